@@ -1,0 +1,104 @@
+"""From an address as typed to the site that the service would add. Nothing is ever looked up."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+import idna
+
+MAX_LENGTH = 2048
+# What copying from a page, a mail or a spreadsheet leaves around an address.
+WRAPPING = " \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff<>\"'\u201c\u201d\u2018\u2019"
+SCHEME = re.compile(r"([a-z][a-z0-9+-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+LABEL = re.compile(r"(?!-)[a-z0-9_-]{1,63}(?<!-)")
+# A browser reads any host that ends in a number as an IP address: 127.1, 0x7f.0x1, 2130706433.
+NUMBER = re.compile(r"\d+|0x[0-9a-f]*")
+INTERNAL = (
+    "localhost", "local", "localdomain", "internal", "intranet", "private", "lan", "home", "corp",
+    "arpa", "onion",
+)  # fmt: skip
+NETWORKS = {
+    "facebook.com": "Facebook",
+    "fb.com": "Facebook",
+    "fb.me": "Facebook",
+    "instagram.com": "Instagram",
+    "instagr.am": "Instagram",
+    "tiktok.com": "TikTok",
+    "twitter.com": "Twitter / X",
+    "x.com": "Twitter / X",
+}
+NOT_AN_ADDRESS = "This is not a web address. Write it like example.org or https://example.org."
+AN_IP_ADDRESS = "This is an IP address. Use the site's domain name."
+
+
+class AddressError(ValueError):
+    """Why the address cannot be added, in words for the person who typed it."""
+
+
+class SocialAddressError(AddressError):
+    pass
+
+
+def domain_of(typed: str) -> str:
+    """The whole site that an address is on: lower case, in punycode, without its port."""
+    labels = _labels(_host(typed.strip(WRAPPING)))
+    if NUMBER.fullmatch(labels[-1]):
+        raise AddressError(AN_IP_ADDRESS)
+    if labels[-1] in INTERNAL:
+        raise AddressError("This is a private or internal name. Use the site's public domain.")
+    if len(labels) == 1:
+        raise AddressError("This name has no dot. Use the whole domain, like example.org.")
+    if network := NETWORKS.get(".".join(labels[-2:])):
+        raise SocialAddressError(
+            f"Support adds {network} accounts: ask them for this one. "
+            f"As a site, it would add the whole of {network}."
+        )
+    return ".".join(labels)
+
+
+def either_spelling(domain: str) -> str:
+    """What a domain has in common with its other spelling, with or without www."""
+    return domain.removeprefix("www.")
+
+
+def readable(domain: str) -> str:
+    """A punycode domain in its own script."""
+    try:
+        return idna.decode(domain) if "xn--" in domain else domain
+    except UnicodeError:
+        return domain
+
+
+def _host(text: str) -> str:
+    if not text:
+        raise AddressError("Enter the site's address, like example.org.")
+    if len(text) > MAX_LENGTH:
+        raise AddressError(f"An address can have at most {MAX_LENGTH:,} characters.")
+    if text.startswith("@"):
+        raise SocialAddressError("Support adds social accounts: ask them for this one.")
+    scheme = SCHEME.match(text)
+    if scheme and scheme[1].lower() not in ("http", "https"):
+        raise AddressError("Only http and https addresses can be added.")
+    # urlsplit would drop a tab or a line break, and so join two addresses into one.
+    if re.search(r"[\x00-\x1f]|[\s,;](https?://|www\.)", text):
+        raise AddressError("Give one address at a time, on one line.")
+    try:
+        parts = urlsplit((text if scheme else f"https://{text.lstrip('/')}").replace("\\", "/"))
+        host, _ = parts.hostname or "", parts.port
+    except ValueError:
+        raise AddressError(NOT_AN_ADDRESS) from None
+    if "@" in parts.netloc and not scheme:
+        raise AddressError("This is an email address. Use the site's address, like example.org.")
+    if ":" in host:
+        raise AddressError(AN_IP_ADDRESS)
+    return unquote(host)
+
+
+def _labels(host: str) -> list[str]:
+    try:
+        mapped = idna.uts46_remap(host, std3_rules=False).removesuffix(".").split(".")
+        labels = [part if part.isascii() else idna.alabel(part).decode() for part in mapped]
+    except UnicodeError:
+        raise AddressError(NOT_AN_ADDRESS) from None
+    if not all(map(LABEL.fullmatch, labels)) or len(".".join(labels)) > 253:
+        raise AddressError(NOT_AN_ADDRESS)
+    return labels

@@ -1,0 +1,140 @@
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ingest.sources.address import domain_of
+from ingest.sources.importfile import SeveralColumnsError, read
+from ingest.sources.tables import MAX_BYTES, FileError
+
+CLEAN = (
+    "Name,Website,Contact\n"
+    "Lantern,https://www.lantern.example/events,ann@lantern.example\n"
+    "Quay,quay.example,bo@quay.example\n"
+    "Halle,münchen.example,\n"
+)
+DOMAINS = ["www.lantern.example", "quay.example", "xn--mnchen-3ya.example"]
+ADDRESSES = ["www.lantern.example", "quay.example", "münchen.example"]
+
+
+def domains(data, **options):
+    data = data.encode() if isinstance(data, str) else data
+    return [domain_of(cell) for _, cell in read(data, **options).entries]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, text in sheets.items():
+        sheet = book.create_sheet(title)
+        for line in text.splitlines():
+            sheet.append(line.split(","))
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "semicolons and commas": CLEAN.replace(",", ";").replace("Quay", "Quay, The"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "byte-order mark on an address": "\n".join(ADDRESSES).encode("utf-8-sig"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "title rows": "Venues for spring\nExported from,https://crm.example\n\n" + CLEAN,
+    "title naming a site": "Venues of example.org,,\n" + CLEAN,
+    "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "upper case": CLEAN.upper(),
+    "stray spaces": CLEAN.replace(",", " ,\u00a0 "),
+    "quoted": CLEAN.replace("Quay,quay.example", '"Quay,\n""The""", "quay.example"'),
+    "no heading": CLEAN.split("\n", 1)[1],
+    "heading repeated": CLEAN.replace("Quay", "Name,Website,Contact\nQuay"),
+    "plain lines": "\n".join(ADDRESSES),
+    "comments": "# venues\n" + "\n# next\n".join(ADDRESSES),
+    "one line": ", ".join(ADDRESSES),
+    "one line with spaces": " ".join(ADDRESSES),
+    "a column of accounts": "\n".join(f"{a},instagram.com/a" for a in ADDRESSES),
+    "the same sites twice": "\n".join(f"{a},https://{a}/events" for a in ADDRESSES),
+    "xlsx": workbook(Venues=CLEAN),
+    "xlsx with a title and notes": workbook(Notes="Read me", Venues="Spring\n\n" + CLEAN),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_list_as_people_save_it_gives_the_clean_result(way):
+    assert domains(SAVED[way]) == DOMAINS
+
+
+def test_rows_keep_their_numbers_and_a_row_without_an_address_is_kept():
+    column = read(b"Venues\nname,url\nA,\n\nB,b.example\nC,localhost\n")
+    assert column.entries == [(3, ""), (5, "b.example"), (6, "localhost")]
+    assert (column.letter, column.headings) == ("B", ["url"])
+
+
+def test_a_bad_first_address_is_not_mistaken_for_a_heading():
+    assert read(b"192.0.2.1\nb.example").entries == [(1, "192.0.2.1"), (2, "b.example")]
+
+
+def test_several_columns_are_named_and_one_can_be_chosen():
+    data = "Site,Tickets\na.example,t.example\nb.example,u.example\n"
+    with pytest.raises(SeveralColumnsError, match=r"A \(Site\), B \(Tickets\)"):
+        domains(data)
+    assert (
+        domains(data, column="tickets") == domains(data, column="b") == ["t.example", "u.example"]
+    )
+    with pytest.raises(FileError, match="called 'C'"):
+        domains(data, column="C")
+
+
+def test_several_sheets_of_addresses_are_named_and_one_can_be_chosen():
+    data = workbook(North="a.example", South="b.example")
+    with pytest.raises(SeveralColumnsError, match="North!A, South!A"):
+        domains(data)
+    assert domains(data, column="South") == ["b.example"]
+
+
+def swollen():
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(51 * 1024 * 1024))
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: b"\n \n", "empty"),
+        (lambda: b"Name,Seats\nLantern,1.200\n", "No column"),
+        (lambda: b"a.example\n" * 5001, "more than 5,000 rows"),
+        (lambda: b"a.example\n" * 400_000, "more than 5,000 rows"),
+        (lambda: b"a" * (MAX_BYTES + 1), "larger than 5 MB"),
+        (lambda: b'a.example\n"b.example\nc.example\n', "Line 2 opens a quotation mark"),
+        (lambda: b"a.example\nb\x00.example\n", "NUL"),
+        (lambda: b"\xd0\xcf\x11\xe0", "Save it as xlsx"),
+        (lambda: workbook(Venues=CLEAN)[:900], "cannot be read"),
+        (swollen, "unpacks to more"),
+    ],
+)
+def test_a_file_that_cannot_be_imported_says_why(make, cause):
+    with pytest.raises(FileError, match=cause):
+        read(make())
+
+
+def test_five_thousand_rows_and_a_heading_are_within_the_limit():
+    assert len(read(b"url\n" + b"a.example\n" * 5000).entries) == 5000
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.binary(max_size=4) | st.sampled_from([b"a.example", b",", b";", b"\n", b'"'])))
+def test_any_bytes_give_entries_or_a_reason(pieces):
+    try:
+        assert read(b"".join(pieces)).entries
+    except FileError as error:
+        assert str(error).endswith(".")
