@@ -1,0 +1,13 @@
+"""The demo's SPECTRA: six weeks of invented coverage."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ingest.sandbox.demo import Demo
+from ingest.sandbox.spectra import Spectra
+
+
+@contextmanager
+def running(announce: Callable[[str], None]) -> Iterator[Demo]:
+    with Spectra() as service:
+        yield Demo(kind="spectra", name="spectra", url=service.base_url, secret=service.token)
