@@ -1,0 +1,20 @@
+"""Makes a downloaded CSV safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+NUMBER = re.compile(r"-?\d+(\.\d+)?")
+
+
+def defused(body: bytes) -> bytes:
+    """The same rows, with a ' before each cell that would run as a formula."""
+    rows = csv.reader(io.StringIO(body.decode("utf-8-sig"), newline=""), strict=True)
+    safe = io.StringIO()
+    csv.writer(safe).writerows([_as_text(cell) for cell in row] for row in rows)
+    return safe.getvalue().encode()
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
