@@ -1,0 +1,5 @@
+from portal.settings.accounts import *
+from portal.settings.application import *
+from portal.settings.database import *
+from portal.settings.deployment import *
+from portal.settings.environment import *

@@ -1,0 +1,78 @@
+"""What every staff page shares: its guard, its time zone and its frame."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponseBadRequest
+from django.http.response import HttpResponseBase
+from django.utils import timezone
+from django.utils.cache import add_never_cache_headers, patch_vary_headers
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
+
+from editorial.models import Site
+from editorial.roles import Can, require
+from ingest.health import stuck_feeds
+
+STAFF_PATHS = ("/accounts/", "/admin/", "/dashboard/", "/desk/")
+
+View = TypeVar("View", bound=Callable[..., HttpResponseBase])
+
+
+class StaffRequest(HttpRequest):
+    """A request that has passed `needs`."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def needs(permission: Can) -> Callable[[View], View]:
+    """Send a visitor to sign in, and refuse an account that lacks the permission."""
+
+    def guard(view: View) -> View:
+        @wraps(view)
+        def guarded(request: StaffRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return _sign_in(request)
+            require(request.user, permission)
+            return view(request, *args, **kwargs)
+
+        guarded.permission = permission  # type: ignore[attr-defined]
+        return cast(View, guarded)
+
+    return guard
+
+
+def _sign_in(request: StaffRequest) -> HttpResponseBase:
+    if not request.htmx:
+        return redirect_to_login(request.get_full_path())
+    # A plain redirect would swap the sign-in page into a panel.
+    return HttpResponseClientRedirect(
+        redirect_to_login(request.htmx.current_url_abs_path or "").url
+    )
+
+
+class StaffMiddleware:
+    """Staff pages show times in the site's zone, and are never stored by a browser or proxy."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if not request.path.startswith(STAFF_PATHS):
+            return self.get_response(request)
+        if "%00" in request.get_full_path():  # PostgreSQL cannot compare text with a NUL in it.
+            return HttpResponseBadRequest("An address cannot hold a NUL character.")
+        with timezone.override(Site.current().time_zone):
+            response = self.get_response(request)
+        add_never_cache_headers(response)
+        patch_vary_headers(response, ["HX-Request"])
+        return response
+
+
+def frame(request: HttpRequest) -> dict[str, object]:
+    """Context for staff/base.html. Templates call these only where they use them."""
+    return {"current_site": Site.current, "stuck_feeds": stuck_feeds}

@@ -1,0 +1,14 @@
+from django.contrib import admin
+from django.urls import include, path
+
+admin.autodiscover()
+admin.site.site_header = admin.site.site_title = "Imprimatur"
+
+urlpatterns = [
+    path("accounts/", include("portal.accounts.urls")),
+    path("admin/", admin.site.urls),
+    path("desk/", include("portal.desk.urls")),
+    path("dashboard/analytics/", include("portal.dashboard.analytics.urls")),
+    path("dashboard/", include("portal.dashboard.urls")),
+    path("", include("editorial.public.urls")),
+]

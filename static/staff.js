@@ -1,0 +1,9 @@
+// htmx drops a failed request in silence, which would leave an old panel looking current.
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.successful) document.getElementById("request-failed").hidden = true;
+});
+for (const failure of ["htmx:responseError", "htmx:sendError"]) {
+  document.addEventListener(failure, () => {
+    document.getElementById("request-failed").hidden = false;
+  });
+}
