@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.apps import AppConfig, apps
+from django.db import connection
+from django.db.models.signals import post_migrate, pre_migrate
+
+
+class EditorialConfig(AppConfig):
+    name = "editorial"
+
+    def ready(self) -> None:
+        pre_migrate.connect(_before_migrating, sender=self)
+        # The last app's signal, since by then every app's permissions exist.
+        last = [app for app in apps.get_app_configs() if app.models_module][-1]
+        post_migrate.connect(_after_migrating, sender=last)
+
+
+def _before_migrating(plan: list[object], **_: Any) -> None:
+    from editorial import safeguards
+
+    if plan:
+        safeguards.remove()
+
+
+def _after_migrating(**_: Any) -> None:
+    from editorial import roles, safeguards
+    from editorial.models import Press, Site
+
+    if Press._meta.db_table not in connection.introspection.table_names():
+        return
+    Press.objects.get_or_create(pk=1)
+    Site.objects.get_or_create(pk=1)
+    roles.install()
+    safeguards.install()

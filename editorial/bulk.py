@@ -1,0 +1,86 @@
+"""Writing many plain rows at once. The ORM's bulk methods cost five times as much a row."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any, TypeVar
+
+import msgspec
+from django.db import connection, models
+
+T = TypeVar("T")
+Row = dict[str, Any]  # By column name. Every row of a call has the same columns.
+
+BATCH = 500
+
+
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def insert(model: type[models.Model], rows: Sequence[Row], *, replacing: str = "") -> list[int]:
+    """Returns the new keys in order. A row that collides on the columns `replacing` updates."""
+    if not rows:
+        return []
+    fields = [
+        field for field in _fields(model) if field.column in rows[0] or not field.auto_created
+    ]
+    defaults = {f.column: f.get_default() for f in fields if f.column not in rows[0]}
+    ending = f'RETURNING "{model._meta.pk.column}"'
+    if replacing:
+        changes = ", ".join(f'"{column}" = excluded."{column}"' for column in rows[0])
+        ending = f"ON CONFLICT ({replacing}) DO UPDATE SET {changes} {ending}"
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    keys: list[int] = []
+    for batch in batches([defaults | row for row in rows]):
+        values, parameters = _values(fields, batch)
+        sql = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {values} {ending}"
+        with connection.cursor() as cursor:
+            cursor.execute(sql, parameters)
+            keys += sorted(key for (key,) in cursor.fetchall())
+    return keys
+
+
+def update(model: type[models.Model], rows: Sequence[Row]) -> None:
+    """Each row holds its primary key and the columns to set."""
+    table, key = model._meta.db_table, model._meta.pk.column
+    for batch in batches(rows):
+        fields = [field for field in _fields(model) if field.column in batch[0]]
+        given = {field.column: f"given.column{place}" for place, field in enumerate(fields, 1)}
+        if connection.vendor == "postgresql":
+            given = {f.column: f"{given[f.column]}::{f.cast_db_type(connection)}" for f in fields}
+        changes = ", ".join(f'"{name}" = {value}' for name, value in given.items() if name != key)
+        values, parameters = _values(fields, batch)
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"UPDATE {table} SET {changes} FROM (VALUES {values}) AS given"
+                f' WHERE {table}."{key}" = {given[key]}',
+                parameters,
+            )
+
+
+def _fields(model: type[models.Model]) -> Sequence[Any]:
+    return model._meta.concrete_fields
+
+
+def _values(fields: Sequence[Any], rows: Sequence[Row]) -> tuple[str, list[Any]]:
+    parameters = [row[field.column] for row in rows for field in fields]
+    for place, field in enumerate(fields):
+        if adapt := _adapter(field):
+            column = slice(place, None, len(fields))
+            parameters[column] = map(adapt, parameters[column])
+    return ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows)), parameters
+
+
+def _adapter(field: object) -> Callable[[Any], Any] | None:
+    if isinstance(field, models.JSONField):
+        return lambda value: msgspec.json.encode(value).decode()
+    if isinstance(field, models.DateTimeField) and connection.vendor == "sqlite":
+        return _sqlite_time
+    return None
+
+
+def _sqlite_time(moment: datetime | None) -> str | None:
+    return str(moment.astimezone(UTC).replace(tzinfo=None)) if moment else None

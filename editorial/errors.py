@@ -1,0 +1,6 @@
+class Refused(Exception):
+    """A verb will not do this. The message says why, in words for the person who asked."""
+
+
+class StaleDigest(Refused):
+    """The words have changed since the editor saw them."""

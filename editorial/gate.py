@@ -1,0 +1,193 @@
+"""The gate: one pure function from what has been decided to what readers get."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from editorial.vocabulary import Attention, State, Verdict
+
+
+class Ruling(Struct, frozen=True):
+    """A decision, as far as the gate needs it."""
+
+    id: int
+    verdict: str
+    manuscript: int
+    digest: str
+    decided_at: datetime
+    effective_at: datetime | None = None
+    reference: str = ""
+    note: str = ""
+
+    def in_force(self, now: datetime) -> bool:
+        return self.effective_at is None or self.effective_at <= now
+
+
+class Facts(Struct, frozen=True, kw_only=True):
+    latest: int  # The newest manuscript.
+    publisher: Ruling | None = None  # On the highest version. Only a feed article has one.
+    editors: Sequence[Ruling] = ()  # Oldest first.
+    available: bool = True
+    conflict: bool = False
+    draft: bool = False
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """A line of the publication record: a decision that readers have seen take effect."""
+
+    event: Literal["published", "updated", "corrected", "withdrawn", "reinstated"]
+    at: datetime
+    decision: str  # Tells one decision from another. It is not for readers.
+    digest: str = ""
+    note: str = ""
+
+
+class Outcome(Struct, frozen=True):
+    state: State
+    record: tuple[Entry, ...]  # Empty if the article has never been public.
+    manuscript: int | None = None  # The only words that readers may see.
+    attention: str = ""
+    due_at: datetime | None = None
+
+
+class Standing(Struct):
+    """What the editors' decisions add up to."""
+
+    approval: Ruling | None = None
+    schedule: Ruling | None = None
+    hold: Ruling | None = None
+    withdrawal: Ruling | None = None
+    reinstatement: Ruling | None = None
+    erased: bool = False
+    verdicts: dict[int, str] = {}  # The last approval or rejection of each manuscript.
+
+    def reach(self, moment: datetime) -> None:
+        if self.schedule and self.schedule.in_force(moment):
+            self.approval, self.schedule = self.schedule, None
+
+
+def standing(decisions: Sequence[Ruling], now: datetime) -> Standing:
+    desk = Standing()
+    for decision in decisions:
+        desk.reach(decision.decided_at)
+        match decision.verdict:
+            case Verdict.PUBLISH:
+                desk.schedule = decision
+                desk.verdicts[decision.manuscript] = Verdict.PUBLISH
+            case Verdict.REJECT:
+                if desk.schedule and desk.schedule.manuscript == decision.manuscript:
+                    desk.schedule = None
+                if desk.approval and desk.approval.manuscript == decision.manuscript:
+                    desk.approval = None
+                desk.verdicts[decision.manuscript] = Verdict.REJECT
+            case Verdict.HOLD:
+                desk.hold = decision
+            case Verdict.LIFT:
+                desk.hold = None
+            case Verdict.WITHDRAW:
+                desk.withdrawal, desk.approval, desk.schedule = decision, None, None
+            case Verdict.REINSTATE:
+                desk.withdrawal, desk.schedule, desk.reinstatement = None, decision, decision
+                desk.verdicts[decision.manuscript] = Verdict.PUBLISH
+            case Verdict.ERASE:
+                desk.erased = True
+    desk.reach(now)
+    return desk
+
+
+def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> Outcome:
+    """What readers get now, given the record of what they have had."""
+    desk = standing(facts.editors, now)
+    if desk.erased:
+        return Outcome(
+            State.ERASED, tuple(Entry(e.event, e.at, e.decision, e.digest) for e in record)
+        )
+
+    approval, schedule, withdrawal = desk.approval, desk.schedule, desk.withdrawal
+    if ruling := facts.publisher:  # Editors can take its words down, but never approve them.
+        approved = ruling.verdict == Verdict.PUBLISH
+        approval = ruling if approved and ruling.in_force(now) else None
+        schedule = ruling if approved and not approval else None
+        if not withdrawal and ruling.verdict == Verdict.WITHDRAW:
+            withdrawal = ruling
+    attention = _attention(facts, desk)
+    due_at = schedule.effective_at if schedule else None
+
+    if withdrawal:
+        return Outcome(State.WITHDRAWN, _with_withdrawal(record, withdrawal), None, attention)
+    if facts.conflict:
+        state = State.CONFLICT
+    elif not (approval or schedule) and desk.verdicts.get(facts.latest) == Verdict.REJECT:
+        state = State.REJECTED
+    elif desk.hold:
+        state = State.HELD
+    elif not facts.available:
+        state = State.UNAVAILABLE
+    elif approval:
+        record = _with_approval(record, approval, desk.reinstatement)
+        return Outcome(State.PUBLIC, record, approval.manuscript, attention, due_at)
+    elif schedule:
+        state = State.SCHEDULED
+    elif facts.publisher:
+        state = State.PRIVATE
+    else:
+        state = State.DRAFT if facts.draft else State.REVIEW
+    return Outcome(state, record, None, attention, due_at)
+
+
+def corrections(record: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in record if entry.note and entry.event != "withdrawn"]
+
+
+def _attention(facts: Facts, desk: Standing) -> str:
+    if facts.conflict:
+        return Attention.CONFLICT
+    stops = [stop for stop in (desk.hold, desk.withdrawal) if stop]
+    if facts.publisher:
+        seen = facts.editors[-1] if stops else None
+        ruling = facts.publisher
+        newer = seen and (ruling.id > seen.id or ruling.manuscript != seen.manuscript)
+        return Attention.NEWER if newer and ruling.verdict != Verdict.WITHDRAW else ""
+    if facts.draft or facts.latest in desk.verdicts:
+        return ""
+    if stops:
+        return Attention.NEWER if facts.editors[-1].manuscript != facts.latest else ""
+    return Attention.REVIEW
+
+
+def _name(ruling: Ruling) -> str:
+    return ruling.reference or str(ruling.id)
+
+
+def _with_withdrawal(record: tuple[Entry, ...], withdrawal: Ruling) -> tuple[Entry, ...]:
+    if not record:
+        return record
+    at = max(withdrawal.decided_at, record[-1].at)
+    if record[-1].event == "withdrawn":  # The explanation may change; the date does not.
+        record, at = record[:-1], record[-1].at
+    return (*record, Entry("withdrawn", at, _name(withdrawal), note=withdrawal.note))
+
+
+def _with_approval(
+    record: tuple[Entry, ...], approval: Ruling, reinstatement: Ruling | None
+) -> tuple[Entry, ...]:
+    name, digest, note = _name(approval), approval.digest, approval.note
+    at = approval.effective_at or approval.decided_at
+    if not record:
+        return (Entry("published", at, name, digest, note),)
+    last = record[-1]
+    if last.event == "withdrawn":
+        by_us = reinstatement and all(entry.decision != _name(reinstatement) for entry in record)
+        lifted = reinstatement if reinstatement and by_us else approval
+        entry = Entry(
+            "reinstated", max(lifted.decided_at, last.at), _name(lifted), digest, lifted.note
+        )
+        record, last = (*record, entry), entry
+    if last.digest == digest and any(entry.decision == name for entry in record):
+        return record
+    if last.digest == digest and any(entry.note == note for entry in record):
+        note = ""  # A publisher repeats a note in later versions of the same words.
+    at = max(at, approval.decided_at, last.at)
+    return (*record, Entry("corrected" if note else "updated", at, name, digest, note))

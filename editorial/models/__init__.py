@@ -1,0 +1,18 @@
+from editorial.models.articles import Article, Decision, Manuscript
+from editorial.models.audit import AuditEntry
+from editorial.models.images import Image, Rendition
+from editorial.models.publications import Listing, Publication
+from editorial.models.site import Press, Site
+
+__all__ = [
+    "Article",
+    "AuditEntry",
+    "Decision",
+    "Image",
+    "Listing",
+    "Manuscript",
+    "Press",
+    "Publication",
+    "Rendition",
+    "Site",
+]

@@ -1,0 +1,155 @@
+import secrets
+
+import msgspec
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from editorial.vocabulary import Attention, Kind, Origin, State, Verdict
+from editorial.words import Words
+
+
+def new_key() -> str:
+    return secrets.token_hex(10)
+
+
+class ArticleQuerySet(models.QuerySet["Article"]):
+    def arrived(self) -> "ArticleQuerySet":
+        """All but those that an unfinished snapshot has staged."""
+        return self.exclude(state=State.STAGED)
+
+
+class Article(models.Model):
+    key = models.CharField(max_length=20, unique=True, default=new_key)
+    origin = models.CharField(max_length=5, choices=Origin, default=Origin.OWN)
+    kind = models.CharField(max_length=5, choices=Kind, default=Kind.STORY)
+    source = models.CharField(max_length=100, blank=True)  # The connection that first brought it.
+    scope = models.CharField(max_length=250, blank=True)  # Within which its upstream id is unique.
+    upstream_id = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # What the gate reads, beside the editors' decisions.
+    manuscript = models.ForeignKey(
+        "Manuscript", models.PROTECT, null=True, related_name="+", verbose_name="latest manuscript"
+    )
+    ruling = models.ForeignKey(
+        "Decision",
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="The publisher's decision that governs.",
+    )
+    rival = models.ForeignKey(
+        "Decision",
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="The other copy, while there is a conflict.",
+    )
+    available = models.BooleanField(default=True)
+    draft = models.BooleanField(default=False, help_text="Its writer has not handed it in yet.")
+
+    # What the gate derives.
+    state = models.CharField(max_length=11, choices=State, default=State.STAGED)
+    staged_state = models.CharField(max_length=11, choices=State, blank=True, editable=False)
+    attention = models.CharField(max_length=8, choices=Attention, blank=True)
+    due_at = models.DateTimeField(null=True)
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    objects = ArticleQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["upstream_id", "scope"],
+                condition=models.Q(upstream_id__gt=""),
+                name="one_article_per_upstream_id",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["state", "changed_at"]),
+            models.Index(
+                fields=["attention"], condition=models.Q(attention__gt=""), name="articles_waiting"
+            ),
+            models.Index(
+                fields=["due_at"], condition=models.Q(due_at__isnull=False), name="articles_due"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.upstream_id or self.key
+
+    @property
+    def latest(self) -> "Manuscript":
+        assert self.manuscript, "Only a staged article can lack a manuscript."
+        return self.manuscript
+
+
+class Manuscript(models.Model):
+    """Words that never change. The database refuses everything but erasing them."""
+
+    article = models.ForeignKey(Article, models.PROTECT, related_name="manuscripts")
+    digest = models.CharField(max_length=64)
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+    erased = models.BooleanField(default=False)
+    slug_stem = models.CharField(max_length=100, blank=True)
+
+    ai_assisted = models.BooleanField("AI-assisted", default=False)
+    sponsored = models.BooleanField(default=False)
+    synthetic = models.BooleanField(default=False)
+    language = models.CharField(max_length=35, blank=True)
+    tags = models.JSONField(default=list)  # Each has a kind, a slug and a name.
+    image = models.ForeignKey("Image", models.PROTECT, null=True, related_name="+", db_index=False)
+    image_alt = models.TextField(blank=True)
+    image_credit = models.TextField(blank=True)
+    title = models.TextField()
+    summary = models.TextField(blank=True)
+    search_description = models.TextField(blank=True)
+    byline = models.TextField(blank=True)
+    attribution = models.TextField(blank=True)
+    body = models.TextField(blank=True)  # Safe HTML, just as readers get it.
+    markdown = models.TextField(blank=True)  # What an editor typed to make the body.
+
+    def __str__(self) -> str:
+        return f"{self.title or 'Erased'} ({self.digest[:12]})"
+
+    @property
+    def words(self) -> Words:
+        fields = {name: getattr(self, name) for name in Words.COLUMNS}
+        return msgspec.convert(fields | {"image": self.image.digest if self.image else ""}, Words)
+
+
+class Decision(models.Model):
+    """One verdict on one manuscript. With no editor, it is the publisher's. Append-only."""
+
+    article = models.ForeignKey(Article, models.PROTECT, related_name="decisions")
+    manuscript = models.ForeignKey(
+        Manuscript, models.PROTECT, related_name="decisions", db_index=False
+    )
+    digest = models.CharField(max_length=64)
+    verdict = models.CharField(max_length=9, choices=Verdict)
+    editor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    decided_at = models.DateTimeField(default=timezone.now)
+    effective_at = models.DateTimeField(null=True)  # A schedule or an embargo.
+    version = models.BigIntegerField(null=True)  # The publisher's.
+    reference = models.CharField(max_length=200, blank=True)  # The publisher's id for it.
+    # Public on a publication, a withdrawal or a reinstatement; for staff alone on the rest.
+    note = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(editor__isnull=False) | models.Q(version__isnull=False),
+                name="nothing_approves_itself",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_verdict_display()} ({self.digest[:12]})"

@@ -1,0 +1,35 @@
+from django.db import models
+from django.utils import timezone
+
+from editorial.models.articles import Decision
+from editorial.roles import Actor
+
+
+class AuditEntry(models.Model):
+    """Who did what. It holds no article's words, so erasing an article leaves it whole."""
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    actor = models.CharField(max_length=150)
+    action = models.CharField(max_length=100)
+    subject = models.TextField()
+    detail = models.TextField(blank=True)
+    decision = models.ForeignKey(Decision, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "audit entries"
+
+    def __str__(self) -> str:
+        return f"{self.actor}: {self.action}, {self.subject}"
+
+    @classmethod
+    def write(
+        cls,
+        actor: "Actor | str",
+        action: str,
+        subject: object,
+        detail: str = "",
+        decision: Decision | None = None,
+    ) -> None:
+        cls.objects.create(
+            actor=str(actor), action=action, subject=str(subject), detail=detail, decision=decision
+        )

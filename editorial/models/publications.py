@@ -1,0 +1,96 @@
+import msgspec
+from django.conf import settings
+from django.db import models
+
+from editorial.gate import Entry, corrections
+from editorial.vocabulary import Kind, Status
+
+
+class PublicationQuerySet(models.QuerySet["Publication"]):
+    def visible(self) -> "PublicationQuerySet":
+        """Everything that readers may know of. Every public surface starts here."""
+        known = self.exclude(status=Status.PROOF)
+        return known if settings.PORTAL_SHOW_SYNTHETIC else known.filter(synthetic=False)
+
+    def public(self) -> "PublicationQuerySet":
+        return self.visible().filter(status=Status.PUBLIC)
+
+    def stories(self) -> "PublicationQuerySet":
+        return self.public().filter(kind=Kind.STORY).order_by("-published_at", "-pk")
+
+    def notices(self) -> "PublicationQuerySet":
+        """Withdrawals, and public articles that carry a correction."""
+        return self.visible().filter(noticed_at__isnull=False).order_by("-noticed_at", "-pk")
+
+
+class Publication(models.Model):
+    """What readers get of an article that has been public. Only `publishing` writes it."""
+
+    article = models.OneToOneField("Article", models.PROTECT, primary_key=True)
+    key = models.CharField(max_length=20, unique=True)
+    slug = models.CharField(max_length=130, unique=True)  # Once erased, only its hash.
+    kind = models.CharField(max_length=5, choices=Kind)
+    status = models.CharField(max_length=11, choices=Status)
+    # Set only while public, so that no page can reach words whose approval has ended.
+    manuscript = models.OneToOneField("Manuscript", models.PROTECT, null=True, related_name="+")
+    synthetic = models.BooleanField()
+    published_at = models.DateTimeField()
+    updated_at = models.DateTimeField()
+    noticed_at = models.DateTimeField(null=True)  # Of its withdrawal, or its latest correction.
+    edition = models.BigIntegerField(db_index=True)
+    record = models.JSONField()
+
+    objects = PublicationQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(status__in=[Status.PUBLIC, Status.PROOF])
+                | models.Q(manuscript__isnull=True),
+                name="words_only_while_public",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["status", "kind", "published_at", "article", "synthetic"]),
+            models.Index(
+                fields=["noticed_at", "article"],
+                condition=models.Q(noticed_at__isnull=False),
+                name="notices_by_date",
+            ),
+        ]
+
+    @property
+    def path(self) -> str:
+        """A slug repeats the headline, so only a public article is linked by it."""
+        return self.path_of(self.kind, self.slug) if self.manuscript_id else self.permalink
+
+    @property
+    def permalink(self) -> str:
+        return self.path_of(Kind.STORY, self.key)
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return msgspec.convert(self.record, tuple[Entry, ...])
+
+    @property
+    def corrections(self) -> list[Entry]:
+        return corrections(self.entries) if self.manuscript_id else []
+
+    @property
+    def withdrawal(self) -> Entry | None:
+        return self.entries[-1] if self.status == Status.WITHDRAWN else None
+
+    @staticmethod
+    def path_of(kind: str, name: str) -> str:
+        return f"/pages/{name}/" if kind == Kind.PAGE else f"/articles/{name}/"
+
+
+class Listing(models.Model):
+    """A story's place on the page of a player, competition, section or tag."""
+
+    publication = models.ForeignKey(Publication, models.CASCADE, related_name="listings")
+    topic = models.CharField(max_length=120)  # "<kind>/<slug>"
+    published_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["topic", "published_at", "publication"])]

@@ -1,0 +1,79 @@
+import secrets
+import zoneinfo
+from typing import Any, Self
+
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+from django.db import models, transaction
+
+from editorial.roles import Can
+
+LANGUAGE_TAG = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,3}\Z"
+
+
+def new_epoch() -> str:
+    return secrets.token_hex(8)
+
+
+def validate_time_zone(name: str) -> None:
+    if name not in zoneinfo.available_timezones():
+        raise ValidationError("Give a zone's name, such as Europe/London or Africa/Lagos.")
+
+
+class Press(models.Model):
+    """One row, which says whether anything public has changed. Its lock orders all changes."""
+
+    # Rises with each change to a publication, which is stamped with the new number.
+    edition = models.BigIntegerField(default=0)
+    # Replaced when every page changes at once.
+    epoch = models.CharField(max_length=16, default=new_epoch)
+
+    transient = True
+
+    @classmethod
+    def begin_epoch(cls) -> None:
+        cls.objects.update(epoch=new_epoch())
+
+
+class Site(models.Model):
+    """One row: the settings that an admin changes in the browser."""
+
+    name = models.CharField(max_length=100, default="Imprimatur")
+    description = models.CharField(
+        max_length=300, blank=True, default="Every word here was approved before you read it."
+    )
+    language = models.CharField(
+        max_length=35,
+        default="en",
+        validators=[RegexValidator(LANGUAGE_TAG, "Give a language tag, such as en or pt-BR.")],
+    )
+    time_zone = models.CharField(max_length=64, default="UTC", validators=[validate_time_zone])
+    full_text = models.BooleanField(
+        "full text in feeds and the API",
+        default=False,
+        help_text="A ContentFeed licence does not cover passing the feed on: check yours first.",
+    )
+    second_approver = models.BooleanField(
+        "require a second approver",
+        default=False,
+        help_text="Whoever last wrote a manuscript cannot approve it.",
+    )
+    require_mfa = models.BooleanField("require two-step sign-in", default=False)
+    closed = models.BooleanField(default=False, editable=False)
+    key_check = models.CharField(max_length=64, blank=True, editable=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = "site settings"
+        permissions = [(can.value, f"May {can.phrase}") for can in Can]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        with transaction.atomic():
+            Press.begin_epoch()
+            super().save(*args, **kwargs)
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls.objects.get()

@@ -1,0 +1,88 @@
+"""Triggers by which the database itself keeps the record.
+
+SQLite drops a table's triggers when it rebuilds it, so they are installed after each migration run.
+"""
+
+from collections.abc import Iterator
+
+from django.db import connection, models, transaction
+
+from editorial.models import AuditEntry, Decision, Image, Manuscript, Rendition
+
+# The only change that a row may undergo, and only once its article has an erase decision.
+ERASED: dict[type[models.Model], dict[str, object]] = {
+    Manuscript: {
+        "erased": True,
+        "tags": [],
+        "slug_stem": "",
+        "title": "",
+        "summary": "",
+        "search_description": "",
+        "byline": "",
+        "attribution": "",
+        "body": "",
+        "markdown": "",
+        "image_alt": "",
+        "image_credit": "",
+    },
+    Decision: {"note": ""},
+}
+GUARDED = (Manuscript, Decision, AuditEntry, Image, Rendition)
+
+
+def install() -> None:
+    with transaction.atomic(), connection.cursor() as cursor:
+        remove()
+        for table, event, allowed in _rules():
+            name, message = f"{table}_no_{event}", f"{table} is a record: {event} refused"
+            if connection.vendor == "sqlite":
+                cursor.execute(
+                    f"CREATE TRIGGER {name} BEFORE {event} ON {table} WHEN NOT ({allowed})"
+                    f" BEGIN SELECT RAISE(ABORT, '{message}'); END"
+                )
+                continue
+            each = "STATEMENT" if event == "truncate" else "ROW"
+            cursor.execute(
+                f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"
+                f" IF {allowed} THEN RETURN COALESCE(NEW, OLD); END IF;"
+                f" RAISE integrity_constraint_violation USING MESSAGE = '{message}'; END $$;"
+                f"CREATE TRIGGER {name} BEFORE {event} ON {table}"
+                f" FOR EACH {each} EXECUTE FUNCTION {name}()"
+            )
+
+
+def remove() -> None:
+    with connection.cursor() as cursor:
+        for table, event, _ in _rules():
+            if connection.vendor == "sqlite":
+                cursor.execute(f"DROP TRIGGER IF EXISTS {table}_no_{event}")
+            else:
+                cursor.execute(f"DROP FUNCTION IF EXISTS {table}_no_{event} CASCADE")
+
+
+def _rules() -> Iterator[tuple[str, str, str]]:
+    """Each table and event, with the condition under which it is allowed."""
+    its_article = "(SELECT article_id FROM editorial_image WHERE id = OLD.image_id)"
+    for model in GUARDED:
+        table = model._meta.db_table
+        yield table, "update", _is_erasure(model) if model in ERASED else "FALSE"
+        yield table, "delete", _is_erased(its_article) if model is Rendition else "FALSE"
+        if connection.vendor == "postgresql":
+            yield table, "truncate", "FALSE"
+        else:  # INSERT OR REPLACE would delete the old row without firing a trigger.
+            yield table, "insert", f"NOT EXISTS (SELECT 1 FROM {table} WHERE id = NEW.id)"
+
+
+def _is_erased(article: str) -> str:
+    return (
+        f"EXISTS (SELECT 1 FROM editorial_decision WHERE article_id = {article}"
+        " AND verdict = 'erase')"
+    )
+
+
+def _is_erasure(model: type[models.Model]) -> str:
+    same = "IS" if connection.vendor == "sqlite" else "IS NOT DISTINCT FROM"
+    blanks = {name: "TRUE" if to is True else f"'{to}'" for name, to in ERASED[model].items()}
+    columns = [str(field.column) for field in model._meta.concrete_fields]
+    kept = [f'NEW."{name}" {same} {blanks.get(name) or "OLD." + name}' for name in columns]
+    return " AND ".join([_is_erased("OLD.article_id"), *kept])

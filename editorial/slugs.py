@@ -1,0 +1,34 @@
+"""Addresses made from words in any script."""
+
+import hashlib
+import re
+
+from anyascii import anyascii
+
+LENGTH = 80
+KEY = re.compile(r"[0-9a-f]{20}")
+PLAIN_ID = re.compile(rf"[a-z0-9_-]{{1,{LENGTH}}}")
+
+
+def slugify(text: str) -> str:
+    plain = anyascii(text[: LENGTH * 4]).lower().replace("'", "")
+    slug = "-".join(re.findall("[a-z0-9]+", plain))
+    return slug if len(slug) <= LENGTH else slug[:LENGTH].rsplit("-", 1)[0]
+
+
+def stem(*suggestions: str) -> str:
+    """An article's slug, unless another has taken it. It never looks like a permalink's key."""
+    slug = next(filter(None, map(slugify, suggestions)), "article")
+    return f"article-{slug}" if KEY.fullmatch(slug) else slug
+
+
+def for_id(identity: str) -> str:
+    """A slug that differs for every identity, however alike two of them look."""
+    if PLAIN_ID.fullmatch(identity):
+        return identity
+    return f"{slugify(identity)}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}".lstrip("-")
+
+
+def hashed(slug: str) -> str:
+    """What is kept of an erased article's slug: enough to answer 410 and never to reuse it."""
+    return "#" + hashlib.sha256(slug.encode()).hexdigest()

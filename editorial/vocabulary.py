@@ -1,0 +1,61 @@
+"""The newsroom's words for what an article is and what was decided about it."""
+
+from django.db.models import TextChoices
+
+
+class Origin(TextChoices):
+    FEED = "feed", "Feed"
+    TOKEN = "token", "Content token"
+    OWN = "own", "Written here"
+
+
+class Kind(TextChoices):
+    STORY = "story", "Story"
+    PAGE = "page", "Standing page"
+
+
+class Verdict(TextChoices):
+    PUBLISH = "publish", "Approved for publication"
+    PRIVATE = "private", "Kept private"
+    REJECT = "reject", "Rejected"
+    HOLD = "hold", "Held"
+    LIFT = "lift", "Hold lifted"
+    WITHDRAW = "withdraw", "Withdrawn"
+    REINSTATE = "reinstate", "Reinstated"
+    KEEP = "keep", "Kept the words first seen"
+    ERASE = "erase", "Erased"
+
+
+class State(TextChoices):
+    """Where an article stands, as staff see it."""
+
+    STAGED = "staged", "Staged"  # Part of an unfinished snapshot: nobody sees it yet.
+    DRAFT = "draft", "Draft"
+    REVIEW = "review", "To review"
+    PRIVATE = "private", "Awaiting the publisher"
+    SCHEDULED = "scheduled", "Scheduled"
+    PUBLIC = "public", "Public"
+    HELD = "held", "Held"
+    UNAVAILABLE = "unavailable", "Out of coverage"
+    CONFLICT = "conflict", "In conflict"
+    REJECTED = "rejected", "Rejected"
+    WITHDRAWN = "withdrawn", "Withdrawn"
+    ERASED = "erased", "Erased"
+
+
+class Attention(TextChoices):
+    """Why an article waits for a person."""
+
+    REVIEW = "review", "Words to review"
+    CONFLICT = "conflict", "Two copies disagree"
+    NEWER = "newer", "A newer version has arrived"
+
+
+class Status(TextChoices):
+    """What an article's address answers."""
+
+    PROOF = "proof"  # Set ahead of a snapshot's end: the ordinary 404.
+    PUBLIC = "public"
+    UNAVAILABLE = "unavailable"
+    WITHDRAWN = "withdrawn"
+    ERASED = "erased"

@@ -1,0 +1,67 @@
+import pytest
+from django.contrib.auth.models import Group
+from django.db import connection
+from hypothesis import HealthCheck, settings
+
+from editorial import safeguards
+
+pytest_plugins = ["tests.equipment", "tests.browsing", "tests.readers"]
+
+PASSWORD = "correct horse battery staple"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _flush_past_the_safeguards():
+    """Emptying the database between tests is just what its triggers forbid."""
+    operations = type(connection.ops)
+    flush = operations.execute_sql_flush
+
+    def unguarded(self, statements):
+        safeguards.remove()  # The flush ends by installing them again.
+        flush(self, [*statements, "DELETE FROM editorial_search"])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(operations, "execute_sql_flush", unguarded)
+        yield
+
+
+@pytest.fixture
+def account(db, django_user_model):
+    def make(name, role=None):
+        user = django_user_model.objects.create_user(
+            name, f"{name}@example.org", PASSWORD, is_staff=role == "Admin"
+        )
+        user.groups.set(Group.objects.filter(name=role))
+        return user
+
+    return make
+
+
+@pytest.fixture
+def writer(account):
+    return account("writer", "Writer")
+
+
+@pytest.fixture
+def editor(account):
+    return account("editor", "Editor")
+
+
+@pytest.fixture
+def analyst(account):
+    return account("analyst", "Analyst")
+
+
+@pytest.fixture
+def admin(account):
+    return account("admin", "Admin")

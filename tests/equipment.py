@@ -1,0 +1,117 @@
+"""What some tests need from the machine. Without it they are left out, and the summary says so."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from collections import Counter
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+import pytest
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "shared/contracts/examples"
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+INITDB = shutil.which("initdb") or max(
+    Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
+)
+GIVEN_POSTGRES = os.environ.get("DATABASE_URL", "").startswith("postgres")
+
+# A test needs one of these if it uses the fixture.
+NEEDS = {
+    "browser": ("Chromium", CHROMIUM),
+    "examples": ("the contracts' examples", EXAMPLES.is_dir()),
+    "postgres_url": ("PostgreSQL", GIVEN_POSTGRES or INITDB),
+    "redis_url": ("Redis", shutil.which("redis-server")),
+}
+left_out = Counter()
+
+
+def pytest_collection_modifyitems(config, items):
+    for fixture, (name, present) in NEEDS.items():
+        needy = [] if present else [item for item in items if fixture in item.fixturenames]
+        if needy and os.environ.get("CI"):
+            raise pytest.UsageError(f"CI leaves no test out, and {name} is missing.")
+        if needy:
+            left_out[name] = len(needy)
+            items[:] = [item for item in items if item not in needy]
+            config.hook.pytest_deselected(items=needy)
+
+
+def pytest_terminal_summary(terminalreporter):
+    for name, present in NEEDS.values():
+        if not present:
+            count = left_out[name] or "the"
+            terminalreporter.write_line(f"Left out {count} tests that need {name}.", yellow=True)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(condition, seconds=60):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Not within {seconds} seconds: {condition}"
+        time.sleep(0.05)
+    return value
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return EXAMPLES
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    """An empty Redis of this test's own."""
+    port = free_port()
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
+        eventually(lambda: listening(port))
+        yield f"redis://127.0.0.1:{port}/0"
+        server.terminate()
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if GIVEN_POSTGRES:
+        yield urlsplit(os.environ["DATABASE_URL"])._replace(path="/postgres").geturl()
+        return
+    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL will not run as root.
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            command = [Path(INITDB).resolve().with_name(program), "-D", folder, *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "--no-sync", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale")
+        run("pg_ctl", "-o", f"-p {port} -k {folder} -c fsync=off", "-l", f"{folder}/log", "start")
+        yield f"postgres://postgres@127.0.0.1:{port}/postgres"
+        run("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """An empty PostgreSQL database of this test's own."""
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(postgres_server, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        yield urlsplit(postgres_server)._replace(path=f"/{name}").geturl()
+        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
