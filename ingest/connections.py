@@ -1,0 +1,182 @@
+"""What admins do to connections."""
+
+import hashlib
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.dispatch import Signal
+from django.utils import timezone
+
+from editorial.errors import Refused
+from editorial.locks import press
+from editorial.models import AuditEntry
+from editorial.roles import Actor, Can, require
+from ingest import polling
+from ingest.alerts import close_alerts
+from ingest.errors import UpstreamError
+from ingest.models import Connection
+from ingest.secrets import seal
+
+Kind = Connection.Kind
+
+# The options that each kind needs, and those that it may have.
+REQUIRED = {Kind.CONTENTFEED: ("organization", "feed"), Kind.SOURCES: ("feed_type", "feed")}
+OPTIONAL = {Kind.TOKENS: ("batch", "rule"), Kind.SOURCES: ("auth_header",)}
+OPTIONS = ("organization", "feed", "feed_type", "auth_header", "batch", "rule")
+SETTINGS = ("kind", "name", "url", "every", "secret_issued_at", *OPTIONS)
+LONGEST_SECRET = 4096
+
+# Sent inside the transaction, with the `connection`.
+retiring = Signal()
+
+
+def connect(
+    *, kind: str, name: str, url: str, secret: str, by: Actor, **options: Any
+) -> Connection:
+    """Save a connection, or give the one of this name a new secret. It asks the service nothing.
+
+    `options` are other fields of `Connection`. On a known name, those left out stay as they are.
+    """
+    connection = Connection.objects.filter(name=name).first() or Connection(name=name)
+    for field, value in {"kind": kind, "url": url, **options}.items():
+        if value is not None:
+            setattr(connection, field, value)
+    if not secret.strip():
+        raise Refused("The secret is empty. Give it on standard input.")
+    try:
+        return save(connection=connection, secret=secret, by=by)
+    except ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        raise Refused(f"{field.replace('_', '-')}: {messages[0]}") from None
+
+
+def check(connection: Connection, secret: str) -> None:
+    """Fill in the defaults, and raise a `ValidationError` unless these changes may be saved."""
+    secret = secret.strip()
+    stored = Connection.objects.filter(pk=connection.pk).first()
+    connection.url = connection.url.strip().rstrip("/")
+    if connection.every is None:
+        connection.every = 60 if connection.kind == Kind.CONTENTFEED else 900
+    if connection.secret_issued_at is None:
+        connection.secret_issued_at = timezone.now()
+    connection.full_clean()
+    faults = _option_faults(connection)
+    if not secret.isascii() or not secret.isprintable() or len(secret) > LONGEST_SECRET:
+        faults["secret"] = "A secret is one line of plain ASCII characters."
+    elif not secret and not (stored and stored.url == connection.url):
+        faults["secret"] = "Type the secret. It must be typed again whenever the URL changes."
+    if stored and stored.kind != connection.kind:
+        faults["kind"] = f"This name is taken by a {stored.kind} connection."
+    elif stored and stored.has_stored:
+        taken = "This name has stored another one's data. Connect this one under a new name."
+        for field in ("organization", "feed", "feed_type"):
+            if getattr(stored, field) != getattr(connection, field):
+                faults[field] = taken
+        if secret and stored.token_check != _token_check(connection, secret):
+            faults["secret"] = taken
+    if faults:
+        raise ValidationError(faults)
+
+
+def save(*, connection: Connection, secret: str, by: Actor) -> Connection:
+    """Store a new or edited connection. An empty secret keeps the stored one."""
+    require(by, Can.MANAGE_CONNECTIONS)
+    secret = secret.strip()
+    with transaction.atomic():
+        stored = Connection.objects.select_for_update().filter(pk=connection.pk).first()
+        check(connection, secret)
+        changes = {
+            field: getattr(connection, field)
+            for field in SETTINGS
+            if getattr(connection, field) != (getattr(stored, field) if stored else None)
+        }
+        detail = [f"{field}: {value}" for field, value in changes.items() if stored or value]
+        if secret:
+            detail.append("secret entered")
+            if stored and not _has_secret(stored, secret):
+                changes.setdefault("secret_issued_at", timezone.now())
+            changes |= {
+                "sealed_secret": seal(secret),
+                "paused": "",
+                "retired": False,
+                "failures": 0,
+            }
+            changes |= {"token_check": _token_check(connection, secret), "last_error": ""}
+        if not stored:
+            connection.save()
+        connection.update(**changes, next_poll_at=timezone.now())
+        if secret:
+            close_alerts(connection, "failing")
+        action = "Changed a connection" if stored else "Added a connection"
+        AuditEntry.write(by, action, connection, "; ".join(detail))
+    return connection
+
+
+def pause(*, connection: Connection, by: Actor) -> None:
+    _change(connection, by, "Paused a connection", paused=f"{by} paused it.")
+
+
+def resume(*, connection: Connection, by: Actor) -> None:
+    _change(connection, by, "Resumed a connection", paused="", next_poll_at=timezone.now())
+
+
+def sync_soon(*, connection: Connection, by: Actor) -> None:
+    """Have a worker poll it at the next tick."""
+    require(by, Can.MANAGE_CONNECTIONS)
+    if reason := polling.obstacle(connection):
+        raise Refused(f"{connection} cannot sync now. {reason}")
+    polling.wake(connection)
+
+
+def start_snapshot(*, connection: Connection, by: Actor) -> None:
+    """Reconcile a feed from the start. Readers keep what they have until it is complete."""
+    if connection.kind != Kind.CONTENTFEED:
+        raise Refused("Only a ContentFeed has snapshots.")
+    with press():
+        _change(connection, by, "Started a snapshot", next_poll_at=timezone.now())
+        polling.poller(connection).restart(connection)
+
+
+def retire(*, connection: Connection, by: Actor) -> None:
+    """Stop using a connection and forget its secret. Connecting its name again brings it back."""
+    with press():
+        _change(connection, by, "Retired a connection", retired=True, sealed_secret="")
+        connection.alerts.open().update(closed_at=timezone.now())
+        retiring.send(Connection, connection=connection)
+
+
+def _change(connection: Connection, by: Actor, action: str, **fields: object) -> None:
+    require(by, Can.MANAGE_CONNECTIONS)
+    with transaction.atomic():
+        connection.update(**fields)
+        AuditEntry.write(by, action, connection)
+
+
+def _option_faults(connection: Connection) -> dict[str, str]:
+    kind = Kind(connection.kind)
+    required = REQUIRED.get(kind, ())
+    faults = {}
+    for option in OPTIONS:
+        value = getattr(connection, option)
+        if option in required and not value:
+            faults[option] = f"A {kind.label} connection needs this."
+        elif value and option not in required + OPTIONAL.get(kind, ()):
+            faults[option] = f"A {kind.label} connection does not take this."
+        elif not str(value).isprintable():
+            faults[option] = "This holds a control character."
+    return faults
+
+
+def _has_secret(connection: Connection, secret: str) -> bool:
+    try:
+        return connection.secret == secret
+    except UpstreamError:
+        return True  # Entered again after a change of key: its date of issue stands.
+
+
+def _token_check(connection: Connection, secret: str) -> str:
+    if connection.kind != Kind.TOKENS:
+        return ""
+    salt = connection.created_at.strftime("%Y%m%d%H%M%S").encode()
+    return hashlib.scrypt(secret.encode(), salt=salt, n=2**14, r=8, p=1).hex()

@@ -1,0 +1,36 @@
+from enum import Enum
+
+
+class Advice(Enum):
+    RETRY = "retry"  # It may pass by itself.
+    WAIT = "wait"  # The service has said for how long.
+    STOP = "stop"  # The same request will fail again until someone acts.
+
+
+class UpstreamError(Exception):
+    """A request that failed. The message is for people, and never holds a secret."""
+
+    def __init__(
+        self,
+        message: str,
+        advice: Advice = Advice.STOP,
+        *,
+        status: int | None = None,
+        body: bytes = b"",
+        headers: dict[str, str] | None = None,
+        retry_after: float | None = None,
+        next_step: str = "",
+    ) -> None:
+        super().__init__(message)
+        self.advice = advice
+        self.status = (
+            status  # None if no whole reply came: the request may yet have been carried out.
+        )
+        self.body = body
+        self.headers = headers or {}
+        self.retry_after = retry_after
+        self.next_step = next_step
+
+    def reworded(self, message: str, next_step: str = "") -> "UpstreamError":
+        self.args, self.next_step = (message,), next_step or self.next_step
+        return self

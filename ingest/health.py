@@ -1,0 +1,85 @@
+"""How each connection is doing, in words. The dashboard and `status` both show this."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from django.utils import timezone
+from msgspec import Struct
+
+from ingest import polling
+from ingest.models import Alert, Connection, Heartbeat
+
+WORKER_SILENCE = timedelta(seconds=45)
+GRACE_SECONDS = 120
+
+
+class OpenAlert(Struct):
+    cause: str
+    next_step: str
+    opened_at: datetime
+
+
+class Health(Struct, kw_only=True):
+    name: str
+    kind: str
+    state: Literal["retired", "paused", "waiting", "failing", "late", "starting", "healthy"]
+    reason: str  # For the state, and so for the time of the next try.
+    last_success_at: datetime | None
+    lag_seconds: int | None  # Since it was last known to be caught up.
+    next_try_at: datetime | None
+    requests_today: int
+    # What its kind adds, by label: `ingest.<kind>.poll.details(connection)`.
+    details: dict[str, str | int | datetime] = {}
+    alerts: list[OpenAlert] = []
+
+
+def health(connection: Connection) -> Health:
+    report = _brief(connection)
+    report.details = polling.poller(connection).details(connection)
+    report.alerts = [
+        OpenAlert(alert.cause, alert.next_step, alert.opened_at)
+        for alert in Alert.objects.open().filter(connection=connection)
+    ]
+    return report
+
+
+def stuck_feeds() -> list[Health]:
+    """The feeds whose withdrawals are not arriving."""
+    feeds = Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED)
+    return [feed for feed in map(_brief, feeds) if feed.state not in ("starting", "healthy")]
+
+
+def worker_heard_at() -> datetime | None:
+    return Heartbeat.objects.values_list("at", flat=True).first()
+
+
+def worker_is_alive() -> bool:
+    return Heartbeat.objects.filter(at__gt=timezone.now() - WORKER_SILENCE).exists()
+
+
+def _brief(connection: Connection) -> Health:
+    now = timezone.now()
+    succeeded = connection.last_success_at
+    next_try = max(connection.next_poll_at, connection.not_before or connection.next_poll_at)
+    report = Health(
+        name=connection.name,
+        kind=connection.kind,
+        state="healthy",
+        reason=connection.wait_reason or f"It is polled every {connection.every:g} seconds.",
+        last_success_at=succeeded,
+        lag_seconds=int((now - succeeded).total_seconds()) if succeeded else None,
+        next_try_at=None if connection.retired or connection.paused else next_try,
+        requests_today=connection.requests_today,
+    )
+    if obstacle := polling.obstacle(connection):
+        report.state = (
+            "retired" if connection.retired else "paused" if connection.paused else "waiting"
+        )
+        report.reason = obstacle
+    elif connection.failures:
+        report.state, report.reason = "failing", connection.last_error
+    elif (now - next_try).total_seconds() > GRACE_SECONDS:
+        report.state, report.reason = "late", "Its poll is overdue. Is a worker running?"
+    elif not succeeded:
+        report.state, report.reason = "starting", "Its first pass has not finished yet."
+    return report

@@ -1,0 +1,144 @@
+"""The one way out: every request to every service goes through `request`."""
+
+import asyncio
+import threading
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import cache
+from http.client import responses
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import TypeVar
+
+import httpx
+import msgspec
+from django.core.exceptions import ValidationError
+
+from ingest.addresses import validate_service_url
+from ingest.errors import Advice, UpstreamError
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 5
+TOTAL_SECONDS = 20
+LARGEST_REPLY = 32 * 2**20
+LONGEST_WAIT = 2 * 24 * 3600  # No quota lasts longer, and a wild date must not end polling.
+
+_starting = threading.Lock()
+
+
+class Reply(msgspec.Struct, frozen=True):
+    status: int
+    headers: dict[str, str]  # Names are lower case.
+    body: bytes
+
+
+def request(
+    method: str,
+    base: str,
+    path: str,
+    *,
+    headers: Mapping[str, str] | None = None,
+    params: Mapping[str, str] | None = None,
+    json: object = None,
+    seconds: float = TOTAL_SECONDS,
+    largest: int = LARGEST_REPLY,
+) -> Reply:
+    """A 2xx reply, or an `UpstreamError`. `path` is sent as it is: quote what goes into it."""
+    try:
+        validate_service_url(base)
+    except ValidationError as error:
+        raise UpstreamError(error.messages[0]) from None
+    with _starting:
+        loop, client = _client()
+    # No message below quotes an exception or the address: either may hold a secret.
+    try:
+        outgoing = client.build_request(
+            method, base.rstrip("/") + path, headers=headers, params=params, json=json
+        )
+        exchange = asyncio.wait_for(_exchange(client, outgoing, largest), seconds)
+        reply = asyncio.run_coroutine_threadsafe(exchange, loop).result()
+    except (TimeoutError, httpx.TimeoutException):
+        raise UpstreamError("The service did not answer in time.", Advice.RETRY) from None
+    except httpx.ConnectError as error:
+        cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else "no connection"
+        raise UpstreamError(f"The service could not be reached: {cause}.", Advice.RETRY) from None
+    except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError):
+        raise UpstreamError("The connection's address or secret cannot be sent.") from None
+    except (httpx.HTTPError, zlib.error):
+        raise UpstreamError("The service's reply was lost or cut short.", Advice.RETRY) from None
+    if not 200 <= reply.status < 300:
+        raise _failure(reply)
+    return reply
+
+
+def decode(body: bytes, type: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=type)
+    except msgspec.ValidationError as error:
+        raise UpstreamError(f"The service's reply breaks its contract: {error}"[:400]) from None
+    except (msgspec.DecodeError, UnicodeError):
+        raise UpstreamError("The service's reply is not valid JSON.") from None
+    except RecursionError:
+        raise UpstreamError("The service's reply is nested too deeply.") from None
+
+
+def retry_after(value: str) -> float | None:
+    """Seconds to wait, from either form of the header."""
+    with suppress(ValueError, OverflowError):
+        if value.strip().isdecimal():
+            return min(int(value), LONGEST_WAIT)
+        until = parsedate_to_datetime(value)
+        wait = until.replace(tzinfo=until.tzinfo or UTC) - datetime.now(UTC)
+        return min(max(wait.total_seconds(), 0), LONGEST_WAIT)
+    return None
+
+
+@cache
+def _client() -> tuple[asyncio.AbstractEventLoop, httpx.AsyncClient]:
+    """Asynchronous, since only cancelling can put a limit on a whole exchange."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="http", daemon=True).start()
+    return loop, httpx.AsyncClient(
+        headers={"User-Agent": "Imprimatur", "Accept-Encoding": "gzip"},
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
+        mounts={"http://": None},  # Plain HTTP is for loopback, and must not go to a proxy.
+    )
+
+
+async def _exchange(client: httpx.AsyncClient, outgoing: httpx.Request, largest: int) -> Reply:
+    response = await client.send(outgoing, stream=True)
+    # httpx would inflate a chunk whole before its size could be checked.
+    zipped = response.headers.get("content-encoding", "").lower() == "gzip"
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    body = bytearray()
+    try:
+        async for chunk in response.aiter_raw():
+            body += inflater.decompress(chunk, largest + 1 - len(body)) if zipped else chunk
+            if len(body) + len(inflater.unused_data) > largest:
+                raise UpstreamError(f"The service's reply is larger than {largest // 2**20} MB.")
+    finally:
+        await response.aclose()
+    return Reply(response.status_code, dict(response.headers), bytes(body))
+
+
+def _failure(reply: Reply) -> UpstreamError:
+    message = f"The service answered {reply.status} {responses.get(reply.status, '')}".strip()
+    advice = Advice.STOP
+    if reply.status == 429:
+        advice = Advice.WAIT
+    elif reply.status >= 500 or reply.status == 408:
+        advice = Advice.RETRY
+    elif reply.status < 400:
+        message += ", a redirect, which is never followed"
+    return UpstreamError(
+        f"{message}.",
+        advice,
+        status=reply.status,
+        body=reply.body,
+        headers=reply.headers,
+        retry_after=retry_after(reply.headers.get("retry-after", "")),
+    )

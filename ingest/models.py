@@ -1,0 +1,188 @@
+import math
+from datetime import UTC, date, datetime
+
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+from django.db import models
+from django.utils import timezone
+
+from ingest.addresses import validate_service_url
+
+
+def validate_interval(seconds: float) -> None:
+    if not 0 < seconds < math.inf:
+        raise ValidationError("Give a positive number of seconds.")
+
+
+def utc_today() -> date:
+    return datetime.now(UTC).date()
+
+
+class ConnectionQuerySet(models.QuerySet["Connection"]):
+    def in_use(self) -> "ConnectionQuerySet":
+        return self.filter(retired=False)
+
+    def due(self) -> "ConnectionQuerySet":
+        now = timezone.now()
+        return self.in_use().filter(paused="", next_poll_at__lte=now).exclude(not_before__gt=now)
+
+
+class Connection(models.Model):
+    class Kind(models.TextChoices):
+        CONTENTFEED = "contentfeed", "ContentFeed"
+        TOKENS = "tokens", "Content token"
+        SPECTRA = "spectra", "SPECTRA"
+        SOURCES = "sources", "Sources"
+
+    class FeedType(models.TextChoices):
+        EVENTS = "events"
+        NEWS = "news"
+
+    kind = models.CharField(max_length=11, choices=Kind)
+    name = models.CharField(
+        max_length=100,
+        unique=True,
+        validators=[
+            RegexValidator(r"^\w[\w .-]*\Z", "Use letters, digits, spaces, dots and dashes.")
+        ],
+    )
+    url = models.CharField(
+        "URL",
+        max_length=500,
+        validators=[validate_service_url],
+        help_text="What precedes the service's paths. SPECTRA's ends in /api/external/v1.",
+    )
+    every = models.FloatField(
+        blank=True,
+        validators=[validate_interval],
+        help_text="Seconds between polls. By default 60 for a feed, and 900 for the rest.",
+    )
+    organization = models.CharField(max_length=200, blank=True, help_text="ContentFeed only.")
+    feed = models.CharField(max_length=200, blank=True, help_text="ContentFeed and sources.")
+    feed_type = models.CharField(
+        max_length=6, choices=FeedType, blank=True, help_text="Sources only."
+    )
+    auth_header = models.CharField(
+        max_length=100,
+        blank=True,
+        validators=[
+            RegexValidator(r"^[A-Za-z0-9-]+\Z", "Give a header's name, such as X-API-Key.")
+        ],
+        help_text="Sources only: the header that carries the bare secret, if not a Bearer token.",
+    )
+    batch = models.BooleanField(default=False, help_text="Content token only: pull all at once.")
+    rule = models.CharField(max_length=200, blank=True, help_text="Content token only.")
+
+    sealed_secret = models.TextField(blank=True, editable=False)
+    # Tells whether a content token is the same one, even after the portal's key is lost.
+    token_check = models.CharField(max_length=128, blank=True, editable=False)
+    secret_issued_at = models.DateTimeField(
+        blank=True, help_text="SPECTRA's expiry counts from this. By default, when it is entered."
+    )
+
+    has_stored = models.BooleanField(default=False, editable=False)
+    retired = models.BooleanField(default=False, editable=False)
+    paused = models.TextField(blank=True, editable=False)  # Why, if it is.
+    next_poll_at = models.DateTimeField(default=timezone.now, editable=False)
+    not_before = models.DateTimeField(null=True, editable=False)  # The service's Retry-After.
+    failures = models.PositiveIntegerField(default=0, editable=False)  # In a row.
+    last_error = models.TextField(blank=True, editable=False)
+    wait_reason = models.TextField(blank=True, editable=False)
+    last_success_at = models.DateTimeField(null=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    requests_day = models.DateField(null=True, editable=False)
+    requests_made = models.PositiveIntegerField(default=0, editable=False)
+
+    objects = ConnectionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def secret(self) -> str:
+        from ingest.secrets import unseal  # Most commands need no cryptography.
+
+        return unseal(self.sealed_secret)
+
+    @property
+    def requests_today(self) -> int:
+        return self.requests_made if self.requests_day == utc_today() else 0
+
+    def count_request(self) -> None:
+        today = utc_today()
+        so_far = models.Case(
+            models.When(requests_day=today, then="requests_made"),
+            default=0,
+            output_field=models.IntegerField(),
+        )
+        Connection.objects.filter(pk=self.pk).update(requests_day=today, requests_made=so_far + 1)
+
+    def update(self, **fields: object) -> None:
+        """Write only these fields: a worker and an admin may both hold this row."""
+        Connection.objects.filter(pk=self.pk).update(**fields)
+        for name, value in fields.items():
+            setattr(self, name, value)
+
+
+class AlertQuerySet(models.QuerySet["Alert"]):
+    def open(self) -> "AlertQuerySet":
+        return self.filter(closed_at__isnull=True)
+
+
+class Alert(models.Model):
+    connection = models.ForeignKey(Connection, models.CASCADE, related_name="alerts")
+    code = models.CharField(max_length=250)
+    cause = models.TextField()
+    next_step = models.TextField()
+    opened_at = models.DateTimeField(default=timezone.now)
+    closed_at = models.DateTimeField(null=True)
+    mailed = models.BooleanField(default=False)
+
+    objects = AlertQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["opened_at"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["connection", "code"],
+                condition=models.Q(closed_at__isnull=True),
+                name="one_open_alert_per_cause",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.cause
+
+
+class Run(models.Model):
+    """One pass over a connection."""
+
+    connection = models.ForeignKey(Connection, models.CASCADE, related_name="runs", db_index=False)
+    started_at = models.DateTimeField()
+    finished_at = models.DateTimeField(default=timezone.now)
+    succeeded = models.BooleanField()
+    summary = models.TextField()
+
+    class Meta:
+        ordering = ["-started_at"]
+        indexes = [models.Index(fields=["connection", "started_at"])]
+
+
+class Heartbeat(models.Model):
+    """One row: when a worker last ran the tick."""
+
+    at = models.DateTimeField()
+
+    transient = True
+
+
+class Pace(models.Model):
+    """The recent requests that count against one rate limit."""
+
+    name = models.CharField(max_length=250, primary_key=True)
+    moments = models.JSONField(default=list)
+
+    transient = True

@@ -1,0 +1,124 @@
+"""One pass over a connection of any kind, and what follows from how it went."""
+
+import logging
+import random
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from importlib import import_module
+from types import ModuleType
+
+from django.utils import timezone
+from msgspec import Struct
+
+from editorial import publishing
+from editorial.words import printable
+from ingest.alerts import close_alerts, raise_alert
+from ingest.errors import Advice, UpstreamError
+from ingest.models import Connection, Run
+
+log = logging.getLogger(__name__)
+
+ATTEMPT_LIMIT = 5
+LONGEST_BACK_OFF = 300
+DEFAULT_WAIT = 60  # For a 429 that names no time.
+YEAR = 365 * 24 * 3600
+
+Progress = Callable[[str], None]  # Takes a line that says how far the pass has got.
+
+
+class Pass(Struct, frozen=True):
+    """What `ingest.<kind>.poll.poll(connection, progress)` returns, unless it raises."""
+
+    summary: str = "Nothing new."
+    caught_up: bool = True
+    again_in: float | None = None  # Seconds, if not the connection's interval.
+    wait_reason: str = ""  # Why, in that case.
+
+
+def poller(connection: Connection) -> ModuleType:
+    return import_module(f"ingest.{connection.kind}.poll")
+
+
+def obstacle(connection: Connection) -> str:
+    """Why nothing may be asked of this connection now, not even by hand."""
+    if connection.retired:
+        return "It is retired."
+    if connection.paused:
+        return f"It is paused. {connection.paused}"
+    if connection.not_before and connection.not_before > timezone.now():
+        return f"The service asked us to wait until {connection.not_before:%Y-%m-%d %H:%M:%S} UTC."
+    return ""
+
+
+def run(connection: Connection, progress: Progress = lambda line: None) -> Pass:
+    """Poll now, whatever the schedule or a back-off says."""
+    started = timezone.now()
+    if reason := obstacle(connection):
+        result = Pass(reason, caught_up=False)
+    else:
+        try:
+            result = poller(connection).poll(connection, progress) or Pass()
+        except UpstreamError as error:
+            result = _failed(connection, error, started)
+        except Exception as error:
+            log.exception("Polling %s failed", connection)
+            fault = UpstreamError(f"The portal itself failed: {error}", Advice.RETRY)
+            result = _failed(
+                connection, fault.reworded(str(fault), "See the worker's log."), started
+            )
+        else:
+            _succeeded(connection, result, started)
+    publishing.settle_due()
+    return result
+
+
+def wake(connection: Connection) -> None:
+    """Have the next tick poll it."""
+    connection.update(next_poll_at=timezone.now())
+
+
+def _succeeded(connection: Connection, result: Pass, started: datetime) -> None:
+    connection.update(failures=0, last_error="", wait_reason=result.wait_reason)
+    if result.caught_up:
+        connection.update(last_success_at=timezone.now())
+    close_alerts(connection, "failing", "quota")
+    _schedule(connection, connection.every if result.again_in is None else result.again_in)
+    connection.runs.create(started_at=started, succeeded=True, summary=result.summary)
+
+
+def _failed(connection: Connection, error: UpstreamError, started: datetime) -> Pass:
+    cause = printable(str(error))
+    connection.update(failures=connection.failures + 1, last_error=cause, wait_reason="")
+    waiting = error.advice is Advice.WAIT
+    wait = DEFAULT_WAIT if waiting and error.retry_after is None else error.retry_after
+    if wait is not None:
+        connection.update(not_before=timezone.now() + timedelta(seconds=wait))
+    # A secret that was replaced while the request was out deserves its own try.
+    same_secret = Connection.objects.filter(
+        pk=connection.pk, sealed_secret=connection.sealed_secret
+    )
+    if error.status == 401 and same_secret.update(paused="The service refused its secret."):
+        raise_alert(
+            connection, "failing", cause=cause, next_step="Connect it again with a valid secret."
+        )
+    elif waiting:
+        step = error.next_step or "Polling goes on by itself once the wait is over."
+        raise_alert(connection, "quota", cause=cause, next_step=step)
+    elif error.advice is Advice.STOP or connection.failures >= ATTEMPT_LIMIT:
+        step = error.next_step or "Check the service and its address. Polling keeps trying slowly."
+        raise_alert(connection, "failing", cause=cause, next_step=step)
+    _schedule(connection, _back_off(connection) if wait is None else max(wait, 1))
+    Run.objects.create(connection=connection, started_at=started, succeeded=False, summary=cause)
+    return Pass(cause, caught_up=False)
+
+
+def _back_off(connection: Connection) -> float:
+    longest = min(LONGEST_BACK_OFF, max(10, connection.every * 5))
+    return min(2.0 ** min(connection.failures, 20), longest) * random.uniform(0.5, 1)
+
+
+def _schedule(connection: Connection, seconds: float) -> None:
+    """A wake-up that came during the pass stands."""
+    unwoken = Connection.objects.filter(pk=connection.pk, next_poll_at=connection.next_poll_at)
+    unwoken.update(next_poll_at=timezone.now() + timedelta(seconds=min(seconds, YEAR)))
+    connection.refresh_from_db()

@@ -1,0 +1,55 @@
+"""Celery's part. A message only wakes a worker: what is due is always read from the database."""
+
+from datetime import timedelta
+
+from celery import shared_task
+from django.conf import settings
+from django.dispatch import Signal
+from django.utils import timezone
+
+from editorial import publishing
+from editorial.locks import exclusive
+from ingest import alerts, polling
+from ingest.models import Alert, Connection, Heartbeat, Run
+
+HEARTBEAT = timedelta(seconds=10)
+HISTORY = timedelta(days=14)
+
+# Sent with each heartbeat, for whoever has old rows to prune or alerts to review.
+housekeeping = Signal()
+
+
+@shared_task
+def tick() -> None:
+    for connection in Connection.objects.due().values_list("pk", flat=True):
+        poll.apply_async([connection], expires=60)
+    with exclusive("tick", wait=False) as alone:
+        if not alone:
+            return
+        publishing.settle_due()
+        now = timezone.now()
+        if not Heartbeat.objects.filter(at__range=(now - HEARTBEAT, now)).exists():
+            Heartbeat.objects.update_or_create(pk=1, defaults={"at": now})
+            keep_house.apply_async(expires=60)
+
+
+@shared_task
+def poll(connection_id: int) -> None:
+    with exclusive(f"poll {connection_id}", wait=False) as alone:
+        if alone and (connection := Connection.objects.due().filter(pk=connection_id).first()):
+            polling.run(connection)
+
+
+@shared_task
+def keep_house() -> None:
+    with exclusive("housekeeping", wait=False) as alone:
+        if not alone:
+            return
+        long_ago = timezone.now() - HISTORY
+        Run.objects.filter(
+            connection__in=Connection.objects.all(), started_at__lt=long_ago
+        ).delete()
+        Alert.objects.filter(closed_at__lt=long_ago).delete()
+        housekeeping.send(None)
+        if settings.PORTAL_SENDS_MAIL:
+            alerts.mail_alerts()
