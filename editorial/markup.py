@@ -1,0 +1,134 @@
+"""Markdown and outside HTML, made safe to show: nothing in it runs, and nothing in it loads."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from html import escape, unescape
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.common.normalize_url import normalizeLink
+
+from editorial.errors import Refused
+from editorial.words import printable
+
+LONGEST_MARKDOWN = 200_000
+LONGEST_HTML = 1_000_000
+DEEPEST_HTML = 200
+SPONSORED = "sponsored noopener"
+
+TAGS = {
+    *("p", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "code"),
+    *("a", "em", "strong", "i", "b", "s", "del", "ins", "sub", "sup", "small", "cite", "q"),
+    *("ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "thead", "tbody", "tr", "th", "td"),
+}
+NEVER_CLOSED = {"br", "hr", "img", "p", "li", "dt", "dd", "tr", "th", "td", "wbr", "meta"}
+
+_ADDRESS = re.compile(r"https?://[^/]|mailto:.", re.IGNORECASE)
+_OWN_PATH = re.compile(r"/(?!/)")
+_ANY_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+# These read only the sanitiser's output, whose spelling is fixed.
+_LINK = re.compile(r"<a( [^>]*)?>(.*?)</a>", re.DOTALL)
+_ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
+_HEADLINE = re.compile(r"\A<h1>(.*?)</h1>\s*", re.DOTALL)
+
+_markdown = MarkdownIt("js-default")  # Tables and strikethrough; typed HTML stays text.
+_markdown.add_render_rule(
+    "image", lambda self, tokens, index, options, env: escape(tokens[index].content)
+)
+
+
+def from_markdown(markdown: str, *, sponsored: bool = False, offers: Collection[str] = ()) -> str:
+    """Marks every link of a `sponsored` text, and otherwise the links to these `offers`."""
+    if len(markdown) > LONGEST_MARKDOWN:
+        raise Refused(f"The text is longer than {LONGEST_MARKDOWN:,} characters.")
+    html = _sanitise(_markdown.render(printable(markdown)), own_paths=True)
+    return _finish(html, sponsored, offers)
+
+
+def from_html(html: str, *, title: str = "", sponsored: bool = False) -> str:
+    """Keeps links marked as sponsored, and drops an opening `h1` that repeats the `title`."""
+    clean = _sanitise(printable(html), own_paths=False)
+    if (headline := _HEADLINE.match(clean)) and _same_words(headline[1], title):
+        clean = clean[headline.end() :]
+    return _finish(clean, sponsored, offer_links(clean))
+
+
+def without_headline(markdown: str, title: str) -> str:
+    """The page sets the title itself, so an opening `# Title` would show it twice."""
+    first, _, rest = markdown.lstrip().partition("\n")
+    repeats = first.startswith("# ") and _same_words(_markdown.render(first), title)
+    return rest.lstrip("\r\n") if repeats else markdown
+
+
+def offer_links(safe_html: str) -> set[str]:
+    """Where its sponsored links lead."""
+    links = (_attributes(link) for link in _LINK.finditer(safe_html))
+    return {
+        link["href"]
+        for link in links
+        if "href" in link and "sponsored" in link.get("rel", "").split()
+    }
+
+
+def _sanitise(html: str, *, own_paths: bool) -> str:
+    def vet(tag: str, name: str, value: str) -> str | None:
+        if name == "rel":
+            return SPONSORED if "sponsored" in value.lower().split() else None
+        if name == "href":
+            address = normalizeLink(value.strip())
+            allowed = _ADDRESS.match(address) or (own_paths and _OWN_PATH.match(address))
+            return address if allowed else None
+        return value if re.fullmatch("[0-9]{1,4}", value) else None
+
+    _require_modest(html)
+    spans = {"colspan", "rowspan"}
+    return nh3.clean(
+        html,
+        tags=TAGS,
+        clean_content_tags={"script", "style", "title", "iframe", "noscript", "svg", "template"},
+        attributes={"*": set(), "a": {"href", "rel"}, "ol": {"start"}, "td": spans, "th": spans},
+        attribute_filter=vet,
+        url_schemes={"http", "https", "mailto"},
+        link_rel=None,
+    ).strip()
+
+
+def _require_modest(html: str) -> None:
+    """An HTML parser's time grows with the square of the nesting."""
+    if len(html) > LONGEST_HTML:
+        raise Refused(f"The text is longer than {LONGEST_HTML:,} characters as HTML.")
+    unclosed: Counter[str] = Counter()
+    depth = 0
+    for closing, name in _ANY_TAG.findall(html.lower()):
+        if name not in NEVER_CLOSED and (unclosed[name] or not closing):
+            step = -1 if closing else 1
+            unclosed[name] += step
+            depth += step
+            if depth > DEEPEST_HTML:
+                raise Refused(f"The text nests its elements more than {DEEPEST_HTML} deep.")
+
+
+def _finish(clean: str, sponsored: bool, offers: Collection[str]) -> str:
+    paid = {_destination(offer) for offer in offers}
+
+    def mark(link: re.Match[str]) -> str:
+        if not (address := _attributes(link).get("href")):
+            return link[2]
+        rel = f' rel="{SPONSORED}"' if sponsored or _destination(address) in paid else ""
+        return f'<a href="{escape(address)}"{rel}>{link[2]}</a>'
+
+    return re.sub("<(/?)h1>", r"<\1h2>", _LINK.sub(mark, clean))
+
+
+def _attributes(link: re.Match[str]) -> dict[str, str]:
+    return {name: unescape(value) for name, value in _ATTRIBUTE.findall(link[1] or "")}
+
+
+def _destination(address: str) -> str:
+    """An offer with another scheme or tracking code is still that offer."""
+    return re.sub("^https?://|[?#].*", "", address.lower()).rstrip("/")
+
+
+def _same_words(html: str, text: str) -> bool:
+    return unescape(nh3.clean(html, tags=set())).casefold().split() == text.casefold().split()
