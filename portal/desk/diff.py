@@ -1,0 +1,112 @@
+"""What changed between two texts, word by word, and between two manuscripts, field by field."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from django.utils.safestring import SafeString
+from msgspec import Struct
+
+from editorial.words import Words
+from portal.desk.alignment import common
+
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so a character counts as a word.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff"
+ACCENTS = "\u0300-\u036f\u0900-\u0dff"  # Marks that \w leaves out, and Indic scripts with theirs.
+WORD = re.compile(rf" ?(?:[^\W{UNSPACED}]+|[{ACCENTS}]+)+| ?\S|\s+")
+TAG = re.compile(r"""<(/?)([a-z0-9]+)((?:[^<>"]|"[^"]*")*+)>""")
+BREAKS = re.compile(r" ?\n[\n ]*")
+
+CONTEXT = 160  # Characters that stay in view on each side of a change.
+BLOCKS = {"p": "", "ul": "", "ol": "", "table": "", "tr": "", "li": "• ", "blockquote": "> "}
+BLOCKS |= {f"h{level}": "#" * level + " " for level in range(1, 7)}
+INLINE = {"strong": "**", "b": "**", "em": "_", "i": "_", "code": "`"}
+LABELS = {"ai_assisted": "AI-assisted", "image_alt": "Image description"}
+
+
+class Change(Struct, frozen=True):
+    field: str
+    label: str
+    marked: SafeString
+
+
+def changes(old: Words, new: Words) -> list[Change]:
+    """One for each field that differs, so two digests never differ without a change to show."""
+    found = []
+    for field in Words.__struct_fields__:
+        before, after = getattr(old, field), getattr(new, field)
+        if before != after:
+            texts = _spelled(old, field), _spelled(new, field)
+            if texts[0] == texts[1]:  # The difference lies in what the spelling leaves out.
+                texts = str(before), str(after)
+            label = LABELS.get(field, field.replace("_", " ").capitalize())
+            found.append(Change(field, label, marked(*texts)))
+    return found
+
+
+def marked(old: str, new: str) -> SafeString:
+    """Both texts as one, in HTML for an element of the class `diff`."""
+    parts = []
+    for kept, cut, added in pieces(old, new):
+        parts.append(_folded(kept))
+        if cut:
+            parts.append(f"<del>{_visible(cut)}</del>")
+        if added:
+            parts.append(f"<ins>{_visible(added)}</ins>")
+    return SafeString("".join(parts))
+
+
+def pieces(old: str, new: str) -> Iterator[tuple[str, str, str]]:
+    """Text that was kept, then what was cut and what was added after it."""
+    ours, theirs = WORD.findall(old), WORD.findall(new)
+    kept, i, j = "", 0, 0
+    for left, right, length in common(ours, theirs):
+        if (left, right) != (0, 0):
+            yield kept, "".join(ours[i:left]), "".join(theirs[j:right])
+        i, j = left + length, right + length
+        kept = "".join(ours[left:i])
+    yield kept, "".join(ours[i:]), "".join(theirs[j:])
+
+
+def _spelled(words: Words, field: str) -> str:
+    value = getattr(words, field)
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if field == "tags":
+        return ", ".join(f"{tag.name} ({tag.kind})" for tag in words.tags)
+    if field == "image":
+        return words.image[:12]
+    return _as_text(value) if field == "body" else str(value)
+
+
+def _as_text(body: str) -> str:
+    """Markup is spelled out, so that a changed link or heading shows as changed words do."""
+    link = ""
+
+    def spell(tag: re.Match[str]) -> str:
+        nonlocal link
+        closing, name, attributes = tag.groups()
+        if name == "a" and closing:
+            return f"]({link})"
+        if name == "a":
+            link = attributes.strip().replace('href="', "", 1).replace('"', "", 1)
+            return "["
+        if name in BLOCKS and not attributes:
+            return "\n" if closing else f"\n{BLOCKS[name]}"
+        return INLINE.get(name, tag[0])
+
+    return html.unescape(BREAKS.sub("\n\n", TAG.sub(spell, body.replace("\n", " ")))).strip()
+
+
+def _folded(text: str) -> str:
+    if len(text) < CONTEXT * 4:
+        return html.escape(text)
+    start = text.rfind(" ", 0, CONTEXT) + 1 or CONTEXT
+    end = text.find(" ", len(text) - CONTEXT) + 1 or len(text) - CONTEXT
+    head, middle, tail = map(html.escape, (text[:start], text[start:end], text[end:]))
+    return f"{head}<details><summary>Unchanged text</summary>{middle}</details>{tail}"
+
+
+def _visible(text: str) -> str:
+    """A new or lost paragraph break would otherwise leave no mark."""
+    return text.replace("\n", "¶\n", 1) if text.isspace() else html.escape(text)
