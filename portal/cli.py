@@ -1,17 +1,117 @@
 """The `portal` console script. Every verb is a Django management command."""
 
 import os
+import signal
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError, get_commands, load_command_class
+from django.core.management.base import SystemCheckError
+from django.db import DatabaseError
+
+import portal
+
+ACCOUNT_VERBS = ("changepassword", "createsuperuser")
+SERVERS = ("demo", "serve")  # These prepare the database themselves, once they have their port.
+USE_SECRETS = ("connect", "reopen", "sources", "sync")
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
-    os.umask(0o077)
-    from django.core.management import execute_from_command_line
-
+    os.umask(0o077)  # Whatever the portal writes, data or backup, is its owner's alone.
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     try:
-        execute_from_command_line(sys.argv)
+        dispatch(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:  # As in `portal articles | head`.
+        os._exit(128 + signal.SIGPIPE)
     except Exception as error:
         if "--traceback" in sys.argv:
             raise
-        sys.exit(" ".join(str(error).split()) or type(error).__name__)
+        sys.exit(explain(error))
+
+
+def dispatch(arguments: list[str]) -> None:
+    match arguments:
+        case ["--version" | "version"]:
+            print(f"Imprimatur {portal.__version__}")
+        case [] | ["help" | "--help" | "-h"]:
+            with apart():
+                print(overview())
+        case ["help", verb]:
+            dispatch([verb, "--help"])
+        case [verb, *rest]:
+            with apart() if verb == "demo" or {"--help", "-h"} & set(rest) else nullcontext():
+                execute(verb, rest)
+
+
+def execute(verb: str, arguments: list[str]) -> None:
+    set_up()
+    if not (app := get_commands().get(verb)):
+        raise CommandError(f"There is no command {verb!r}. `{program()} --help` lists them.")
+    command = load_command_class(app, verb)
+    options = vars(command.create_parser(program(), verb).parse_args(arguments))
+    if is_ours(verb) and verb not in SERVERS:
+        from portal.serving import preparation
+
+        preparation.migrate()
+        if verb in USE_SECRETS:
+            preparation.require_key()
+    command.execute(*options.pop("args", ()), **options)
+
+
+def set_up() -> None:
+    try:
+        django.setup()
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot use {error.filename}: {error.strerror}. Check PORTAL_DATA_DIR."
+        ) from error
+
+
+@contextmanager
+def apart() -> Iterator[None]:
+    """Use a passing folder, and none of the settings of a real portal on this machine."""
+    for name in list(os.environ):
+        if name.startswith(("PORTAL_", "CELERY_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")):
+            del os.environ[name]
+    with tempfile.TemporaryDirectory(prefix="imprimatur-") as folder:
+        os.environ.update(PORTAL_DATA_DIR=folder, PORTAL_ENV_FILE="", PORTAL_SHOW_SYNTHETIC="on")
+        yield
+
+
+def is_ours(verb: str) -> bool:
+    return get_commands()[verb] == "portal" or verb in ACCOUNT_VERBS
+
+
+def overview() -> str:
+    import textwrap
+
+    set_up()
+    commands = get_commands()
+    ours = sorted(filter(is_ours, commands), key=lambda verb: (verb not in SERVERS, verb))
+    lines = [f"Usage: {program()} COMMAND [--help]", "", "Commands:"]
+    lines += [f"  {verb:<17}{load_command_class(commands[verb], verb).help}" for verb in ours]
+    if program() == "./run":
+        lines.append(f"  {'test':<17}Run the tests.")
+    others = ", ".join(sorted(commands.keys() - {*ours, "test"}))
+    lines += ["", "Django's own:", textwrap.indent(textwrap.fill(others, 78), "  ")]
+    return "\n".join(lines)
+
+
+def program() -> str:
+    """What the user types to get here."""
+    return "./run" if Path(sys.argv[0]).name == "manage.py" else "portal"
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, SystemCheckError):
+        return str(error)  # A report, which `check` was asked for.
+    cause = " ".join(str(error).removeprefix("Error: ").split()) or type(error).__name__
+    return f"The database failed: {cause}" if isinstance(error, DatabaseError) else cause

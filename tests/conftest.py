@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from editorial import safeguards
 
-pytest_plugins = ["tests.equipment", "tests.browsing", "tests.readers"]
+pytest_plugins = ["tests.equipment", "tests.browsing", "tests.readers", "tests.processes"]
 
 PASSWORD = "correct horse battery staple"
 

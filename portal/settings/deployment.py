@@ -1,17 +1,143 @@
 """How the portal meets the world: its address, HTTPS, mail, the broker and logs."""
 
+from collections.abc import Callable
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from portal.settings.environment import env
+from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
+
+from portal.settings import application
+from portal.settings.environment import PORTAL_DATA_DIR, env
+
+_T = TypeVar("_T")
+
+
+def _setting(name: str, default: str, parse: Callable[[str], _T], wanted: str) -> _T:
+    try:
+        return parse(env.str(name, "").strip() or default)
+    except (ValueError, ImproperlyConfigured):
+        # The value is not repeated, since it may hold a password.
+        raise ImproperlyConfigured(f"{name} must be {wanted}.") from None
+
+
+def _origin(text: str) -> str:
+    url = urlsplit(text.lower())
+    host = split_domain_port(url.netloc.encode("idna").decode())[0]
+    usual_port = {"http": 80, "https": 443}.get(url.scheme)
+    if not host or not usual_port or url.path.strip("/") or url.query or url.fragment:
+        raise ValueError
+    return f"{url.scheme}://{host}" + ("" if url.port in (None, usual_port) else f":{url.port}")
+
+
+def _redis(text: str) -> str:
+    url = urlsplit(text)
+    if text and (url.scheme not in ("redis", "rediss") or not url.hostname or url.port == 0):
+        raise ValueError
+    int(url.path.strip("/") or 0)
+    return text
+
+
+def _networks(text: str) -> list[IPv4Network | IPv6Network]:
+    return [ip_network(part, strict=False) for part in text.replace(",", " ").split()]
+
+
+def _count(text: str) -> int:
+    if int(text) < 0:
+        raise ValueError
+    return int(text)
+
+
+def _choice(name: str, *choices: str) -> str:
+    """The first choice is the default."""
+    wanted = f"one of {', '.join(choices)}"
+    return choices[_setting(name, choices[0], lambda text: choices.index(text.lower()), wanted)]
+
 
 DEBUG = False
 
-PORTAL_URL: str = (env.str("PORTAL_URL", "") or "http://127.0.0.1:8000").rstrip("/")
-ALLOWED_HOSTS = [urlsplit(PORTAL_URL).hostname or "", "localhost", "127.0.0.1", "[::1]"]
+PORTAL_URL = _setting(
+    "PORTAL_URL",
+    "http://127.0.0.1:8000",
+    _origin,
+    "the site's address with no path, such as https://news.example.org",
+)
+_host = split_domain_port(urlsplit(PORTAL_URL).netloc)[0]
+ALLOWED_HOSTS = [_host, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PORTAL_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PORTAL_URL.startswith("https:")
+
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PORTAL_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+# HSTS for subdomains, and preloading, would bind hosts that are not the portal's to bind.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+PORTAL_TRUSTED_PROXIES = _setting(
+    "PORTAL_TRUSTED_PROXIES", "", _networks, "addresses or networks, such as 127.0.0.1,10.0.0.0/8"
+)
+# Set by the proxy middleware. No header can arrive under this name.
+SECURE_PROXY_SSL_HEADER = ("portal.scheme", "https")
+MIDDLEWARE = [
+    "portal.serving.health.HealthMiddleware",
+    "portal.serving.proxy.ProxyMiddleware",
+    *application.MIDDLEWARE,
+]
+
+PORTAL_WEB_PROCESSES = _setting("PORTAL_WEB_PROCESSES", "0", _count, "a whole number")
 
 PORTAL_SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
-globals().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+globals().update(
+    _setting(
+        "EMAIL_URL",
+        "dummymail://",
+        env.email_url_config,
+        "a mail server's address, such as smtp+tls://user:password@mail.example.org:587",
+    )
+)
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL: str = env.str("PORTAL_MAIL_FROM", "") or f"portal@{ALLOWED_HOSTS[0]}"
+DEFAULT_FROM_EMAIL: str = env.str("PORTAL_MAIL_FROM", "") or f"portal@{_host}"
+
+REDIS_URL = _setting("REDIS_URL", "", _redis, "an address such as redis://localhost:6379/0")
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "ack_emulation": False,  # Nothing is redelivered: the next tick finds what is still due.
+        "socket_connect_timeout": 5,
+        "socket_keepalive": True,
+        "socket_timeout": 5,
+    }
+else:
+    CELERY_BROKER_URL = "localhost"  # Unused, but kombu warns without one.
+    CELERY_BROKER_TRANSPORT = "portal.serving.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": PORTAL_DATA_DIR / "queue"}
+CELERY_BROKER_CHANNEL_ERROR_RETRY = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BEAT_SCHEDULE = {
+    "tick": {"task": "ingest.tasks.tick", "schedule": 1, "options": {"expires": 10}},
+}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_POOL = "threads"
+# A connection takes one thread at most, so the others go on while some services hang.
+CELERY_WORKER_CONCURRENCY = 32
+# No limit: the threads pool acknowledges late, and a limit would hold the next message back.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
+
+_format = _choice("PORTAL_LOG_FORMAT", "text", "json")
+_level = _choice("PORTAL_LOG_LEVEL", "info", "debug", "warning", "error").upper()
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"portal": {"()": "portal.serving.logs.Formatter", "as_json": _format == "json"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "portal"}},
+    # Libraries speak only of trouble. Below that, httpx would log URLs, and some hold a secret.
+    "root": {"handlers": ["stderr"], "level": "ERROR" if _level == "ERROR" else "WARNING"},
+    "loggers": {
+        **{name: {"level": _level} for name in ("portal", "ingest", "editorial")},
+        "django": {"handlers": [], "level": "NOTSET"},
+        "django.request": {"level": "ERROR"},  # A 404 is the reader's business.
+    },
+}

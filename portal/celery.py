@@ -1,0 +1,8 @@
+"""The Celery application. Its settings are in `portal.settings.deployment`."""
+
+from celery import Celery
+
+app = Celery("portal")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks()
+app.set_default()  # For tasks that are sent from a thread other than this one.

@@ -1,0 +1,1 @@
+"""Runs a node: its web, worker and beat processes, and what watches over them."""

@@ -1,0 +1,37 @@
+"""The beat process: sends the tick. Any number may run, since a tick only acts on what is due."""
+
+import logging
+from typing import Any
+
+from celery import beat
+
+from portal.celery import app
+from portal.serving.logs import start_logging
+from portal.serving.supervisor import follow_supervisor
+
+logger = logging.getLogger("portal.serving.beat")
+
+
+class Scheduler(beat.Scheduler):
+    """Keeps no file. While the broker is down it says so once, and tries again at each tick."""
+
+    failing = False
+    producer = None  # One from the pool each time. Celery's own waits ever longer to reconnect.
+
+    def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
+        try:
+            app.send_task(entry.task, retry=False, **entry.options)
+        except Exception as error:
+            if not self.failing:
+                logger.error("The broker takes no messages, so nothing is polled: %s", error)
+            self.failing = True
+        else:
+            if self.failing:
+                logger.info("The broker takes messages again.")
+            self.failing = False
+
+
+if __name__ == "__main__":
+    follow_supervisor()
+    start_logging()
+    beat.Service(app, scheduler_cls=Scheduler).start()

@@ -1,0 +1,57 @@
+"""What monitors ask: /healthz, whether this web process answers; /readyz, whether all is well."""
+
+import logging
+import os
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, JsonResponse
+from django.http.response import HttpResponseBase
+
+from editorial.models import Site
+from ingest.health import worker_is_alive
+
+logger = logging.getLogger(__name__)
+
+
+def broker_answers() -> bool:
+    if not settings.REDIS_URL:
+        return os.access(settings.PORTAL_DATA_DIR, os.W_OK)
+    from redis import Redis
+
+    with Redis.from_url(settings.REDIS_URL, socket_connect_timeout=2, socket_timeout=2) as redis:
+        return bool(redis.ping())
+
+
+PARTS: dict[str, dict[str, Callable[[], bool]]] = {
+    "/healthz": {"web": lambda: True},
+    "/readyz": {
+        "database": lambda: Site.objects.exists(),
+        "broker": broker_answers,
+        "worker": worker_is_alive,
+    },
+}
+
+
+class HealthMiddleware:
+    """Comes first, since a monitor may ask by IP address and over plain HTTP."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if request.path not in PARTS:
+            return self.get_response(request)
+        report = {part: _state(part, check) for part, check in PARTS[request.path].items()}
+        status = 503 if "down" in report.values() else 200
+        response = JsonResponse(report, status=status, headers={"Cache-Control": "no-store"})
+        response._has_been_logged = True  # type: ignore[attr-defined]  # A 503 here is no fault.
+        return response
+
+
+def _state(part: str, check: Callable[[], bool]) -> str:
+    try:
+        return "ok" if check() else "down"
+    except Exception as error:
+        logger.warning("The %s is not ready: %s", part, error)
+        return "down"

@@ -1,0 +1,50 @@
+"""Log lines, as text or JSON, with no secret in them."""
+
+import json
+import logging
+import logging.config
+import re
+from datetime import UTC, datetime
+
+from django.conf import settings
+
+# Whatever is logged, and by whom, these parts of it are left out.
+SECRETS = [
+    # The account and password in the address of a database, broker or mail server.
+    (re.compile(r"(?<=://)[^\s/]*@"), "***@"),
+    # The path of any URL: a content token's id is its secret, and sits there.
+    (re.compile(r"(https?://[^\s/]+/)[^\s'\"]+"), r"\1***"),
+    # The key in a link that sets a password.
+    (re.compile(r"(?<![\w.])(/accounts/[^\s/]+/)[^\s'\"]+"), r"\1***"),
+]
+
+
+def redact(text: str) -> str:
+    for pattern, replacement in SECRETS:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+class Formatter(logging.Formatter):
+    def __init__(self, *, as_json: bool) -> None:
+        super().__init__()
+        self.as_json = as_json
+
+    def format(self, record: logging.LogRecord) -> str:
+        fields = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "process": record.process,
+            "message": redact(super().format(record)),
+        }
+        if self.as_json:
+            return json.dumps(fields)
+        # Further lines are indented, so that outside text cannot pass for an entry of its own.
+        entry = "{time} {level} {logger}[{process}] {message}".format_map(fields)
+        return "\n    ".join(entry.splitlines())
+
+
+def start_logging() -> None:
+    logging.config.dictConfig(settings.LOGGING)
+    logging.captureWarnings(True)

@@ -1,0 +1,41 @@
+"""Who is asking, and over what, when a proxy stands in front."""
+
+from collections.abc import Callable
+from ipaddress import IPv4Address, IPv6Address, ip_address
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+
+
+class ProxyMiddleware:
+    """Believes X-Forwarded-For and X-Forwarded-Proto from PORTAL_TRUSTED_PROXIES alone."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        meta = request.META
+        # The portal speaks no TLS itself, so under an https address something in front does.
+        scheme = settings.PORTAL_URL.partition(":")[0]
+        if settings.PORTAL_TRUSTED_PROXIES and _trusted(client := _address(meta["REMOTE_ADDR"])):
+            scheme = meta.get("HTTP_X_FORWARDED_PROTO", scheme).lower()
+            # Each proxy appends whom it heard from. Anything before a stranger may be made up.
+            hops = meta.get("HTTP_X_FORWARDED_FOR", "").split(",")
+            while hops and _trusted(client) and (hop := _address(hops.pop())):
+                client = hop
+            meta["REMOTE_ADDR"] = str(client)
+        meta["portal.scheme"] = scheme
+        return self.get_response(request)
+
+
+def _address(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(text.strip())
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def _trusted(address: IPv4Address | IPv6Address | None) -> bool:
+    return address is not None and any(address in net for net in settings.PORTAL_TRUSTED_PROXIES)

@@ -1,0 +1,31 @@
+"""The worker process. Its tasks mostly wait on the network, so they run in threads."""
+
+import signal
+import sys
+from typing import Any
+
+import django
+from celery.worker import consumer
+
+from portal.celery import app
+from portal.serving.logs import start_logging
+from portal.serving.supervisor import follow_supervisor
+
+
+class Consumer(consumer.Consumer):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Celery stops at a message of the wrong shape. Reconnecting drops it and goes on.
+        self.connection_errors += (AttributeError, LookupError, TypeError, ValueError)
+
+
+if __name__ == "__main__":
+    follow_supervisor()
+    start_logging()
+    django.setup()
+    worker = app.WorkController(
+        consumer_cls=Consumer, without_gossip=True, without_heartbeat=True, without_mingle=True
+    )
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    worker.start()
+    sys.exit(worker.exitcode)
