@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from editorial.vocabulary import Attention, State, Verdict
 
@@ -86,6 +87,8 @@ def standing(decisions: Sequence[Ruling], now: datetime) -> Standing:
                 desk.hold = decision
             case Verdict.LIFT:
                 desk.hold = None
+                if desk.approval:  # If readers have yet to see it, it dates from now.
+                    desk.approval = replace(desk.approval, effective_at=decision.decided_at)
             case Verdict.WITHDRAW:
                 desk.withdrawal, desk.approval, desk.schedule = decision, None, None
             case Verdict.REINSTATE:

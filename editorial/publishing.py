@@ -111,10 +111,7 @@ def settle(articles: Iterable[int]) -> None:
     for batch in bulk.batches(articles):
         now = timezone.now()
         cases = hear(batch, now)
-        if staged := [
-            case.article["id"] for case in cases if case.article["state"] == State.STAGED
-        ]:
-            Publication.objects.filter(pk__in=staged, status=Status.PROOF).delete()
+        _discard_proofs(batch)
         bulk.update(
             Article,
             [{"id": case.article["id"], "changed_at": now} | case.standing for case in cases],
@@ -136,6 +133,7 @@ def settle_due() -> None:
 
 def prove(articles: Collection[int]) -> None:
     """Do ahead of time all the work of settling these staged articles, and show none of it."""
+    _discard_proofs(articles)
     cases = hear(articles, timezone.now())
     bulk.update(
         Article,
@@ -158,6 +156,10 @@ def release(articles: QuerySet[Article]) -> None:
     if Publication.objects.filter(status=Status.PROOF, pk__in=proved).update(status=Status.PUBLIC):
         _next_edition()
     proved.update(state=F("staged_state"))
+
+
+def _discard_proofs(articles: Collection[int]) -> None:
+    Publication.objects.filter(pk__in=articles, status=Status.PROOF).delete()
 
 
 def _next_edition() -> int:

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.dispatch import Signal
 from django.utils import timezone
 
 from editorial.errors import Refused
@@ -17,6 +16,7 @@ from ingest.alerts import close_alerts
 from ingest.errors import UpstreamError
 from ingest.models import Connection
 from ingest.secrets import seal
+from ingest.signals import retiring
 
 Kind = Connection.Kind
 
@@ -26,9 +26,6 @@ OPTIONAL = {Kind.TOKENS: ("batch", "rule"), Kind.SOURCES: ("auth_header",)}
 OPTIONS = ("organization", "feed", "feed_type", "auth_header", "batch", "rule")
 SETTINGS = ("kind", "name", "url", "every", "secret_issued_at", *OPTIONS)
 LONGEST_SECRET = 4096
-
-# Sent inside the transaction, with the `connection`.
-retiring = Signal()
 
 
 def connect(

@@ -4,19 +4,16 @@ from datetime import timedelta
 
 from celery import shared_task
 from django.conf import settings
-from django.dispatch import Signal
 from django.utils import timezone
 
 from editorial import publishing
 from editorial.locks import exclusive
 from ingest import alerts, polling
 from ingest.models import Alert, Connection, Heartbeat, Run
+from ingest.signals import housekeeping
 
 HEARTBEAT = timedelta(seconds=10)
 HISTORY = timedelta(days=14)
-
-# Sent with each heartbeat, for whoever has old rows to prune or alerts to review.
-housekeeping = Signal()
 
 
 @shared_task

@@ -24,7 +24,8 @@ class Article(models.Model):
     origin = models.CharField(max_length=5, choices=Origin, default=Origin.OWN)
     kind = models.CharField(max_length=5, choices=Kind, default=Kind.STORY)
     source = models.CharField(max_length=100, blank=True)  # The connection that first brought it.
-    scope = models.CharField(max_length=250, blank=True)  # Within which its upstream id is unique.
+    # Within which its upstream id is unique. An own story has none, and a scope to itself.
+    scope = models.CharField(max_length=250, default=new_key)
     upstream_id = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -62,16 +63,13 @@ class Article(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                fields=["upstream_id", "scope"],
-                condition=models.Q(upstream_id__gt=""),
-                name="one_article_per_upstream_id",
-            )
+            models.UniqueConstraint(fields=["upstream_id", "scope"], name="one_per_upstream_id")
         ]
         indexes = [
             models.Index(fields=["state", "changed_at"]),
+            models.Index(fields=["attention"]),
             models.Index(
-                fields=["attention"], condition=models.Q(attention__gt=""), name="articles_waiting"
+                fields=["changed_at"], condition=models.Q(draft=True), name="articles_in_draft"
             ),
             models.Index(
                 fields=["due_at"], condition=models.Q(due_at__isnull=False), name="articles_due"
@@ -148,6 +146,13 @@ class Decision(models.Model):
             models.CheckConstraint(
                 condition=models.Q(editor__isnull=False) | models.Q(version__isnull=False),
                 name="nothing_approves_itself",
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["decided_at", "id"],
+                condition=models.Q(editor__isnull=True),
+                name="publishers_decisions",
             )
         ]
 

@@ -1,0 +1,41 @@
+from typing import TYPE_CHECKING, Any
+
+from django.apps import AppConfig
+
+if TYPE_CHECKING:
+    from editorial.models import Article
+    from ingest.models import Connection
+
+
+class ContentFeedConfig(AppConfig):
+    name = "ingest.contentfeed"
+
+    def ready(self) -> None:
+        from editorial.verbs import erasing
+        from ingest.signals import housekeeping, retiring
+
+        erasing.connect(_blank_copies)
+        retiring.connect(_uncover)
+        housekeeping.connect(_review_conflicts)
+
+
+def _blank_copies(article: "Article", **_: Any) -> None:
+    from ingest.contentfeed.models import Copy
+
+    Copy.objects.filter(decision__article=article).update(details={})
+
+
+def _uncover(connection: "Connection", **_: Any) -> None:
+    from ingest.contentfeed import importer, poll
+
+    if connection.kind == connection.Kind.CONTENTFEED:
+        poll.restart(connection)
+        importer.uncover(connection)
+
+
+def _review_conflicts(**_: Any) -> None:
+    from ingest.contentfeed import conflicts
+    from ingest.models import Connection
+
+    for connection in Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED):
+        conflicts.review(connection)

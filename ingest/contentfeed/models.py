@@ -1,0 +1,59 @@
+from django.db import models
+
+from editorial.models import Article, Decision
+from ingest.models import Connection
+
+
+class Position(models.Model):
+    """How far a feed has been read."""
+
+    connection = models.OneToOneField(Connection, models.CASCADE, primary_key=True)
+    # Rises with every change to this row. A page commits only at the step that asked for it.
+    step = models.BigIntegerField(default=0)
+    cursor = models.TextField(blank=True)
+    in_snapshot = models.BooleanField(default=True)
+    generation = models.BigIntegerField(default=1)
+    snapshot_id = models.CharField(max_length=200, blank=True)
+    coverage_revision = models.BigIntegerField(null=True)
+    pages_staged = models.BigIntegerField(default=0)
+    articles_staged = models.BigIntegerField(default=0)
+
+
+class Copy(models.Model):
+    """One version of an article as it was delivered, beside its manuscript and decision."""
+
+    decision = models.OneToOneField(Decision, models.PROTECT, primary_key=True)
+    fingerprint = models.CharField(max_length=64)
+    # It has been the other side of a conflict, so delivering it again starts no new one.
+    contested = models.BooleanField(default=False)
+    details = models.JSONField()  # The publisher's `text_hash`, `source`, ids and dates.
+
+
+class Coverage(models.Model):
+    """Whether one feed carries one article."""
+
+    connection = models.ForeignKey(Connection, models.PROTECT, db_index=False)
+    article = models.ForeignKey(Article, models.PROTECT, db_index=False, related_name="coverage")
+    version = models.BigIntegerField()  # The highest that this feed has delivered.
+    available = models.BooleanField()
+    listed_in = models.BigIntegerField(default=0)  # The last snapshot generation to list it.
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["article", "connection"], name="one_coverage_per_feed")
+        ]
+
+
+class Staged(models.Model):
+    """A copy that takes effect when the connection's snapshot ends."""
+
+    connection = models.ForeignKey(Connection, models.CASCADE)
+    decision = models.ForeignKey(Decision, models.PROTECT, db_index=False, related_name="+")
+
+
+class Quota(models.Model):
+    """What a 429 has shown of an organization's daily allowance."""
+
+    organization = models.CharField(max_length=200, primary_key=True)
+    held_until = models.DateTimeField()
+    requests = models.PositiveIntegerField()  # That succeeded on the day of the 429.

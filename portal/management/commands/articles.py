@@ -1,0 +1,46 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.core.management.base import BaseCommand
+
+from editorial.models import Article, Publication
+from editorial.vocabulary import Kind, State
+
+
+class Command(BaseCommand):
+    help = "List every article with its state, address and digest."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+    def handle(self, *, json: bool, **_: Any) -> None:
+        for line in _lines():
+            if json:
+                self.stdout.write(msgspec.json.encode(line).decode())
+            else:
+                self.stdout.write("{id}  {state:<11}  {digest}  {url}".format_map(line))
+
+
+def _lines() -> Iterator[dict[str, str | None]]:
+    rows = Article.objects.arrived().order_by("pk")
+    for upstream_id, key, kind, source, state, digest, slug, synthetic, live in rows.values_list(
+        *("upstream_id", "key", "kind", "source", "state", "manuscript__digest"),
+        *("publication__slug", "publication__synthetic", "publication__manuscript__digest"),
+    ).iterator():
+        if state == State.PUBLIC and synthetic and not settings.PORTAL_SHOW_SYNTHETIC:
+            state, live = "synthetic", None
+        yield {
+            "id": upstream_id or key,
+            "state": state,
+            "url": Publication.path_of(kind, slug)
+            if live
+            else Publication.path_of(Kind.STORY, key),
+            "digest": digest,  # Of the latest words, which are what `decide` decides on.
+            "live_digest": live,
+            "key": key,
+            "source": source,
+        }

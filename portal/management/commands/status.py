@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from django.core.management.base import BaseCommand, CommandError
+
+from ingest.health import Health, health, worker_heard_at, worker_is_alive
+from ingest.models import Connection
+
+
+class Command(BaseCommand):
+    help = "Show each connection's health, lag, waits and alerts."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser.add_argument("--check", action="store_true", help="exit with 1 if an alert is open")
+
+    def handle(self, *, json: bool, check: bool, **_: Any) -> None:
+        reports = [health(connection) for connection in Connection.objects.all()]
+        alive, heard_at = worker_is_alive(), worker_heard_at()
+        if json:
+            status = {"worker": {"alive": alive, "heard_at": heard_at}, "connections": reports}
+            self.stdout.write(msgspec.json.encode(status).decode())
+        else:
+            silence = f"not heard from (last: {_shown(heard_at)})"
+            self.stdout.write(f"Worker: {'running' if alive else silence}")
+            for report in reports:
+                self.stdout.write("\n".join(_lines(report)))
+            if not reports:
+                self.stdout.write("Nothing is connected yet: see `portal connect --help`.")
+        if check and (alerting := [report.name for report in reports if report.alerts]):
+            raise CommandError(f"An alert is open for {', '.join(alerting)}.")
+
+
+def _lines(report: Health) -> Iterator[str]:
+    yield f"\n{report.name} ({report.kind}): {report.state}. {report.reason}"
+    lag = "" if report.lag_seconds is None else f", {report.lag_seconds:,} s ago"
+    yield f"  Last success: {_shown(report.last_success_at)}{lag}"
+    facts = {"Next try": report.next_try_at, "Requests today": report.requests_today}
+    for label, value in (facts | report.details).items():
+        yield f"  {label}: {_shown(value)}"
+    for alert in report.alerts:
+        yield f"  ALERT: {alert.cause} {alert.next_step}"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S %Z}"
+    return "none" if value is None else str(value)

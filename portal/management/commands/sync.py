@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from editorial.roles import OPERATOR
+from ingest import connections, polling
+from portal.management.base import connection_named, spinner
+
+
+class Command(BaseCommand):
+    help = "Poll one connection now. Exits with 0 if it is caught up, else 1."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("--snapshot", action="store_true", help="reconcile a feed afresh")
+
+    def handle(self, *, name: str, snapshot: bool, **_: Any) -> None:
+        connection = connection_named(name)
+        if snapshot:
+            connections.start_snapshot(connection=connection, by=OPERATOR)
+        with spinner(f"Polling {connection}") as progress:
+            result = polling.run(connection, progress)
+        if not result.caught_up:
+            raise CommandError(f"{connection} is not caught up. {result.summary}")
+        self.stdout.write(f"{connection} is caught up. {result.summary}")
