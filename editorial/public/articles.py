@@ -1,0 +1,75 @@
+"""One article: its page, its publication record and its image."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse, HttpResponseRedirect
+
+from editorial import slugs
+from editorial.models import Publication, Rendition
+from editorial.public import notices
+from editorial.public.masthead import Masthead
+from editorial.public.metadata import linked_data
+from editorial.public.notices import Withdrawal
+from editorial.public.prepared import Blank, prepared
+from editorial.public.routes import Erased, NotAvailable, NotFound, depending_on, page, route
+from editorial.public.stories import WHOLE, Story
+from editorial.vocabulary import Status
+
+
+@route()
+def article(masthead: Masthead, kind: str, name: str) -> HttpResponse:
+    story = find(name)
+    if isinstance(story, Withdrawal):
+        return _notice(masthead, story)
+    if (kind, name) != (story.kind, story.slug):
+        return depending_on(story.id, HttpResponseRedirect(story.path))
+    context = {"picture": story.picture, "linked_data": linked_data(masthead, story)}
+    return depending_on(story.id, page(masthead, "article.html", story=story, **context))
+
+
+@route()
+def record(masthead: Masthead, kind: str, name: str) -> HttpResponse:
+    story = find(name)
+    if isinstance(story, Withdrawal):
+        return _notice(masthead, story)
+    if (kind, name) != (story.kind, story.slug):
+        return depending_on(story.id, HttpResponseRedirect(f"{story.path}record/"))
+    return depending_on(story.id, page(masthead, "record.html", story=story))
+
+
+@route()
+def image(_: Masthead, key: str, digest: str, width: str) -> HttpResponse:
+    shown = Publication.objects.public().filter(key=key, manuscript__image__digest=digest)
+    renditions = Rendition.objects.filter(image__in=shown.values("manuscript__image"), width=width)
+    for article_id, data in renditions.values_list("image__article", "data"):
+        return depending_on(article_id, HttpResponse(bytes(data), "image/webp"))
+    raise NotFound
+
+
+def find(name: str) -> Story | Withdrawal:
+    """What readers get at this slug or permalink key."""
+    rows = _by_key(name) if slugs.KEY.fullmatch(name) else _by_slug(name)
+    rows = rows or _by_slug(slugs.hashed(name))
+    if not rows:
+        raise NotFound
+    status = rows[0][-1]
+    if status == Status.ERASED:
+        raise Erased
+    if status == Status.UNAVAILABLE:
+        raise NotAvailable
+    return notices.read(rows[0])
+
+
+def _notice(masthead: Masthead, withdrawal: Withdrawal) -> HttpResponse:
+    return page(masthead, "withdrawn.html", status=410, withdrawal=withdrawal)
+
+
+@prepared
+def _by_key(key: Blank) -> QuerySet[Publication, Any]:
+    return Publication.objects.visible().filter(key=key).values_list(*notices.columns(WHOLE))
+
+
+@prepared
+def _by_slug(slug: Blank) -> QuerySet[Publication, Any]:
+    return Publication.objects.visible().filter(slug=slug).values_list(*notices.columns(WHOLE))

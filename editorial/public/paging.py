@@ -1,0 +1,94 @@
+"""Newest-first lists, paged by the key of the last row seen, so that depth costs nothing."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from msgspec import Struct
+
+from editorial import slugs
+from editorial.models import Publication
+from editorial.public.routes import NotFound, Problem
+
+PARAMETERS = ("before", "after", "page")
+SIZE = 20
+DEEPEST_PAGE = 500
+
+Place = tuple[datetime, int]
+
+
+class Leaf(Struct, frozen=True):
+    """One page of a list, with the query strings of its neighbours."""
+
+    items: list[Any]
+    newer: str = ""
+    older: str = ""
+
+
+class Shelf(Struct, frozen=True):
+    """Rows in the order of an index."""
+
+    rows: QuerySet[Any]
+    columns: tuple[str, ...]
+    read: Callable[[Any], Any]  # Makes an item, which has a `key`, of a row.
+    date: str = "published_at"
+    id: str = "pk"
+
+    def newest(self, count: int) -> list[Any]:
+        return self._beyond(None, "lt", count)
+
+    def leaf(self, before: str = "", after: str = "", page: str = "", size: int = SIZE) -> Leaf:
+        if after:
+            items = self._beyond(self._place_of(after), "gt", size + 1)
+            if len(items) <= size:
+                return self.leaf(size=size)
+            items = items[:size][::-1]
+            return Leaf(items, f"?after={items[0].key}", f"?before={items[-1].key}")
+        place = self._place_of(before) if before else self._end_of(page_number(page) - 1, size)
+        items = self._beyond(place, "lt", size + 1)
+        if place and not items:  # All that lay beyond it has left the site.
+            return Leaf([], f"?after={before}")
+        older = f"?before={items[size - 1].key}" if len(items) > size else ""
+        return Leaf(items[:size], f"?after={items[0].key}" if place else "", older)
+
+    def _beyond(self, place: Place | None, side: str, count: int) -> list[Any]:
+        rows = self._ordered("-" if side == "lt" else "")
+        if place:
+            date, id = place
+            rows = rows.filter(
+                Q(**{f"{self.date}__{side}": date}) | Q(**{f"{self.id}__{side}": id}),
+                **{f"{self.date}__{side}e": date},
+            )
+        return [self.read(row) for row in rows.values_list(*self.columns)[:count]]
+
+    def _place_of(self, key: str) -> Place:
+        """An article keeps its place after leaving the site, so a link to a page stays good."""
+        if slugs.KEY.fullmatch(key):
+            known = Publication.objects.visible().filter(key=key)
+            for date, updated_at, id in known.values_list(self.date, "updated_at", "pk"):
+                return date or updated_at, id
+        raise NotFound
+
+    def _end_of(self, pages: int, size: int) -> Place | None:
+        if not pages:
+            return None
+        last = pages * size - 1
+        places = list(self._ordered("-").values_list(self.date, self.id)[last : last + 2])
+        if len(places) < 2:
+            raise NotFound
+        return places[0][0], places[0][1]
+
+    def _ordered(self, sign: str) -> QuerySet[Any]:
+        return self.rows.order_by(sign + self.date, sign + self.id)
+
+
+def page_number(text: str) -> int:
+    if not text:
+        return 1
+    if not re.fullmatch("[0-9]{1,9}", text) or not 1 <= int(text) <= DEEPEST_PAGE:
+        raise Problem(
+            f"A page's number runs from 1 to {DEEPEST_PAGE}. Each page links to the one after it."
+        )
+    return int(text)

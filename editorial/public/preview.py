@@ -1,0 +1,54 @@
+"""Any manuscript through the readers' own template. Whoever calls this checks the permission."""
+
+from collections.abc import Callable
+
+import msgspec
+from csp.constants import SELF
+from csp.decorators import csp_replace
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+
+from editorial import gate
+from editorial.models import Manuscript, Publication
+from editorial.public.masthead import Masthead
+from editorial.public.routes import page
+from editorial.public.stories import Story, Topic
+from editorial.vocabulary import Kind
+
+
+@xframe_options_sameorigin
+@csp_replace({"frame-ancestors": [SELF]})  # type: ignore[untyped-decorator]
+def render_preview(
+    request: HttpRequest, manuscript: Manuscript, *, image_url: Callable[[int], str] | None = None
+) -> HttpResponse:
+    """The page as it would be if these words, saved or not, were public. Staff pages may frame it.
+
+    Readers' image addresses answer only for public words, so `image_url` gives one for each width.
+    """
+    story = _as_story(manuscript)
+    picture = story.picture_at(image_url) if image_url else story.picture
+    return page(Masthead.current(), "article.html", story=story, picture=picture, preview=True)
+
+
+def _as_story(manuscript: Manuscript) -> Story:
+    article = getattr(manuscript, "article", None)
+    shown = Publication.objects.visible().filter(pk=manuscript.article_id).first()
+    image, now = manuscript.image, timezone.now()
+    record: tuple[gate.Entry, ...] = shown.entries if shown else ()
+    words = msgspec.structs.asdict(manuscript.words)
+    return Story(
+        id=0,
+        key=article.key if article else "",
+        slug="",
+        kind=article.kind if article else Kind.STORY,
+        published_at=shown.published_at if shown else now,
+        updated_at=shown.updated_at if shown else now,
+        noticed_at=None,
+        topics=tuple(Topic(tag.kind, tag.slug, tag.name) for tag in words.pop("tags")),
+        image_widths=tuple(image.widths) if image else None,
+        image_width=image.width if image else None,
+        image_height=image.height if image else None,
+        record=record,
+        **words,
+    )

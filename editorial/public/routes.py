@@ -1,0 +1,124 @@
+"""What every reader's route shares.
+
+A response depends only on the database, the path and the parameters that its route declares.
+Two attributes tell a cache more: `response.article` is the id of the only article that it depends
+on, and `response.expires_at` is when the clock alone will change it.
+"""
+
+import hashlib
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import msgspec
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.cache import get_conditional_response
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+
+from editorial.public.masthead import Masthead
+from editorial.words import printable
+
+View = Callable[..., HttpResponse]
+
+
+class Problem(Exception):
+    """A request that gets no page, and what its reader is told."""
+
+    status, heading = 400, "That request cannot be answered"
+
+
+class NotFound(Problem):
+    status, heading = 404, "Page not found"
+
+    def __init__(self) -> None:
+        super().__init__("There is no page at this address. Check its spelling, or try a search.")
+
+
+class NotAvailable(Problem):
+    status, heading = 404, "Not available"
+
+    def __init__(self) -> None:
+        super().__init__("This article is not available at the moment.")
+
+
+class Erased(Problem):
+    status, heading = 410, "Article removed"
+
+    def __init__(self) -> None:
+        super().__init__("This article has been removed and will not return.")
+
+
+class Closed(Problem):
+    status, heading = 503, "Closed for now"
+
+    def __init__(self) -> None:
+        super().__init__("The site is closed for maintenance. Please come back later.")
+
+
+def page(masthead: Masthead, template: str, *, status: int = 200, **context: Any) -> HttpResponse:
+    """Rendered without the request, so that no template can reach a session or a user."""
+    text = render_to_string(f"public/{template}", {"masthead": masthead, **context})
+    return HttpResponse(text, status=status)
+
+
+def as_json(value: object, *, status: int = 200, kind: str = "application/json") -> HttpResponse:
+    headers = {"Access-Control-Allow-Origin": "*"}
+    return HttpResponse(msgspec.json.encode(value), kind, status, headers=headers)
+
+
+def explain(masthead: Masthead, problem: Problem) -> HttpResponse:
+    return page(masthead, "problem.html", status=problem.status, problem=problem)
+
+
+def explain_in_json(_: Masthead, problem: Problem) -> HttpResponse:
+    return as_json({"error": problem.heading, "detail": str(problem)}, status=problem.status)
+
+
+def route(
+    *parameters: str, refuse: Callable[[Masthead, Problem], HttpResponse] = explain
+) -> Callable[[View], View]:
+    """Make a view of a function that takes the masthead and these query parameters.
+
+    It never sees the request, so it cannot come to depend on anything else in it.
+    """
+
+    def decorate(answer: View) -> View:
+        @csrf_exempt
+        @require_safe
+        @wraps(answer)
+        def view(request: HttpRequest, **path: Any) -> HttpResponse:
+            masthead = Masthead.current()
+            query = {name: printable(request.GET.get(name, "")).strip() for name in parameters}
+            try:
+                if masthead.closed:
+                    raise Closed
+                response = answer(masthead, **path, **query)
+            except Problem as problem:
+                response = refuse(masthead, problem)
+            return _revalidated(request, response)
+
+        view.parameters = parameters  # type: ignore[attr-defined]
+        return view
+
+    return decorate
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """The handler for addresses that no route knows: the same 404 as a route's own."""
+    return _revalidated(request, explain(Masthead.current(), NotFound()))
+
+
+def depending_on(article: int, response: HttpResponse) -> HttpResponse:
+    response.article = article  # type: ignore[attr-defined]
+    return response
+
+
+def _revalidated(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    """A browser or proxy may keep a copy, but must ask before each use of it."""
+    response["Cache-Control"] = "no-cache"
+    response["ETag"] = etag = f'"{hashlib.sha256(response.content).hexdigest()[:32]}"'
+    if response.status_code == Closed.status:
+        response["Retry-After"] = "300"
+    return get_conditional_response(request, etag=etag, response=response) or response

@@ -1,0 +1,147 @@
+"""A public article as pages, feeds and the API show it, read straight from a row."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any, Self
+
+import msgspec
+
+from editorial import gate
+from editorial.models import Publication
+from editorial.vocabulary import Kind
+from editorial.words import Tag
+
+TOPIC_FOLDERS = {
+    "section": "sections",
+    "competition": "competitions",
+    "player": "players",
+    "tag": "tags",
+}
+SPONSORED_LINK = re.compile(r'<a\s[^>]*\brel="[^"]*\bsponsored\b')
+
+# In the order of Story's fields. Each set of columns extends the one before.
+HEADLINE = (
+    *("pk", "key", "slug", "kind", "published_at", "updated_at", "noticed_at"),
+    *(f"manuscript__{name}" for name in ("title", "summary", "language", "tags")),
+    *(f"manuscript__{name}" for name in ("ai_assisted", "sponsored", "synthetic")),
+    *(f"manuscript__image__{name}" for name in ("digest", "widths", "width", "height")),
+    *(f"manuscript__{name}" for name in ("image_alt", "image_credit", "byline", "attribution")),
+)
+SUMMARY = (*HEADLINE, "manuscript__digest", "record")
+WHOLE = (*SUMMARY, "manuscript__search_description", "manuscript__body")
+
+
+class Topic(Tag, frozen=True):
+    @property
+    def path(self) -> str:
+        return f"/{TOPIC_FOLDERS[self.kind]}/{self.slug}/"
+
+
+class Picture(msgspec.Struct, frozen=True):
+    paths: dict[int, str]  # By width, narrowest first.
+    width: int
+    height: int
+    alt: str
+    credit: str
+
+    @property
+    def path(self) -> str:
+        return self.paths[max(self.paths)]
+
+    @property
+    def srcset(self) -> str:
+        return ", ".join(f"{path} {width}w" for width, path in self.paths.items())
+
+
+class Story(msgspec.Struct, array_like=True):
+    id: int
+    key: str
+    slug: str
+    kind: str
+    published_at: datetime
+    updated_at: datetime
+    noticed_at: datetime | None
+    title: str
+    summary: str
+    language: str
+    topics: tuple[Topic, ...]
+    ai_assisted: bool
+    sponsored: bool
+    synthetic: bool
+    image: str | None
+    image_widths: tuple[int, ...] | None
+    image_width: int | None
+    image_height: int | None
+    image_alt: str
+    image_credit: str
+    byline: str
+    attribution: str
+    digest: str = ""
+    record: tuple[gate.Entry, ...] = ()
+    search_description: str = ""
+    body: str = ""
+
+    @classmethod
+    def of(cls, row: Sequence[Any]) -> Self:
+        return msgspec.convert(row, cls)
+
+    @property
+    def path(self) -> str:
+        return Publication.path_of(self.kind, self.slug)
+
+    @property
+    def permalink(self) -> str:
+        return Publication.path_of(Kind.STORY, self.key)
+
+    @property
+    def labels(self) -> list[str]:
+        flags = {
+            "Fiction": self.synthetic,
+            "Sponsored": self.sponsored,
+            "AI-assisted": self.ai_assisted,
+        }
+        return [label for label, applies in flags.items() if applies]
+
+    @property
+    def labelled_title(self) -> str:
+        """For places that show a headline alone, where it could pass for independent news."""
+        return "[Fiction] " * self.synthetic + "[Sponsored] " * self.sponsored + self.title
+
+    @property
+    def description(self) -> str:
+        return self.search_description or self.summary
+
+    @property
+    def section(self) -> Topic | None:
+        return next((t for t in self.topics if t.kind in ("section", "competition")), None)
+
+    @property
+    def corrections(self) -> list[gate.Entry]:
+        return gate.corrections(self.record)
+
+    @property
+    def has_sponsored_links(self) -> bool:
+        return bool(SPONSORED_LINK.search(self.body))
+
+    @property
+    def disclosures(self) -> list[str]:
+        sentences = {
+            "This story is fiction, made for a demonstration. It is not news.": self.synthetic,
+            "Sponsored: this article was paid for.": self.sponsored,
+            "This text is AI-assisted.": self.ai_assisted,
+            "This article holds sponsored links.": self.has_sponsored_links,
+        }
+        return [sentence for sentence, applies in sentences.items() if applies]
+
+    @property
+    def picture(self) -> Picture | None:
+        return self.picture_at(lambda width: f"/images/{self.key}/{self.image}/{width}.webp")
+
+    def picture_at(self, path: Callable[[int], str]) -> Picture | None:
+        if not (self.image_widths and self.image_width and self.image_height):
+            return None
+        paths = {width: path(width) for width in self.image_widths}
+        return Picture(
+            paths, self.image_width, self.image_height, self.image_alt, self.image_credit
+        )

@@ -1,0 +1,27 @@
+from editorial.models import Manuscript
+from editorial.public.preview import render_preview
+from tests.newsroom import published, write
+
+
+def test_an_unsaved_manuscript_can_be_previewed(db, rf):
+    tags = [{"kind": "section", "slug": "town", "name": "Town"}]
+    manuscript = Manuscript(title="Tide <turns>", body="<p>Soon.</p>", tags=tags)
+    text = render_preview(rf.get("/"), manuscript).text
+    assert "Tide &lt;turns&gt;</h1>" in text
+    assert "<p>Soon.</p>" in text
+    assert "noindex" in text
+
+
+def test_only_the_portal_itself_may_frame_a_preview(db, rf):
+    assert render_preview(rf.get("/"), write().latest)["X-Frame-Options"] == "SAMEORIGIN"
+
+
+def test_a_preview_shows_what_readers_get(reader, editor, rf):
+    article = published(editor, byline="The harbour desk", ai_assisted=True)
+
+    def story(response):
+        return response.text.split("<article")[1].split("<footer>")[0]
+
+    public = reader.get("/articles/harbour-reopens/")
+    assert story(render_preview(rf.get("/"), article.latest)) == story(public)
+    assert "Harbour reopens" in reader.get("/").text
