@@ -40,9 +40,9 @@ def refusal(status: int, code: str, message: str, **headers: str) -> Refusal:
 
 
 class Sources(Service):
-    owner_token = "sandbox-sources-owner"  # noqa: S105
-    subscriber_token = "sandbox-sources-subscriber"  # noqa: S105
-    stranger_token = "sandbox-sources-stranger"  # noqa: S105
+    owner_token = "sandbox-sources-owner"
+    subscriber_token = "sandbox-sources-subscriber"
+    stranger_token = "sandbox-sources-stranger"
 
     def __init__(
         self, *, window: float = 60, clock: Clock | None = None, latency: float = 0

@@ -5,6 +5,8 @@ from urllib.parse import unquote, urlsplit
 
 import idna
 
+from editorial.errors import Refused
+
 MAX_LENGTH = 2048
 # What copying from a page, a mail or a spreadsheet leaves around an address.
 WRAPPING = " \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff<>\"'\u201c\u201d\u2018\u2019"
@@ -30,7 +32,7 @@ NOT_AN_ADDRESS = "This is not a web address. Write it like example.org or https:
 AN_IP_ADDRESS = "This is an IP address. Use the site's domain name."
 
 
-class AddressError(ValueError):
+class AddressError(Refused):
     """Why the address cannot be added, in words for the person who typed it."""
 
 

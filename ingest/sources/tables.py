@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from editorial.errors import Refused
 from ingest.sources.address import WRAPPING
 
 MAX_BYTES = 5 * 1024 * 1024
@@ -32,7 +33,7 @@ ADDRESS = re.compile(
 )
 
 
-class FileError(ValueError):
+class FileError(Refused):
     """Why the file cannot be imported, and what to do about it."""
 
 
