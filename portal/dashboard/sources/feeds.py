@@ -1,0 +1,31 @@
+"""Which feed a sources page is about: `?feed=NAME`, or else the first."""
+
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+
+from ingest.models import Connection, ConnectionQuerySet
+
+
+def feeds() -> ConnectionQuerySet:
+    return Connection.objects.in_use().filter(kind=Connection.Kind.SOURCES)
+
+
+def chosen(request: HttpRequest) -> Connection:
+    name = request.GET.get("feed")
+    # A change must name its feed: which one is first can change while a page is open.
+    unnamed = name is None and request.method != "POST"
+    if feed := (feeds() if unnamed else feeds().filter(name=name or "")).first():
+        return feed
+    raise Http404("No such feed.")
+
+
+def list_url(feed: Connection) -> str:
+    return f"{reverse('dashboard:sources:list')}?{urlencode({'feed': feed.name})}"
+
+
+def download(body: bytes, name: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(body, content_type="text/csv; charset=utf-8", headers=headers)

@@ -1,0 +1,43 @@
+from typing import Any
+
+from django import forms
+
+from ingest.sources.models import Source
+from ingest.sources.tables import MAX_BYTES, TOO_LARGE
+
+
+class FilterForm(forms.Form):
+    q = forms.CharField(label="Search", required=False, max_length=200, widget=forms.SearchInput)
+    type = forms.ChoiceField(required=False, choices=[("", "All types"), *Source.Type.choices])
+    state = forms.ChoiceField(
+        required=False, choices=[("", "Any"), ("enabled", "Enabled"), ("disabled", "Disabled")]
+    )
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        required=False,
+        allow_empty_file=True,
+        help_text="Text, CSV or xlsx, with up to 5,000 rows and 5 MB.",
+        widget=forms.FileInput(attrs={"data-largest": MAX_BYTES, "data-too-large": TOO_LARGE}),
+    )
+    lines = forms.CharField(
+        label="Or paste addresses",
+        required=False,
+        strip=False,
+        help_text="One on each line, or cells copied from a spreadsheet.",
+        widget=forms.Textarea(attrs={"rows": 8, "spellcheck": "false"}),
+    )
+    column = forms.CharField(required=False, max_length=100)
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if not self.errors and bool(given["file"]) == bool(given["lines"].strip()):
+            raise forms.ValidationError("Choose a file or paste addresses: one of the two.")
+        return given
+
+    def contents(self) -> tuple[str, bytes]:
+        """A title for the import, and its bytes."""
+        if file := self.cleaned_data["file"]:
+            return file.name, file.read(MAX_BYTES + 1)
+        return "pasted lines", self.cleaned_data["lines"].encode()

@@ -1,0 +1,84 @@
+"""Importing many sites: the upload, its preview, its progress and its result."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django_htmx.http import HTMX_STOP_POLLING, HttpResponseClientRedirect
+
+from editorial.errors import Refused
+from editorial.roles import Can
+from ingest.health import health, worker_is_alive
+from ingest.sources import adding, export, imports, verbs
+from ingest.sources.importfile import SeveralColumnsError
+from ingest.sources.models import Import, ImportRow, Listing
+from portal.dashboard.sources.feeds import chosen, download, feeds, list_url
+from portal.dashboard.sources.forms import ImportForm
+from portal.staff import StaffRequest, needs
+
+Fate = ImportRow.Fate
+
+PAGE_SIZE = 100
+
+
+@needs(Can.MANAGE_SOURCES)
+def upload(request: StaffRequest) -> HttpResponse:
+    feed, columns = chosen(request), []
+    if Listing.of(feed).read_only:
+        return _go(request, list_url(feed))
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        (title, data), column = form.contents(), form.cleaned_data["column"]
+        try:
+            new = imports.preview(
+                connection=feed, data=data, title=title, column=column, by=request.user
+            )
+            return _go(request, reverse("dashboard:sources:job", args=[new.pk]))
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+            columns = refusal.columns if isinstance(refusal, SeveralColumnsError) else []
+    earlier = feed.imports.exclude(state=Import.State.PREVIEW)[:10]
+    context = {"feed": feed, "form": form, "columns": columns, "earlier": earlier}
+    return render(request, "sources/import.html", context)
+
+
+@needs(Can.MANAGE_SOURCES)
+def job(request: StaffRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Import, pk=pk, connection__in=feeds())
+    if request.method == "POST":
+        try:
+            (imports.start if "start" in request.POST else imports.stop)(job=job, by=request.user)
+        except Refused as refusal:
+            messages.warning(request, str(refusal))
+        return redirect(request.path)
+    tally, fate = job.tally(), request.GET.get("fate", "")
+    rows = job.rows.filter(fate=fate) if fate else job.rows.all()
+    running, total = job.state == Import.State.RUNNING, sum(tally.values())
+    context = {
+        "job": job,
+        "feed": job.connection,
+        "read_only": Listing.of(job.connection).read_only,
+        "fates": [(one, tally[one]) for one in Fate if tally[one]],
+        "fate": fate,
+        "total": total,
+        "waiting": tally[Fate.WAITING],
+        "settled": total - tally[Fate.WAITING],
+        "minutes": adding.minutes_for(tally[Fate.WAITING]),
+        "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        "health": health(job.connection) if running else None,
+        "worker_is_alive": worker_is_alive,
+        "backfill": verbs.BACKFILL,
+    }
+    status = HTMX_STOP_POLLING if request.htmx and not running else 200
+    return render(request, "sources/job.html", context, status=status)
+
+
+@needs(Can.MANAGE_SOURCES)
+def result_csv(request: StaffRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Import, pk=pk, connection__in=feeds())
+    return download(export.result_csv(job), f"import-{job.pk}.csv")
+
+
+def _go(request: StaffRequest, url: str) -> HttpResponse:
+    return HttpResponseClientRedirect(url) if request.htmx else redirect(url)

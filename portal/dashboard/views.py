@@ -1,0 +1,79 @@
+"""The dashboard, and each connection's history."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from editorial.errors import Refused
+from editorial.roles import Can
+from ingest import connections
+from ingest.health import worker_heard_at, worker_is_alive
+from ingest.models import Alert, Connection
+from ingest.tasks import HISTORY
+from portal.dashboard.cards import Card
+from portal.dashboard.kinds import KINDS
+from portal.staff import StaffRequest, needs
+
+ALERTS_SHOWN = 20
+RUNS_A_PAGE = 50
+ACTIONS = {
+    "sync": (connections.sync_soon, "{} will sync as soon as a worker is free."),
+    "snapshot": (
+        connections.start_snapshot,
+        "{} will take a new snapshot. Readers keep what they have until it is complete.",
+    ),
+    "pause": (connections.pause, "{} is paused. Nothing arrives from it until it is resumed."),
+    "resume": (connections.resume, "{} is resumed."),
+}
+
+
+@needs(Can.SEE_DASHBOARD)
+def overview(request: StaffRequest) -> HttpResponse:
+    alerts = Alert.objects.open().filter(connection__retired=False).select_related("connection")
+    context = {
+        "cards": [Card.of(connection) for connection in Connection.objects.in_use()],
+        "alerts": Paginator(alerts, ALERTS_SHOWN).get_page(request.GET.get("page")),
+        "retired": Connection.objects.filter(retired=True),
+        "kinds": KINDS,
+    }
+    return render(request, "dashboard/overview.html", context | _worker())
+
+
+@needs(Can.SEE_DASHBOARD)
+def history(request: StaffRequest, pk: int) -> HttpResponse:
+    connection = get_object_or_404(Connection, pk=pk)
+    runs = connection.runs.all()
+    if failed := "failed" in request.GET:
+        runs = runs.filter(succeeded=False)
+    context = {
+        "card": Card.of(connection),
+        "alerts": connection.alerts.open()[:ALERTS_SHOWN],
+        "closed": connection.alerts.exclude(closed_at=None).order_by("-closed_at")[:ALERTS_SHOWN],
+        "page": Paginator(runs, RUNS_A_PAGE).get_page(request.GET.get("page")),
+        "failed": failed,
+        "days_kept": HISTORY.days,
+    }
+    return render(request, "dashboard/history.html", context | _worker())
+
+
+@needs(Can.MANAGE_CONNECTIONS)
+@require_POST
+def act(request: StaffRequest, pk: int) -> HttpResponse:
+    connection = get_object_or_404(Connection.objects.in_use(), pk=pk)
+    if not (action := ACTIONS.get(request.POST.get("action", ""))):
+        return HttpResponseBadRequest("No such action.")
+    verb, done = action
+    try:
+        verb(connection=connection, by=request.user)
+        messages.success(request, done.format(connection))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    if "history" in request.POST:
+        return redirect("dashboard:history", pk)
+    return redirect("dashboard:overview")
+
+
+def _worker() -> dict[str, object]:
+    return {"worker_is_alive": worker_is_alive(), "worker_heard_at": worker_heard_at}

@@ -1,0 +1,1 @@
+from tests.ingest.sources.fixtures import feed, service  # noqa: F401
