@@ -20,16 +20,18 @@ class UpstreamError(Exception):
         headers: dict[str, str] | None = None,
         retry_after: float | None = None,
         next_step: str = "",
+        sent: bool = True,
     ) -> None:
         super().__init__(message)
         self.advice = advice
-        self.status = (
-            status  # None if no whole reply came: the request may yet have been carried out.
-        )
+        # None if no whole reply came: the request may yet have been carried out.
+        self.status = status
         self.body = body
         self.headers = headers or {}
         self.retry_after = retry_after
         self.next_step = next_step
+        self.sent = sent  # False if the request surely never left.
+        self.again_in: float | None = None  # Seconds, if a poller knows better than the back-off.
 
     def reworded(self, message: str, next_step: str = "") -> "UpstreamError":
         self.args, self.next_step = (message,), next_step or self.next_step

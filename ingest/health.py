@@ -34,7 +34,7 @@ class Health(Struct, kw_only=True):
 
 
 def health(connection: Connection) -> Health:
-    report = _brief(connection)
+    report = brief(connection)
     report.details = polling.poller(connection).details(connection)
     report.alerts = [
         OpenAlert(alert.cause, alert.next_step, alert.opened_at)
@@ -46,7 +46,7 @@ def health(connection: Connection) -> Health:
 def stuck_feeds() -> list[Health]:
     """The feeds whose withdrawals are not arriving."""
     feeds = Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED)
-    return [feed for feed in map(_brief, feeds) if feed.state not in ("starting", "healthy")]
+    return [feed for feed in map(brief, feeds) if feed.state not in ("starting", "healthy")]
 
 
 def worker_heard_at() -> datetime | None:
@@ -57,7 +57,7 @@ def worker_is_alive() -> bool:
     return Heartbeat.objects.filter(at__gt=timezone.now() - WORKER_SILENCE).exists()
 
 
-def _brief(connection: Connection) -> Health:
+def brief(connection: Connection) -> Health:
     now = timezone.now()
     succeeded = connection.last_success_at
     next_try = max(connection.next_poll_at, connection.not_before or connection.next_poll_at)

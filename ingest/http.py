@@ -50,7 +50,7 @@ def request(
     try:
         validate_service_url(base)
     except ValidationError as error:
-        raise UpstreamError(error.messages[0]) from None
+        raise UpstreamError(error.messages[0], sent=False) from None
     with _starting:
         loop, client = _client()
     # No message below quotes an exception or the address: either may hold a secret.
@@ -60,13 +60,16 @@ def request(
         )
         exchange = asyncio.wait_for(_exchange(client, outgoing, largest), seconds)
         reply = asyncio.run_coroutine_threadsafe(exchange, loop).result()
-    except (TimeoutError, httpx.TimeoutException):
+    except TimeoutError:
         raise UpstreamError("The service did not answer in time.", Advice.RETRY) from None
-    except httpx.ConnectError as error:
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
         cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else "no connection"
-        raise UpstreamError(f"The service could not be reached: {cause}.", Advice.RETRY) from None
+        message = f"The service could not be reached: {cause}."
+        raise UpstreamError(message, Advice.RETRY, sent=False) from None
     except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError):
-        raise UpstreamError("The connection's address or secret cannot be sent.") from None
+        raise UpstreamError(
+            "The connection's address or secret cannot be sent.", sent=False
+        ) from None
     except (httpx.HTTPError, zlib.error):
         raise UpstreamError("The service's reply was lost or cut short.", Advice.RETRY) from None
     if not 200 <= reply.status < 300:

@@ -1,5 +1,5 @@
 import math
-from datetime import UTC, date, datetime
+from datetime import date
 
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
@@ -15,7 +15,7 @@ def validate_interval(seconds: float) -> None:
 
 
 def utc_today() -> date:
-    return datetime.now(UTC).date()
+    return timezone.now().date()
 
 
 class ConnectionQuerySet(models.QuerySet["Connection"]):
@@ -92,6 +92,8 @@ class Connection(models.Model):
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     requests_day = models.DateField(null=True, editable=False)
     requests_made = models.PositiveIntegerField(default=0, editable=False)
+
+    by_hand = False  # Whether a person asked for the pass that is under way.
 
     objects = ConnectionQuerySet.as_manager()
 

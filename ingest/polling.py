@@ -107,7 +107,8 @@ def _failed(connection: Connection, error: UpstreamError, started: datetime) -> 
     elif error.advice is Advice.STOP or connection.failures >= ATTEMPT_LIMIT:
         step = error.next_step or "Check the service and its address. Polling keeps trying slowly."
         raise_alert(connection, "failing", cause=cause, next_step=step)
-    _schedule(connection, _back_off(connection) if wait is None else max(wait, 1))
+    patience = _back_off(connection) if wait is None else 1
+    _schedule(connection, max(wait or 0, patience if error.again_in is None else error.again_in))
     Run.objects.create(connection=connection, started_at=started, succeeded=False, summary=cause)
     return Pass(cause, caught_up=False)
 

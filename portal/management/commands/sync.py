@@ -18,6 +18,7 @@ class Command(BaseCommand):
 
     def handle(self, *, name: str, snapshot: bool, **_: Any) -> None:
         connection = connection_named(name)
+        connection.by_hand = True
         if snapshot:
             connections.start_snapshot(connection=connection, by=OPERATOR)
         with spinner(f"Polling {connection}") as progress:

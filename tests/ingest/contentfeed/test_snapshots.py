@@ -1,0 +1,147 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection, connections
+from django.test.utils import CaptureQueriesContext
+
+from editorial.models import Article, Publication
+from editorial.roles import OPERATOR
+from ingest.connections import retire, start_snapshot
+from ingest.contentfeed.models import Staged
+from ingest.models import Connection
+from tests.feeds import connect_feed, public_ids, stored, sync
+
+
+def publish(feed, count):
+    feed.page_size = 2
+    return [feed.newsroom.publish() for _ in range(count)]
+
+
+def ids(stories):
+    return {story.id for story in stories}
+
+
+def interrupt(feed, after):
+    feed.refuse("service_unavailable", path="snapshot", after=after)
+    assert not sync().caught_up
+
+
+def snapshot_again():
+    start_snapshot(connection=Connection.objects.get(name="wire"), by=OPERATOR)
+
+
+def test_an_unfinished_snapshot_shows_nothing_and_resumes_where_it_stopped(feed):
+    stories = publish(feed, 6)
+    interrupt(feed, after=2)
+    assert not Publication.objects.visible().exists()
+    assert not Article.objects.arrived().exists()
+    feed.requests.clear()
+    assert sync().caught_up
+    assert public_ids() == ids(stories)
+    assert [request.path.rsplit("/")[-1] for request in feed.requests] == ["snapshot", "items"]
+
+
+def test_changes_and_absences_wait_for_the_terminal_page(feed):
+    stories = publish(feed, 6)
+    sync()
+    feed.newsroom.correct(stories[0].id, title="Reworded")
+    feed.newsroom.retract(stories[1].id)  # A snapshot leaves it out.
+    snapshot_again()
+    interrupt(feed, after=2)
+    assert public_ids() == ids(stories)
+    assert stored(stories[0]).latest.title == stories[0].title
+    sync()
+    assert public_ids() == ids(stories) - {stories[1].id}
+    assert stored(stories[0]).publication.manuscript.title == "Reworded"
+    assert not Staged.objects.exists()
+
+
+def test_an_article_returns_to_coverage_at_its_old_address(feed):
+    [story] = publish(feed, 1)
+    sync()
+    path = Publication.objects.get().path
+    feed.cover(players=["nobody"])
+    assert sync().caught_up
+    assert (stored(story).state, public_ids()) == ("unavailable", set())
+    feed.cover()
+    sync()
+    assert Publication.objects.public().get().path == path
+
+
+def test_what_an_obsolete_generation_staged_is_never_shown(feed):
+    stories = publish(feed, 6)
+    interrupt(feed, after=2)
+    feed.newsroom.retract(stories[0].id)
+    feed.newsroom.make_private(stories[1].id)
+    feed.newsroom.correct(stories[2].id, title="Reworded")
+    feed.advance(timedelta(days=8))
+    assert sync().caught_up
+    assert set(Publication.objects.visible().values_list("article__upstream_id", flat=True)) == ids(
+        stories[2:]
+    )
+    assert stored(stories[2]).publication.manuscript.title == "Reworded"
+
+
+def test_another_feed_can_overtake_a_staged_article(feed):
+    feed.add_feed("second")
+    connect_feed(feed, "second", "second")
+    sync("second")
+    stories = publish(feed, 4)
+    interrupt(feed, after=1)
+    feed.newsroom.retract(stories[0].id)
+    feed.page_size = 50
+    sync("second")
+    feed.refuse("service_unavailable", path="items")
+    sync()  # The snapshot ends, still listing the first story as public.
+    assert public_ids() == ids(stories[1:])
+    assert not Publication.objects.notices().exists()
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("endpoint", ["snapshot", "items"])
+def test_a_late_worker_cannot_commit_an_obsolete_page(feed, endpoint):
+    if endpoint == "items":
+        sync()
+    publish(feed, 1)
+
+    def late_pass():
+        try:
+            return sync()
+        finally:
+            connections.close_all()
+
+    hold = feed.hold(path=endpoint)
+    with ThreadPoolExecutor() as pool:
+        late = pool.submit(late_pass)
+        hold.wait()
+        feed.cover(players=["nobody"])
+        sync()
+        hold.release()
+        assert late.result().caught_up
+    assert not Article.objects.exists()
+
+
+def test_retiring_a_feed_takes_its_articles_down_until_it_is_connected_again(feed):
+    stories = publish(feed, 3)
+    sync()
+    retire(connection=Connection.objects.get(), by=OPERATOR)
+    assert (sync().caught_up, public_ids()) == (False, set())
+    connect_feed(feed)
+    sync()
+    assert public_ids() == ids(stories)
+
+
+@pytest.mark.parametrize("endpoint", ["snapshot", "items"])
+def test_a_page_costs_the_same_queries_however_full(feed, endpoint):
+    sync()
+    counts = []
+    for size in (1, 2, 40):
+        for _ in range(size):
+            feed.newsroom.publish()
+        if endpoint == "snapshot":
+            snapshot_again()
+        with CaptureQueriesContext(connection) as queries:
+            sync()
+        counts.append(len(queries))
+    assert counts[1] == counts[2]
