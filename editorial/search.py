@@ -8,9 +8,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import Any
 
 from anyascii import anyascii
 from django.db import connection
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from editorial import bulk
@@ -19,6 +21,9 @@ from editorial.words import Words
 MOST_TERMS = 12
 LONGEST_WORD = 100
 INDEXED_LENGTH = 400_000  # PostgreSQL refuses a tsvector past one megabyte.
+# A headline's words are indexed once more behind this prefix. As terms of their own they are found
+# without reading past every text that holds them, which a column or a weight would need.
+HEADLINE = "qxh"
 
 INLINE_MARKUP = re.compile(r"</?(?:a|b|i|em|strong|code|span|sub|sup|s|u)\b[^>]*>")
 MARKUP = re.compile(r"<[^>]*>")
@@ -72,8 +77,32 @@ def matches(query: str) -> RawSQL:
     return RawSQL(f"SELECT rowid FROM editorial_search WHERE {condition}", parameters)
 
 
-def _condition(query: str) -> tuple[str, list[str]]:
-    phrases = [words for term in query.split()[:MOST_TERMS] if (words := fold(term))]
+def newest(
+    query: str, among: QuerySet[Any, Any], most: int, *, headlines: bool = False
+) -> list[int]:
+    """The last `most` matches to have arrived, latest date first.
+
+    `among` selects `found` (the id to return), `words_id` (its manuscript's) and `dated`.
+    The index is read backwards and no further than that, so a common word costs no more.
+    """
+    condition, terms = _condition(query, HEADLINE if headlines else "")
+    rows, parameters = among.query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT found FROM ("
+            # To SQLite, CROSS JOIN means: keep the tables in this order.
+            f" SELECT found, dated FROM editorial_search CROSS JOIN ({rows}) AS shown"
+            f" WHERE words_id = editorial_search.rowid AND {condition}"
+            " ORDER BY editorial_search.rowid DESC LIMIT %s"
+            ") AS candidates ORDER BY dated DESC, found DESC",
+            [*parameters, *terms, most],
+        )
+        return [id for (id,) in cursor.fetchall()]
+
+
+def _condition(query: str, prefix: str = "") -> tuple[str, list[str]]:
+    terms = filter(None, map(fold, query.split()))
+    phrases = [[prefix + word for word in words] for words in terms][:MOST_TERMS]
     if not phrases:
         return "FALSE", []
     if _postgres():
@@ -82,8 +111,9 @@ def _condition(query: str) -> tuple[str, list[str]]:
 
 
 def _document(words: Words) -> str:
-    text = f"{words.title} {words.summary} {plain_text(words.body)}"
-    return " ".join(fold(text))[:INDEXED_LENGTH]
+    headline = fold(words.title)
+    text = fold(f"{words.summary} {plain_text(words.body)}")
+    return " ".join([*(HEADLINE + word for word in headline), *headline, *text])[:INDEXED_LENGTH]
 
 
 def _postgres() -> bool:

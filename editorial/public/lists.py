@@ -1,6 +1,5 @@
 """Pages that list articles."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.http import HttpResponse
@@ -50,11 +49,7 @@ def corrections(masthead: Masthead, **place: Any) -> HttpResponse:
     return _list(masthead, "corrections.html", shelves.noticed().leaf(**place), "/corrections/")
 
 
-def holds_fiction(items: Iterable[Any]) -> bool:
-    return any(item.synthetic for item in items)
-
-
 def _list(masthead: Masthead, template: str, leaf: Leaf, path: str, **context: Any) -> HttpResponse:
     # Later pages shift as stories arrive, so search engines are left to the sitemaps.
-    noindex = bool(leaf.newer) or holds_fiction(leaf.items)
+    noindex = bool(leaf.newer) or any(item.synthetic for item in leaf.items)
     return page(masthead, template, leaf=leaf, path=path, noindex=noindex, **context)

@@ -6,7 +6,7 @@ on, and `response.expires_at` is when the clock alone will change it.
 """
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
@@ -63,6 +63,12 @@ def page(masthead: Masthead, template: str, *, status: int = 200, **context: Any
     return HttpResponse(text, status=status)
 
 
+def as_xml(document: str, kind: str = "application/xml") -> HttpResponse:
+    """XML has no way to write most control characters, so one in a note would break it."""
+    declaration = '<?xml version="1.0" encoding="utf-8"?>\n'
+    return HttpResponse(declaration + printable(document), f"{kind}; charset=utf-8")
+
+
 def as_json(value: object, *, status: int = 200, kind: str = "application/json") -> HttpResponse:
     headers = {"Access-Control-Allow-Origin": "*"}
     return HttpResponse(msgspec.json.encode(value), kind, status, headers=headers)
@@ -112,6 +118,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def depending_on(article: int, response: HttpResponse) -> HttpResponse:
     response.article = article  # type: ignore[attr-defined]
+    return response
+
+
+def unindexed_if_fiction(items: Iterable[Any], response: HttpResponse) -> HttpResponse:
+    if any(item.synthetic for item in items):
+        response["X-Robots-Tag"] = "noindex"
     return response
 
 

@@ -32,10 +32,14 @@ SUMMARY = (*HEADLINE, "manuscript__digest", "record")
 WHOLE = (*SUMMARY, "manuscript__search_description", "manuscript__body")
 
 
+def topic_path(kind: str, slug: str) -> str:
+    return f"/{TOPIC_FOLDERS[kind]}/{slug}/"
+
+
 class Topic(Tag, frozen=True):
     @property
     def path(self) -> str:
-        return f"/{TOPIC_FOLDERS[self.kind]}/{self.slug}/"
+        return topic_path(self.kind, self.slug)
 
 
 class Picture(msgspec.Struct, frozen=True):

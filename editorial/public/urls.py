@@ -1,10 +1,19 @@
-from django.urls import path, re_path
+from django.urls import URLPattern, path, re_path
 
-from editorial.public import articles, lists
+from editorial.public import api, articles, feeds, lists, results, sitemaps
 from editorial.public.stories import TOPIC_FOLDERS
 from editorial.vocabulary import Kind
 
 STORY, PAGE = {"kind": Kind.STORY}, {"kind": Kind.PAGE}
+
+
+def _feeds(folder: str = "", prefix: str = "", **topic: str) -> list[URLPattern]:
+    return [
+        path(f"{folder}atom.xml", feeds.atom, topic, name=f"{prefix}atom"),
+        path(f"{folder}rss.xml", feeds.rss, topic, name=f"{prefix}rss"),
+        path(f"{folder}feed.json", feeds.json_feed, topic, name=f"{prefix}json-feed"),
+    ]
+
 
 app_name = "public"
 urlpatterns = [
@@ -20,6 +29,17 @@ urlpatterns = [
     ),
     path("archive/", lists.archive, name="archive"),
     path("corrections/", lists.corrections, name="corrections"),
+    path("search/", results.results, name="search"),
+    *_feeds(),
+    path("api/v1/articles/", api.article_list, name="api-articles"),
+    path("api/v1/articles/<slug:name>/", api.article, name="api-article"),
+    path("api/v1/notices/", api.notice_list, name="api-notices"),
+    path("robots.txt", sitemaps.robots, name="robots"),
+    path("sitemap.xml", sitemaps.index, name="sitemap"),
+    path("sitemap-pages.xml", sitemaps.pages, name="sitemap-pages"),
+    path("sitemap-news.xml", sitemaps.news, name="sitemap-news"),
+    re_path(r"^sitemap-(?P<number>[1-9][0-9]{0,8})\.xml\Z", sitemaps.stories, name="sitemap-file"),
 ]
 for kind, folder in TOPIC_FOLDERS.items():
     urlpatterns += [path(f"{folder}/<slug:slug>/", lists.topic, {"kind": kind}, name=kind)]
+    urlpatterns += _feeds(f"{folder}/<slug:slug>/", f"{kind}-", kind=kind)

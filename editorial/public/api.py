@@ -1,0 +1,113 @@
+"""The read-only JSON API."""
+
+from django.http import HttpResponse
+
+from editorial.public import articles, paging, shelves
+from editorial.public.masthead import Masthead, absolute
+from editorial.public.notices import Withdrawal
+from editorial.public.paging import Leaf
+from editorial.public.routes import (
+    as_json,
+    depending_on,
+    explain_in_json,
+    route,
+    unindexed_if_fiction,
+)
+from editorial.public.stories import SUMMARY, WHOLE, Story
+from editorial.public.syndication import portable
+
+ARTICLES, NOTICES = "/api/v1/articles/", "/api/v1/notices/"
+SIZE = 50
+
+
+@route(*paging.PARAMETERS, refuse=explain_in_json)
+def article_list(masthead: Masthead, before: str, after: str, page: str) -> HttpResponse:
+    shelf = shelves.stories(WHOLE if masthead.full_text else SUMMARY)
+    leaf = shelf.leaf(before, after, page, SIZE)
+    # A client that polls the first page alone still hears of each withdrawal.
+    notices = Leaf([]) if leaf.newer else shelves.noticed().leaf(size=SIZE)
+    document = {
+        "articles": [_article(story, masthead) for story in leaf.items],
+        "notices": [_notice(subject) for subject in notices.items],
+        "more_notices": _link(NOTICES, notices.older),
+        "next": _link(ARTICLES, leaf.older),
+        "previous": _link(ARTICLES, leaf.newer),
+    }
+    return unindexed_if_fiction([*leaf.items, *notices.items], as_json(document))
+
+
+@route(*paging.PARAMETERS, refuse=explain_in_json)
+def notice_list(_: Masthead, before: str, after: str, page: str) -> HttpResponse:
+    leaf = shelves.noticed().leaf(before, after, page, SIZE)
+    document = {
+        "notices": [_notice(subject) for subject in leaf.items],
+        "next": _link(NOTICES, leaf.older),
+        "previous": _link(NOTICES, leaf.newer),
+    }
+    return unindexed_if_fiction(leaf.items, as_json(document))
+
+
+@route(refuse=explain_in_json)
+def article(masthead: Masthead, name: str) -> HttpResponse:
+    story = articles.find(name)
+    if isinstance(story, Withdrawal):
+        return as_json(_notice(story), status=410)
+    record = [
+        {"event": entry.event, "at": entry.at, "digest": entry.digest, "note": entry.note}
+        for entry in story.record
+    ]
+    response = as_json(_article(story, masthead) | {"record": record})
+    return depending_on(story.id, unindexed_if_fiction([story], response))
+
+
+def _article(story: Story, masthead: Masthead) -> dict[str, object]:
+    picture = story.picture
+    body = {"body_html": portable(story.body), "sponsored_links": story.has_sponsored_links}
+    return {
+        "id": absolute(story.permalink),
+        "key": story.key,
+        "url": absolute(story.path),
+        "title": story.title,
+        "summary": story.summary,
+        "byline": story.byline,
+        "attribution": story.attribution,
+        "language": story.language or masthead.language,
+        "labels": story.labels,
+        "ai_assisted": story.ai_assisted,
+        "sponsored": story.sponsored,
+        "synthetic": story.synthetic,
+        "topics": [
+            {"kind": topic.kind, "name": topic.name, "url": absolute(topic.path)}
+            for topic in story.topics
+        ],
+        "image": picture
+        and {
+            "url": absolute(picture.path),
+            "width": picture.width,
+            "height": picture.height,
+            "alt": picture.alt,
+            "credit": picture.credit,
+        },
+        "published_at": story.published_at,
+        "updated_at": story.updated_at,
+        "digest": story.digest,
+        "corrections": [{"at": entry.at, "note": entry.note} for entry in story.corrections],
+        **(body if masthead.full_text else {}),
+    }
+
+
+def _notice(subject: Story | Withdrawal) -> dict[str, object]:
+    latest = subject if isinstance(subject, Withdrawal) else subject.corrections[-1]
+    return {
+        "id": absolute(subject.permalink),
+        "key": subject.key,
+        "type": "withdrawal" if isinstance(subject, Withdrawal) else "correction",
+        "at": latest.at,
+        "note": latest.note,
+        "published_at": subject.published_at,
+        "labels": subject.labels,
+    }
+
+
+def _link(path: str, query: str) -> str | None:
+    return absolute(path + query) if query else None

@@ -1,0 +1,120 @@
+"""Atom, RSS and JSON Feed, for the site and for each topic."""
+
+from datetime import datetime
+from email.utils import format_datetime
+from html import escape
+
+from django.http import HttpResponse
+
+from editorial.public.masthead import Masthead
+from editorial.public.routes import as_json, as_xml, route, unindexed_if_fiction
+from editorial.public.syndication import Item, gather
+
+ATOM = "http://www.w3.org/2005/Atom"
+TOMBSTONES = "http://purl.org/atompub/tombstones/1.0"
+DUBLIN_CORE = "http://purl.org/dc/elements/1.1/"
+
+
+@route()
+def atom(masthead: Masthead, **topic: str) -> HttpResponse:
+    feed = gather(masthead, **topic)
+    home = escape(feed.home)
+    # Few readers know tombstones, so each comes with an entry that overwrites the old one.
+    tombstones = "".join(_tombstone(item) for item in feed.items if item.withdrawn)
+    document = (
+        f'<feed xmlns="{ATOM}" xmlns:at="{TOMBSTONES}" xml:lang="{escape(masthead.language)}">\n'
+        f"<id>{home}</id><title>{escape(feed.title)}</title>"
+        f"<subtitle>{escape(masthead.description)}</subtitle>"
+        f"<updated>{_stamp(feed.updated_at)}</updated>"
+        f"<author><name>{escape(masthead.name)}</name></author>"
+        f'<link rel="self" type="application/atom+xml" href="{home}atom.xml"/>'
+        f'<link rel="alternate" type="text/html" href="{home}"/>\n'
+        f"{tombstones}{''.join(_atom_entry(item, masthead) for item in feed.items)}</feed>\n"
+    )
+    return unindexed_if_fiction(feed.items, as_xml(document, "application/atom+xml"))
+
+
+@route()
+def rss(masthead: Masthead, **topic: str) -> HttpResponse:
+    feed = gather(masthead, **topic)
+    home = escape(feed.home)
+    document = (
+        f'<rss version="2.0" xmlns:atom="{ATOM}" xmlns:dc="{DUBLIN_CORE}"><channel>\n'
+        f"<title>{escape(feed.title)}</title><link>{home}</link>"
+        f"<description>{escape(masthead.description)}</description>"
+        f"<language>{escape(masthead.language)}</language>"
+        f"<lastBuildDate>{format_datetime(feed.updated_at)}</lastBuildDate>"
+        f'<atom:link rel="self" type="application/rss+xml" href="{home}rss.xml"/>\n'
+        f"{''.join(map(_rss_item, feed.items))}</channel></rss>\n"
+    )
+    return unindexed_if_fiction(feed.items, as_xml(document, "application/rss+xml"))
+
+
+@route()
+def json_feed(masthead: Masthead, **topic: str) -> HttpResponse:
+    feed = gather(masthead, **topic)
+    document = {
+        "version": "https://jsonfeed.org/version/1.1",
+        "title": feed.title,
+        "description": masthead.description,
+        "home_page_url": feed.home,
+        "feed_url": f"{feed.home}feed.json",
+        "language": masthead.language,
+        "authors": [{"name": masthead.name}],
+        "items": [_json_item(item, masthead) for item in feed.items],
+    }
+    return unindexed_if_fiction(feed.items, as_json(document, kind="application/feed+json"))
+
+
+def _tombstone(item: Item) -> str:
+    return (
+        f'<at:deleted-entry ref="{escape(item.id)}" when="{_stamp(item.updated_at)}">'
+        f"<at:comment>{escape(item.text)}</at:comment></at:deleted-entry>\n"
+    )
+
+
+def _atom_entry(item: Item, masthead: Masthead) -> str:
+    author = f"<author><name>{escape(item.author)}</name></author>" if item.author else ""
+    categories = "".join(f'<category term="{escape(name)}"/>' for name in item.categories)
+    content = f'<content type="html">{escape(item.html)}</content>' if masthead.full_text else ""
+    return (
+        f'<entry xml:lang="{escape(item.language or masthead.language)}">'
+        f"<id>{escape(item.id)}</id><title>{escape(item.title)}</title>"
+        f'<link rel="alternate" type="text/html" href="{escape(item.url)}"/>'
+        f"<published>{_stamp(item.published_at)}</published>"
+        f"<updated>{_stamp(item.updated_at)}</updated>"
+        f"{author}{categories}<summary>{escape(item.text)}</summary>{content}</entry>\n"
+    )
+
+
+def _rss_item(item: Item) -> str:
+    author = f"<dc:creator>{escape(item.author)}</dc:creator>" if item.author else ""
+    categories = "".join(f"<category>{escape(name)}</category>" for name in item.categories)
+    return (
+        f'<item><guid isPermaLink="true">{escape(item.id)}</guid>'
+        f"<title>{escape(item.title)}</title><link>{escape(item.url)}</link>"
+        f"<pubDate>{format_datetime(item.published_at)}</pubDate>"
+        f"<atom:updated>{_stamp(item.updated_at)}</atom:updated>"
+        f"{author}{categories}<description>{escape(item.html)}</description></item>\n"
+    )
+
+
+def _json_item(item: Item, masthead: Masthead) -> dict[str, object]:
+    return {
+        "id": item.id,
+        "url": item.url,
+        "title": item.title,
+        "summary": item.text,
+        **({"content_html": item.html} if masthead.full_text else {"content_text": item.text}),
+        "date_published": item.published_at,
+        "date_modified": item.updated_at,
+        "authors": [{"name": item.author or masthead.name}],
+        "tags": item.categories,
+        "language": item.language or masthead.language,
+        "_imprimatur": {"withdrawn": item.withdrawn},
+    }
+
+
+def _stamp(at: datetime) -> str:
+    """To the microsecond, so that a change within the second still reads as later."""
+    return at.isoformat()

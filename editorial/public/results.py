@@ -1,0 +1,53 @@
+"""The readers' search."""
+
+from django.db.models import F
+from django.http import HttpResponse
+from django.utils.http import urlencode
+
+from editorial import search
+from editorial.models import Publication
+from editorial.public import routes
+from editorial.public.masthead import Masthead
+from editorial.public.paging import SIZE, Leaf, page_number
+from editorial.public.routes import NotFound, Problem, route
+from editorial.public.stories import HEADLINE, Story
+
+LONGEST_QUERY = 200
+MOST_RESULTS = 200
+
+
+@route("q", "page")
+def results(masthead: Masthead, q: str, page: str) -> HttpResponse:
+    if len(q) > LONGEST_QUERY:
+        raise Problem(f"A search can be {LONGEST_QUERY} characters long at most.")
+    number = page_number(page)
+    found = _ranked(q) if q else []
+    shown = found[(number - 1) * SIZE : min(number * SIZE, MOST_RESULTS)]
+    if number > 1 and not shown:
+        raise NotFound
+    count = min(len(found), MOST_RESULTS)
+    leaf = Leaf(
+        _stories(shown),
+        newer=f"?{urlencode({'q': q, 'page': number - 1})}" if number > 1 else "",
+        older=f"?{urlencode({'q': q, 'page': number + 1})}" if number * SIZE < count else "",
+    )
+    more = len(found) > count
+    return routes.page(
+        masthead, "search.html", leaf=leaf, path="/search/", q=q, count=count, more=more
+    )
+
+
+def _ranked(query: str) -> list[int]:
+    """Headline matches first, then the rest, each newest first."""
+    public = Publication.objects.public().values(
+        found=F("pk"), words_id=F("manuscript"), dated=F("published_at")
+    )
+    found = search.newest(query, public, MOST_RESULTS + 1, headlines=True)
+    if len(found) <= MOST_RESULTS:
+        found += search.newest(query, public, MOST_RESULTS + 1)
+    return list(dict.fromkeys(found))
+
+
+def _stories(ids: list[int]) -> list[Story]:
+    rows = Publication.objects.public().filter(pk__in=ids).values_list(*HEADLINE)
+    return sorted(map(Story.of, rows), key=lambda story: ids.index(story.id))

@@ -1,0 +1,118 @@
+"""What crawlers are told: robots.txt, the sitemap index and its files, and Google News."""
+
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from html import escape
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
+from django.http import HttpResponse
+from django.utils import timezone
+
+from editorial.models import Publication
+from editorial.models.publications import PublicationQuerySet
+from editorial.public.masthead import Masthead, absolute
+from editorial.public.routes import NotFound, as_xml, route
+from editorial.vocabulary import Kind
+
+SITEMAP = "http://www.sitemaps.org/schemas/sitemap/0.9"
+NEWS = "http://www.google.com/schemas/sitemap-news/0.9"
+URLS_PER_FILE = 50_000
+# Google's own limits.
+NEWS_AGE = timedelta(days=2)
+NEWS_URLS = 1000
+
+
+@route()
+def robots(_: Masthead) -> HttpResponse:
+    lines = [
+        "User-agent: *",
+        *(f"Disallow: /{name}/" for name in ("accounts", "admin", "dashboard", "desk", "search")),
+        "",
+        *(f"Sitemap: {absolute(path)}" for path in ("/sitemap.xml", "/sitemap-news.xml")),
+    ]
+    return HttpResponse("\n".join(lines) + "\n", "text/plain; charset=utf-8")
+
+
+@route()
+def index(_: Masthead) -> HttpResponse:
+    files = "".join(
+        f"<sitemap><loc>{_url(f'/sitemap-{name}.xml')}</loc></sitemap>\n"
+        for name in (*_numbers(), "pages")
+    )
+    return as_xml(f'<sitemapindex xmlns="{SITEMAP}">\n{files}</sitemapindex>\n')
+
+
+@route()
+def pages(masthead: Masthead) -> HttpResponse:
+    paths = ["/", "/archive/", "/corrections/", *(link.path for link in masthead.pages)]
+    return _urlset(f"<url><loc>{_url(path)}</loc></url>\n" for path in paths)
+
+
+@route()
+def stories(_: Masthead, number: str) -> HttpResponse:
+    """A file holds a fixed range of ids, so it needs no offset and no article changes file."""
+    last = int(number) * URLS_PER_FILE
+    within = _stories().filter(pk__range=(last - URLS_PER_FILE + 1, last))
+    # Both databases write a time as "YYYY-MM-DD HH:MM:SS" in UTC, which saves parsing each one.
+    rows = within.values_list("slug", Cast("updated_at", TextField()))
+    if not rows:
+        raise NotFound
+    folder = _url("/articles/")
+    return _urlset(
+        f"<url><loc>{folder}{slug}/</loc><lastmod>{at[:10]}T{at[11:19]}Z</lastmod></url>\n"
+        for slug, at in rows
+    )
+
+
+@route()
+def news(masthead: Masthead) -> HttpResponse:
+    """The last two days' stories. Fiction and paid-for articles are not news."""
+    recent = Publication.objects.stories().filter(
+        published_at__gt=timezone.now() - NEWS_AGE, synthetic=False, manuscript__sponsored=False
+    )
+    columns = ("slug", "published_at", "manuscript__title", "manuscript__language")
+    rows = list(recent.values_list(*columns)[:NEWS_URLS])
+    folder, name = _url("/articles/"), escape(masthead.name)
+    response = _urlset(
+        (
+            f"<url><loc>{folder}{slug}/</loc><news:news><news:publication>"
+            f"<news:name>{name}</news:name>"
+            f"<news:language>{_news_language(language or masthead.language)}</news:language>"
+            f"</news:publication>"
+            f"<news:publication_date>{at.isoformat(timespec='seconds')}</news:publication_date>"
+            f"<news:title>{escape(title)}</news:title></news:news></url>\n"
+            for slug, at, title, language in rows
+        ),
+        f' xmlns:news="{NEWS}"',
+    )
+    if rows:
+        response.expires_at = rows[-1][1] + NEWS_AGE  # type: ignore[attr-defined]
+    return response
+
+
+def _stories() -> PublicationQuerySet:
+    return Publication.objects.public().filter(kind=Kind.STORY).order_by("pk")
+
+
+def _numbers() -> Iterator[int]:
+    """Of the files that hold a story."""
+    ids, number = _stories().values_list("pk", flat=True), 0
+    while first := ids.filter(pk__gt=number * URLS_PER_FILE).first():
+        yield (number := (first - 1) // URLS_PER_FILE + 1)
+
+
+def _news_language(tag: str) -> str:
+    """Google wants the bare language, but for the two ways of writing Chinese."""
+    language, *rest = tag.lower().split("-")
+    if language == "zh":
+        return "zh-tw" if {"tw", "hk", "hant"} & set(rest) else "zh-cn"
+    return escape(language)
+
+
+def _urlset(urls: Iterable[str], namespaces: str = "") -> HttpResponse:
+    return as_xml(f'<urlset xmlns="{SITEMAP}"{namespaces}>\n{"".join(urls)}</urlset>\n')
+
+
+def _url(path: str) -> str:
+    return escape(absolute(path))

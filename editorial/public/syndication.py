@@ -1,0 +1,131 @@
+"""What goes into a feed, whatever its format."""
+
+import re
+from datetime import UTC, datetime
+from html import escape
+from typing import Self
+
+from msgspec import Struct
+
+from editorial.models import Publication
+from editorial.public import shelves
+from editorial.public.masthead import Masthead, absolute
+from editorial.public.notices import Withdrawal
+from editorial.public.routes import NotFound
+from editorial.public.stories import SUMMARY, WHOLE, Story, topic_path
+from editorial.vocabulary import Kind
+
+STORIES = 50
+NOTICES = 100
+LOCAL_LINK = re.compile(r'(<a\s[^>]*?\bhref=")(/(?!/))')
+
+
+class Item(Struct, frozen=True, kw_only=True):
+    """A story, or the notice that takes its place under the same id."""
+
+    id: str
+    url: str
+    title: str
+    text: str  # The summary, with its labels, attribution and corrections.
+    html: str  # The same, and the body too where full text is allowed.
+    published_at: datetime
+    updated_at: datetime
+    categories: list[str]
+    synthetic: bool
+    author: str = ""
+    language: str = ""
+    withdrawn: bool = False
+
+    @classmethod
+    def of(cls, subject: Story | Withdrawal) -> Self:
+        return cls._notice(subject) if isinstance(subject, Withdrawal) else cls._story(subject)
+
+    @classmethod
+    def _story(cls, story: Story) -> Self:
+        notes = [f"Correction: {entry.note}" for entry in story.corrections]
+        lines = [story.summary, *notes, " ".join(story.disclosures), story.attribution]
+        return cls(
+            id=absolute(story.permalink),
+            url=absolute(story.path),
+            title=story.labelled_title,
+            text="\n\n".join(filter(None, lines)),
+            html=_paragraphs(lines) + portable(story.body),
+            published_at=story.published_at,
+            updated_at=story.updated_at,
+            categories=[*story.labels, *(topic.name for topic in story.topics)],
+            synthetic=story.synthetic,
+            author=story.byline,
+            language=story.language,
+        )
+
+    @classmethod
+    def _notice(cls, withdrawal: Withdrawal) -> Self:
+        lines = [withdrawal.wording, withdrawal.note]
+        return cls(
+            id=absolute(withdrawal.permalink),
+            url=absolute(withdrawal.permalink),
+            title="[Fiction] " * withdrawal.synthetic + withdrawal.title,
+            text="\n\n".join(filter(None, lines)),
+            html=_paragraphs(lines),
+            published_at=withdrawal.published_at,
+            updated_at=withdrawal.at,
+            categories=withdrawal.labels,
+            synthetic=withdrawal.synthetic,
+            withdrawn=True,
+        )
+
+
+class Feed(Struct, frozen=True):
+    title: str
+    home: str  # The page that it mirrors. Its own address is a file name beneath that.
+    items: list[Item]
+
+    @property
+    def updated_at(self) -> datetime:
+        never = datetime.fromtimestamp(0, UTC)
+        return max((item.updated_at for item in self.items), default=never)
+
+
+def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
+    """The newest stories of the site or of one topic, and the latest notices however old theirs."""
+    columns = WHOLE if masthead.full_text else SUMMARY
+    shelf = shelves.about(kind, slug, columns) if kind else shelves.stories(columns)
+    stories = shelf.newest(STORIES)
+    notices = [n for n in shelves.noticed(columns).newest(NOTICES) if n.kind == Kind.STORY]
+    title, home = masthead.name, "/"
+    if kind:
+        notices = _once_about(kind, slug, notices)
+        if not (stories or notices):
+            raise NotFound
+        if topic := shelves.topic_in(stories, kind, slug):
+            title = f"{topic.name} – {title}"
+        home = topic_path(kind, slug)
+    subjects = {subject.key: subject for subject in (*stories, *notices)}
+    items = sorted(map(Item.of, subjects.values()), key=lambda item: item.updated_at, reverse=True)
+    return Feed(title, absolute(home), items)
+
+
+def portable(body: str) -> str:
+    """A body whose links to this site work from anywhere."""
+    return LOCAL_LINK.sub(lambda link: link[1] + absolute(link[2]), body)
+
+
+def _once_about(
+    kind: str, slug: str, notices: list[Story | Withdrawal]
+) -> list[Story | Withdrawal]:
+    """Those that a topic's subscribers may hold. Old tags only choose the feed: none is shown."""
+    had = {(notice.key, entry.digest) for notice in notices for entry in notice.record}
+    noticed = Publication.objects.visible().filter(key__in=[notice.key for notice in notices])
+    versions = noticed.values_list(
+        "key", "article__manuscripts__digest", "article__manuscripts__tags"
+    )
+    keys = {
+        key
+        for key, digest, tags in versions
+        if (key, digest) in had and any((tag["kind"], tag["slug"]) == (kind, slug) for tag in tags)
+    }
+    return [notice for notice in notices if notice.key in keys]
+
+
+def _paragraphs(lines: list[str]) -> str:
+    return "".join(f"<p>{escape(line)}</p>" for line in lines if line)
