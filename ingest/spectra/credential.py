@@ -7,6 +7,7 @@ WAT = timezone(timedelta(hours=1), "WAT")
 LIFETIME_MONTHS = 5
 # Days before expiry, nearest first, with what the renewal procedure asks for at each.
 REMINDERS = {
+    0: "Connect it again with a renewed credential.",
     7: "Switch to the renewed credential now.",
     14: "Escalate the renewal if it has not been approved.",
     30: "Ask SPECTRA for a renewal: it needs approval and secure delivery.",
@@ -24,7 +25,12 @@ def expiry(issued_at: datetime) -> datetime:
 def reminder(issued_at: datetime, now: datetime) -> int | None:
     """The nearest reminder reached: 30, 14 or 7 days, 0 once expired, None before the first."""
     left = expiry(issued_at) - now
-    return next((days for days in (0, *REMINDERS) if left <= timedelta(days=days)), None)
+    return next((days for days in REMINDERS if left <= timedelta(days=days)), None)
+
+
+def warning(issued_at: datetime, days: int) -> str:
+    when = f"expires within {days} days, at" if days else "expired at"
+    return f"The SPECTRA credential {when} {in_both_zones(expiry(issued_at))}."
 
 
 def in_both_zones(moment: datetime) -> str:

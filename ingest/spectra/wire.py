@@ -4,7 +4,7 @@ New fields are ignored, and states, roles and providers are plain strings, so th
 never met still reaches the page. A null stays None: it never becomes a zero or an empty word.
 """
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Generic, TypeVar
 from uuid import UUID
 
@@ -15,7 +15,14 @@ Item = TypeVar("Item")
 
 
 class Wire(msgspec.Struct, rename="camel", frozen=True):
-    pass
+    def __post_init__(self) -> None:
+        """Whatever offset a time came with, it is held in UTC."""
+        for name in self.__struct_fields__:
+            if isinstance(moment := getattr(self, name), datetime) and moment.utcoffset():
+                try:
+                    msgspec.structs.force_setattr(self, name, moment.astimezone(UTC))
+                except OverflowError:
+                    raise ValueError(f"{name} is out of range") from None
 
 
 class Page(Wire, Generic[Item], frozen=True):

@@ -35,7 +35,7 @@ HEADLINES = {
         "{}: five questions still open",
     ],
     "fr": ["{} : les supporters attendent une réponse", "{} : un accord se dessine"],
-    "ja": ["{}：来季の計画を発表"],  # noqa: RUF001
+    "ja": ["{}：来季の計画を発表"],
     "pt-BR": ["{}: clubes pedem mais prazo"],
     "de": ["{}: Entscheidung vertagt"],
 }
@@ -92,7 +92,7 @@ def topics() -> list[Json]:
 
 def monitors(now: datetime, records: list[Record]) -> list[Json]:
     found = []
-    for topic, (name, _, _, places, state, minutes) in zip(topics(), MONITORS, strict=True):
+    for topic, (_, _, _, places, state, minutes) in zip(topics(), MONITORS, strict=True):
         codes = places.split()
         last = None if minutes is None else now - timedelta(minutes=minutes)
         stale = state == "Failed" or (state == "Active" and (minutes or 0) > 120)
@@ -157,7 +157,7 @@ def _targets(codes: list[str]) -> list[Json]:
 
 def evidence(now: datetime, count: int) -> list[Record]:
     """Up to `count` records, newest first."""
-    chance = random.Random(1)  # noqa: S311
+    chance = random.Random(1)
     days = range(HISTORY_DAYS)
     busy = [chance.uniform(0.6, 1.5) for _ in days]
     silent = (now - timedelta(days=SILENT_DAY)).date()

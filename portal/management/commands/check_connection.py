@@ -1,0 +1,32 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from editorial.errors import Refused
+from editorial.roles import OPERATOR
+from ingest.models import Connection
+
+
+class Command(BaseCommand):
+    help = "Try a SPECTRA connection's five scopes, an unknown id and a tenant override."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", help="the connection's name")
+
+    def handle(self, *args: Any, name: str, **options: Any) -> None:
+        from ingest.spectra.acceptance import check_connection
+        from ingest.spectra.poll import details
+
+        connection = Connection.objects.filter(name=name).first()
+        if connection is None:
+            raise Refused(f"No connection is named {name}.")
+        checkup = check_connection(connection=connection, by=OPERATOR)
+        for label, value in details(connection).items():
+            self.stdout.write(f"{label}: {value}")
+        for title, findings in ("Trials", checkup.trials), ("Before release", checkup.acceptance):
+            self.stdout.write(f"\n{title}")
+            for finding in findings:
+                self.stdout.write(f"  {finding.verdict:<10} {finding.name:<24} {finding.detail}")
+        if not checkup.passed:
+            raise Refused(f"{connection} did not pass every trial.")
