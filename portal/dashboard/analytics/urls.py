@@ -1,4 +1,20 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from portal.dashboard.analytics import actions, views
 
 app_name = "analytics"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.overview, name="overview"),
+    path("sentiment/", views.sentiment, name="sentiment"),
+    path("countries/", views.countries, name="countries"),
+    path("evidence/", views.evidence, name="evidence"),
+    path("evidence/<uuid:id>/", views.evidence_item, name="evidence_item"),
+    path("monitors/", views.monitors, name="monitors"),
+    path("monitors/<uuid:id>/", views.monitor, name="monitor"),
+    path("topics/", views.topics, name="topics"),
+    path("reports/", views.reports, name="reports"),
+    path("reports/<uuid:id>/", views.report, name="report"),
+    path("reports/<uuid:id>/download.json", actions.download, {"format": "json"}, name="json"),
+    path("reports/<uuid:id>/download.csv", actions.download, {"format": "csv"}, name="csv"),
+    path("check/", actions.check, name="check"),
+]

@@ -1,0 +1,205 @@
+"""The filter bar: a page's URL becomes a query that the contract allows, or messages by its fields.
+
+Fields carry the contract's names, so each of its rules lands beside the field that broke it.
+"""
+
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.http import QueryDict
+
+from ingest.spectra import countries, routes
+from ingest.spectra import query as rules
+from ingest.spectra.query import Query
+from portal.dashboard.analytics import wording
+
+PRESETS = {1: "Today", 7: "7 days", 14: "14 days", 30: "30 days"}
+DEFAULT_DAYS = 7
+EARLIEST = date(2000, 1, 1)
+MAX_COUNTRY_TEXT = 10_000
+POSITION = ("page", "asOfUtc")  # A new filter starts again from the first, newest page.
+
+
+class Choice(forms.ChoiceField):
+    """A drop-down list whose values may be typed into the URL in any letter case."""
+
+    def __init__(self, label: str, options: Iterable[tuple[str, str]]) -> None:
+        choices = list(options)
+        self.spellings = {value.lower(): value for value, _ in choices}
+        allowed = ", ".join(filter(None, self.spellings.values()))
+        messages = {"invalid_choice": f"Choose one of: {allowed}."}
+        super().__init__(label=label, choices=choices, error_messages=messages)
+
+    def to_python(self, value: str | None) -> str:
+        return self.spellings.get((value or "").strip().lower(), value or "")
+
+
+class Day(forms.DateField):
+    def __init__(self, label: str) -> None:
+        super().__init__(
+            label=label,
+            input_formats=["%Y-%m-%d"],
+            widget=forms.DateInput({"type": "date"}),
+            error_messages={"invalid": "Give a date as year-month-day, like 2026-11-05."},
+        )
+
+    def validate(self, value: date | None) -> None:
+        if value and value < EARLIEST:
+            raise forms.ValidationError(f"Give a date from {EARLIEST.year} on.")
+
+
+class CountryBox(forms.TextInput):
+    """For one more country. Those already chosen are tick boxes of the same name."""
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> str:
+        return ",".join(data.getlist(name))
+
+    def format_value(self, value: str) -> str:
+        typed = countries.codes_in(value[:MAX_COUNTRY_TEXT])
+        return ", ".join(code for code in typed if not countries.name_of(code))
+
+
+class Countries(forms.Field):
+    """Names or codes, in repeated parameters or with commas between them."""
+
+    widget = CountryBox({"list": "countries", "placeholder": "Add by name", "autocomplete": "off"})
+
+    def to_python(self, value: str | None) -> tuple[str, ...]:
+        typed = value or ""
+        if len(typed) > MAX_COUNTRY_TEXT:
+            raise forms.ValidationError("That is longer than a list of every country.")
+        return tuple(dict.fromkeys(countries.codes_in(typed)))
+
+
+def _fields(route: routes.Route[Any]) -> dict[str, forms.Field]:
+    def any_of(values: Iterable[str]) -> list[tuple[str, str]]:
+        return [("", "Any"), *((value, wording.plain(value)) for value in values)]
+
+    searches_evidence = "country" in route.parameters
+    offered: dict[str, forms.Field] = {
+        "from": Day("From (UTC)"),
+        "to": Day("To, inclusive"),
+        "monitorId": forms.UUIDField(
+            label="Monitor", widget=forms.Select, error_messages={"invalid": "Choose a monitor."}
+        ),
+        "q": forms.CharField(
+            label="Text" if searches_evidence else "Name", widget=forms.SearchInput
+        ),
+        "country": Countries(label="Countries"),
+        "geographyRole": Choice("Geography role", [(r, r.title()) for r in rules.ROLES]),
+        "provider": Choice("Provider", any_of(rules.PROVIDERS)),
+        "language": forms.CharField(
+            label="Language", widget=forms.TextInput({"placeholder": "fr, or en-GB"})
+        ),
+        "sentiment": Choice("Sentiment", any_of(rules.SENTIMENTS)),
+        "status": Choice("State", any_of(route.states))
+        if route.states
+        else forms.CharField(label="State", widget=forms.TextInput({"list": "report-states"})),
+        "pageSize": forms.IntegerField(label="Rows a page", widget=forms.Select),
+        "page": forms.IntegerField(label="Page", widget=forms.HiddenInput),
+        "asOfUtc": forms.CharField(label="As of", widget=forms.HiddenInput),
+        "topicId": forms.UUIDField(label="Topic", widget=forms.HiddenInput),
+    }
+    fields = {name: field for name, field in offered.items() if name in route.parameters}
+    if searches_evidence:
+        fields["days"] = forms.IntegerField(
+            label="Days", min_value=1, max_value=rules.MAX_DAYS, widget=forms.HiddenInput
+        )
+    if route.reply is routes.summary.reply:  # Aggregates have no pages.
+        del fields["page"], fields["pageSize"]
+    return fields
+
+
+class Filters(forms.Form):
+    """The filters that `route` takes. Others in the URL are ignored. Valid, it has a `query`."""
+
+    query: Query
+
+    def __init__(self, route: routes.Route[Any], data: QueryDict, now: datetime) -> None:
+        if data.get("topicId") and not data.get("monitorId"):  # The contract's alias.
+            data = data.copy()
+            data["monitorId"] = data["topicId"]
+        super().__init__(data, label_suffix="")
+        self.route, self.now = route, now
+        self.fields = _fields(route)
+        for field in self.fields.values():
+            field.required = False
+
+    def clean(self) -> None:
+        given = {name: value for name, value in self.cleaned_data.items() if value not in ("", ())}
+        start, end = self._range() if "from" in self.fields else (None, None)
+        defaults = Query()
+        self.query = Query(
+            page=defaults.page if given.get("page") is None else given["page"],
+            page_size=defaults.page_size if given.get("pageSize") is None else given["pageSize"],
+            as_of_utc=given.get("asOfUtc"),
+            monitor_id=given.get("monitorId"),
+            topic_id=given.get("topicId"),
+            provider=given.get("provider"),
+            country=given.get("country"),
+            geography_role=given.get("geographyRole", defaults.geography_role),
+            sentiment=given.get("sentiment"),
+            start=start,
+            end=end,
+            q=given.get("q"),
+            language=given.get("language"),
+            status=given.get("status"),
+        )
+        for name, fault in self.route.faults(self.query, self.now):
+            if name not in self.errors:
+                self.add_error(name, fault)
+
+    def _range(self) -> tuple[datetime | None, datetime | None]:
+        """Whole UTC days. A range that reaches today has no end: SPECTRA's clock supplies it."""
+        given = self.cleaned_data
+        today = (rules.instant(given.get("asOfUtc", "")) or self.now).astimezone(UTC).date()
+        last = given.get("to") or today
+        if last > max(today, self.now.date()):
+            self.add_error("to", f"The range cannot end after today, which is {today} in UTC.")
+        if self.errors.keys() & {"from", "to"}:
+            return None, None
+        first = given.get("from") or last - timedelta((given.get("days") or DEFAULT_DAYS) - 1)
+        end = _midnight(last + timedelta(days=1)) if last < today else None
+        return _midnight(first), end
+
+    def link(self, path: str = "", /, **changes: object) -> str:
+        """A URL with these filters and some changes, by default at the first page."""
+        kept = {
+            name: ",".join(value) if isinstance(value, tuple) else value
+            for name, value in self.cleaned_data.items()
+            if name not in POSITION
+        }
+        kept["topicId"] = None  # It has become monitorId.
+        kept["connection"] = self.data.get("connection")
+        return f"{path}?{urlencode({k: v for k, v in (kept | changes).items() if v})}"
+
+    def presets(self) -> list[tuple[str, str, bool]]:
+        """Each preset's name, its link, and whether it is in force."""
+        given = self.cleaned_data
+        dated = self.data.get("from") or self.data.get("to")
+        chosen = None if dated else given.get("days") or DEFAULT_DAYS
+        return [
+            (name, self.link(**{"days": days, "from": None, "to": None}), days == chosen)
+            for days, name in PRESETS.items()
+        ]
+
+    def offer(self, name: str, options: dict[str, str], stranger: str = "") -> None:
+        """Fill a drop-down list, and keep in it whatever the URL chose."""
+        if name in self.fields:
+            if chosen := self.data.get(name):
+                options = options | {chosen: options.get(chosen, stranger or chosen)}
+            self.fields[name].widget.choices = list(options.items())
+
+    def chosen_countries(self) -> list[tuple[str, str]]:
+        codes = self.query.country or ()
+        return [(code, name) for code in codes if (name := countries.name_of(code))]
+
+    def as_of(self) -> datetime | None:
+        return rules.instant(self.query.as_of_utc or "")
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), UTC)

@@ -1,0 +1,80 @@
+import re
+from datetime import datetime
+from functools import cache
+
+from django import template
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from ingest.spectra import countries, wire
+from portal.dashboard.analytics import wording
+
+register = template.Library()
+register.filter(wording.plain)
+register.filter(wording.is_sample)
+register.filter(wording.tone)
+register.filter(wording.why_no_results)
+register.filter(wording.reading)
+register.filter(wording.places)
+register.filter(wording.lacking)
+
+WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
+
+
+@register.filter
+def figure(count: int) -> str:
+    return f"{count:,}"
+
+
+@register.filter
+def share_of(count: int, whole: int) -> str:
+    if whole <= 0:
+        return "–"
+    return "<1%" if 0 < count * 100 < whole else f"{count / whole:.0%}"
+
+
+@register.filter
+def terms(values: list[str]) -> str:
+    return ", ".join(map(wording.plain, values))
+
+
+@register.filter
+def country_names(codes: list[str]) -> str:
+    return ", ".join(countries.name_of(code) or code for code in codes)
+
+
+@register.filter
+def is_web_address(address: str | None) -> bool:
+    return bool(WEB_ADDRESS.fullmatch(address or ""))
+
+
+@register.filter
+def titled_first(items: list[wire.Evidence]) -> list[wire.Evidence]:
+    return sorted(items, key=lambda item: not item.title)
+
+
+@register.filter
+def standing(coverage: wire.Coverage) -> wording.Standing:
+    return wording.standing(coverage, timezone.now())
+
+
+@register.filter
+def last_collection(coverage: list[wire.Coverage]) -> datetime | None:
+    return max(filter(None, (c.last_successful_collection_at_utc for c in coverage)), default=None)
+
+
+@register.filter
+def utc(moment: datetime | None, otherwise: str = "Never") -> str:
+    """SPECTRA counts its days in UTC, so every time beside its figures is in UTC too."""
+    if moment is None:
+        return otherwise
+    shown = f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+    return format_html('<time datetime="{}">{}</time>', moment.isoformat(), shown)
+
+
+@register.simple_tag
+@cache
+def country_options() -> SafeString:
+    names = [*countries.names().values(), countries.name_of(countries.UNKNOWN)]
+    return format_html_join("", '<option value="{}"></option>', ((name,) for name in names))

@@ -1,0 +1,87 @@
+"""The pages that only read. Each names its routes, and `Page` fetches them side by side."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+
+from ingest.spectra import routes, wire
+from portal.dashboard.analytics import charts
+from portal.dashboard.analytics.page import MONITOR_CHOICES, Page, analytics_page
+
+TOP_COUNTRIES = 8
+
+
+@analytics_page
+def overview(page: Page) -> HttpResponse:
+    figures = page.read_filtered(routes.summary, collection=routes.status, items=routes.evidence)
+    return page.render("overview", charts=_charts(page, figures, TOP_COUNTRIES))
+
+
+@analytics_page
+def sentiment(page: Page) -> HttpResponse:
+    figures = page.read_filtered(routes.by_sentiment)
+    return page.render("sentiment", charts=_charts(page, figures))
+
+
+@analytics_page
+def countries(page: Page) -> HttpResponse:
+    figures = page.read_filtered(routes.by_country, coverage=routes.countries)
+    return page.render("countries", charts=_charts(page, figures))
+
+
+@analytics_page
+def evidence(page: Page) -> HttpResponse:
+    page.read_filtered(routes.evidence)
+    return page.render("evidence")
+
+
+@analytics_page
+def evidence_item(page: Page, id: UUID) -> HttpResponse:
+    item = page.read(main=routes.evidence_item(id=id), monitors=MONITOR_CHOICES)
+    names = page.monitor_names()
+    matched = {id: names.get(str(id), id) for id in item.monitor_ids} if item else {}
+    return page.render_record("evidence_item", "evidence", matched=matched)
+
+
+@analytics_page
+def monitors(page: Page) -> HttpResponse:
+    page.read_filtered(routes.monitors)
+    return page.render("monitors")
+
+
+@analytics_page
+def monitor(page: Page, id: UUID) -> HttpResponse:
+    page.read(main=routes.monitor(id=id))
+    return page.render_record("monitor", "monitors")
+
+
+@analytics_page
+def topics(page: Page) -> HttpResponse:
+    page.read_filtered(routes.topics)
+    return page.render("topics")
+
+
+@analytics_page
+def reports(page: Page) -> HttpResponse:
+    page.read_filtered(routes.reports)
+    return page.render("reports")
+
+
+@analytics_page
+def report(page: Page, id: UUID) -> HttpResponse:
+    detail = page.read(main=routes.report(id=id))
+    return page.render_record("report", "reports", charts=_charts(page, detail and detail.results))
+
+
+def _charts(
+    page: Page, figures: wire.Analytics | None, most_countries: int | None = None
+) -> dict[str, object]:
+    if figures is None:
+        return {}
+    drill = page.drill(figures)
+    return {
+        "trend": charts.trend(figures, drill),
+        "sentiment": charts.sentiment(figures, drill),
+        "providers": charts.providers(figures, drill),
+        "countries": charts.countries(figures, drill, most_countries),
+    }

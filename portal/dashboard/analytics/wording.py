@@ -1,0 +1,109 @@
+"""SPECTRA's terms in an editor's words. A term that we have never met is shown as it came."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from ingest.spectra import wire
+
+RECENT = timedelta(hours=24)
+SAMPLE = re.compile("sample|synthetic|fixture", re.IGNORECASE)
+IDLE = re.compile("stale|stored|paused|stopped|disabled|failed|inactive|^not?_", re.IGNORECASE)
+TERMS = {
+    "Rss": "RSS",
+    "YouTube": "YouTube",
+    "not_analyzed": "Not analysed",
+    "Anywhere": "Anywhere in the world",
+}
+TONES = {"active": "good", "completed": "good", "held": "warn", "stale": "warn", "failed": "bad"}
+NO_RESULTS = {
+    "held": "SPECTRA is holding it back, and gives no results until it is released.",
+    "stale": "Its evidence is no longer current. Ask for a new report in SPECTRA.",
+    "failed": "SPECTRA could not produce it. Ask for a new report in SPECTRA.",
+}
+ROLES = {
+    "subject": "the countries that the evidence is about",
+    "origin": "the countries where the provider says the evidence was posted",
+    "source": "the countries recorded for the publishing source",
+}
+
+
+def plain(term: str) -> str:
+    """`partially_stale` and `PartiallyStale` both read "Partially stale"."""
+    return TERMS.get(term) or re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", term).capitalize()
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far a provider's evidence can be taken as current."""
+
+    tone: str
+    name: str
+
+
+def standing(coverage: wire.Coverage, now: datetime) -> Standing:
+    """The contract lists no states, so only proof of recent collection earns "collecting"."""
+    last = coverage.last_successful_collection_at_utc
+    if SAMPLE.search(coverage.state):
+        return Standing("warn sample", "Sample data")
+    recent = last is not None and now - last <= RECENT
+    if coverage.collection_verified and recent and not IDLE.search(coverage.state):
+        return Standing("good", "Actively collected")
+    if coverage.stored_evidence_count:
+        return Standing("info", "Stored evidence")
+    return Standing("", "No evidence")
+
+
+def is_sample(figures: wire.Analytics) -> bool:
+    """Whether SPECTRA calls these figures invented. A mere "sample size" caveat does not."""
+    providers = {count.key for count in figures.sources}
+    return any(re.search("synthetic|sample data", n, re.I) for n in figures.limitations) or any(
+        SAMPLE.search(source.state)
+        for source in figures.source_coverage
+        if source.provider in providers
+    )
+
+
+def tone(state: str) -> str:
+    """The colour of a monitor's, run's or report's state."""
+    return TONES.get(state.lower(), "")
+
+
+def why_no_results(state: str) -> str:
+    otherwise = "Only a completed report, on current evidence that policy allows, has results."
+    return NO_RESULTS.get(state.lower(), otherwise)
+
+
+def reading(sentiment: wire.Sentiment) -> str:
+    """A label counts only where the analysis stands behind it."""
+    if sentiment.label and sentiment.state.lower() == "analyzed":
+        return plain(sentiment.label)
+    return plain(sentiment.state)
+
+
+def places(item: wire.Evidence, role: str) -> str:
+    names = dict.fromkeys(p.country_name for p in item.geography if p.role.lower() == role)
+    return ", ".join(names) or ("Withheld" if _withheld(item.geography_state) else "Unknown")
+
+
+def lacking(item: wire.Evidence) -> dict[str, list[str]]:
+    """What policy is known to withhold, and what is null for a reason that SPECTRA keeps."""
+    withheld = {
+        "full text": not item.full_text_available,
+        "places": _withheld(item.geography_state),
+        "sentiment": _withheld(item.sentiment.state),
+    }
+    optional = {
+        "title": item.title,
+        "link": item.canonical_url,
+        "external id": item.external_id,
+        "language": item.language,
+    }
+    return {
+        "withheld": [name for name, is_so in withheld.items() if is_so],
+        "absent": [name for name, value in optional.items() if value is None],
+    }
+
+
+def _withheld(state: str) -> bool:
+    return "withheld" in state.lower()

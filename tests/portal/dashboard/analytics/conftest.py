@@ -1,0 +1,28 @@
+from datetime import timedelta
+
+import pytest
+
+from ingest.spectra import cache
+from tests.ingest.spectra.conftest import service, spectra
+
+__all__ = ["service", "spectra"]
+
+ROOT = "/dashboard/analytics/"
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """On a busy machine, a page would otherwise give up on a sandbox that is merely slow."""
+    monkeypatch.setattr(cache, "PATIENCE", timedelta(seconds=30))
+
+
+@pytest.fixture
+def visit(spectra, patient, client, analyst):
+    client.force_login(analyst)
+
+    def get(path="", status=200, **query):
+        response = client.get(path if path.startswith("/") else ROOT + path, query or None)
+        assert response.status_code == status
+        return response
+
+    return get

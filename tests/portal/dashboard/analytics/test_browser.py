@@ -1,0 +1,83 @@
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from ingest.sandbox.spectra.fiction import identifier
+from tests.browsing import assert_accessible
+from tests.ingest.spectra.conftest import problem
+from tests.portal.dashboard.analytics.conftest import ROOT
+from tests.portal.dashboard.analytics.test_pages import COMPLETED, HELD, PAGES
+
+
+@pytest.fixture
+def page(spectra, page_as, admin):
+    return page_as(admin)
+
+
+def test_filters_live_in_the_url_and_the_back_button_undoes_them(page, service, patient):
+    page.goto(ROOT + "evidence/?days=30")
+    for country in ("France", "Japan"):
+        page.get_by_label("Countries", exact=True).fill(country)
+        page.get_by_role("button", name="Apply").click()
+        expect(page.get_by_role("checkbox", name=country)).to_be_checked()
+    assert service.requests[-1].param("country") == "FR,JP"
+    page.go_back()
+    expect(page.get_by_role("checkbox")).to_have_count(1)
+    rows = page.locator(".records tbody tr")
+    expect(rows.filter(has_text="France")).to_have_count(25)
+    page.get_by_role("link", name="Sentiment").click()
+    expect(page.get_by_role("checkbox", name="France")).to_be_checked()
+    expect(page.get_by_role("link", name="30 days")).to_have_attribute("aria-current", "true")
+
+
+def test_paging_carries_the_services_own_timestamp_unchanged(page, service, patient):
+    page.goto(ROOT + "evidence/")
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_text("26 to 50 of")).to_be_visible()
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_text("51 to 75 of")).to_be_visible()
+    first, second, third = (r.param("asOfUtc") for r in service.requests if "content" in r.path)
+    assert first is None and second == third and len(second.partition(".")[2]) == len("1234567Z")
+
+
+def test_a_report_downloads_in_both_formats(page):
+    page.goto(ROOT + "reports/")
+    page.get_by_role("link", name="[SAMPLE] Weekly round-up").click()
+    saved = {}
+    for format in ("csv", "json"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=f"Download {format}").click()
+        assert download.value.suggested_filename == f"spectra-report-{COMPLETED}.{format}"
+        saved[format] = Path(download.value.path()).read_text()
+    assert f"sampleSize,{json.loads(saved['json'])['results']['sampleSize']}\n" in saved["csv"]
+
+
+def test_a_slow_panel_holds_up_no_other_and_fills_in_by_itself(page, service):
+    slow = service.hold(path="/status")
+    page.goto(ROOT)
+    expect(page.get_by_role("heading", name="Evidence by day")).to_be_visible()
+    expect(page.locator("#panel-collection")).to_contain_text("has not answered yet")
+    slow.release()
+    expect(page.locator("#panel-collection")).to_contain_text("Actively collected")
+    assert sum("/status" in request.path for request in service.requests) == 1
+
+
+def test_axe_finds_nothing(page, service, patient):
+    service.fail(503, problem(503), path="/status")
+    for path in [
+        "?days=14&country=GB",
+        "?q=" + "x" * 101,
+        *PAGES,
+        f"evidence/{service.records[0].wire['id']}/",
+        f"monitors/{identifier('Youth academies')}/",
+        f"reports/{COMPLETED}/",
+        f"reports/{HELD}/download.csv",
+        "check/",
+    ]:
+        page.goto(ROOT + path)
+        assert_accessible(page)
+    page.get_by_role("button", name="Check connection").click()
+    expect(page.get_by_text("Every trial passed.")).to_be_visible()
+    assert_accessible(page)
