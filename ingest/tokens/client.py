@@ -1,0 +1,80 @@
+"""The service's four routes. The token's id is in each path, and nothing here lets it out."""
+
+from urllib.parse import quote
+
+import msgspec
+
+from editorial.words import printable
+from ingest import http
+from ingest.errors import Advice, UpstreamError
+from ingest.models import Connection
+from ingest.tokens import wire
+from ingest.tokens.models import Answer
+
+STATUS_AFTER = {Answer.CONFIRM: "used", Answer.REJECT: "rejected"}
+SHORTEST_SECRET = 8  # A shorter one cannot be told from prose.
+
+
+class AnswerRefused(Exception):
+    """The service will not take this answer, however often it is sent."""
+
+
+class Client:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._token = connection.secret
+
+    def pull(self) -> list[wire.Delivery]:
+        rule = self._connection.rule
+        batch = self._connection.batch or bool(rule)  # Only /items can keep to a rule.
+        try:
+            body = self._ask("GET", "items" if batch else "latest", {"rule": rule} if rule else {})
+        except UpstreamError as error:
+            if error.status == 404:
+                error.next_step = "Check the address and the token's id, and connect it again."
+            raise
+        try:
+            deliveries = wire.deliveries(body, batch=batch)
+        except UpstreamError as error:  # The contract names no status for its errors.
+            raise error.reworded(f"{error}{self._complaint(body)}") from None
+        return [
+            msgspec.structs.replace(delivery, raw=self._without_token(delivery.raw))
+            for delivery in deliveries
+        ]
+
+    def answer(self, item_id: str, answer: Answer) -> None:
+        try:
+            body = self._ask("POST", f"items/{quote(item_id, safe='')}/{answer}", {})
+        except UpstreamError as error:
+            # A 401 pauses the connection, and the answer goes out once that is mended.
+            if error.advice is Advice.STOP and error.status in (400, *range(402, 500)):
+                raise AnswerRefused(str(error)) from None
+            raise
+        receipt = http.decode(body, wire.Receipt)
+        status = receipt.item.status if receipt.item else ""
+        if not receipt.ok:
+            raise AnswerRefused("The service answered that it did not take it.")
+        if status not in ("", STATUS_AFTER[answer]):
+            raise AnswerRefused(f"The service has it marked {self._quoted(status)}.")
+
+    def _ask(self, method: str, route: str, params: dict[str, str]) -> bytes:
+        path = f"/v1/content-tokens/{quote(self._token, safe='')}/{route}"
+        self._connection.count_request()
+        try:
+            return http.request(method, self._connection.url, path, params=params or None).body
+        except UpstreamError as error:
+            raise error.reworded(f"{error}{self._complaint(error.body)}") from None
+
+    def _complaint(self, body: bytes) -> str:
+        try:
+            return f" It said {self._quoted(http.decode(body, wire.Failure).error.message)}"
+        except UpstreamError:
+            return ""
+
+    def _quoted(self, words: str) -> str:
+        return f"“{self._without_token(' '.join(printable(words).split()))[:300]}”"
+
+    def _without_token(self, text: str) -> str:
+        if len(self._token) < SHORTEST_SECRET:
+            return text
+        return text.replace(self._token, "[token]").replace(quote(self._token, safe=""), "[token]")

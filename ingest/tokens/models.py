@@ -1,0 +1,113 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from editorial.models import Article
+from editorial.vocabulary import State
+from ingest.models import Connection
+
+
+class Answer(models.TextChoices):
+    CONFIRM = "confirm", "Confirmation"
+    REJECT = "reject", "Rejection"
+
+
+class Outcome(models.TextChoices):
+    """How an item stopped holding up its token."""
+
+    ARRIVED = "arrived"  # The service has our answer.
+    REFUSED = "refused"  # It will not take our answer.
+    DISMISSED = "dismissed"  # It has no id, so no answer is possible.
+
+
+# A publication exists from the moment an article is first live. Both conditions are final.
+WAS_LIVE = Q(article__publication__isnull=False)
+TURNED_DOWN = Q(article__state__in=[State.REJECTED, State.ERASED]) | Q(rejected=True)
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def open(self) -> "ItemQuerySet":
+        """Those that await a decision or an answer. While a token has any, it is not pulled."""
+        return self.filter(outcome="")
+
+    def unread(self) -> "ItemQuerySet":
+        return self.open().filter(article=None, fault="")
+
+    def unreadable(self) -> "ItemQuerySet":
+        return self.open().filter(rejected=False).exclude(fault="")
+
+    def owing(self) -> "ItemQuerySet":
+        return self.open().filter(WAS_LIVE | TURNED_DOWN)
+
+    def refused(self) -> "ItemQuerySet":
+        return self.filter(outcome=Outcome.REFUSED, acknowledged=False)
+
+    def troubled(self) -> "ItemQuerySet":
+        """Unreadable items and failed answers: what a person should look at."""
+        failing = self.open().exclude(error="")
+        return (self.unreadable() | failing | self.refused()).filter(connection__retired=False)
+
+    def with_answer(self) -> "ItemQuerySet":
+        answer = models.Case(
+            models.When(WAS_LIVE, then=models.Value(Answer.CONFIRM.value)),
+            models.When(TURNED_DOWN, then=models.Value(Answer.REJECT.value)),
+            default=models.Value(""),
+        )
+        return self.annotate(answer=answer)
+
+
+class Item(models.Model):
+    """One thing that a content token handed out, and what became of our answer to it."""
+
+    connection = models.ForeignKey(Connection, models.PROTECT, related_name="items", db_index=False)
+    upstream_id = models.CharField(max_length=200, blank=True)  # Empty if it has no usable one.
+    fingerprint = models.CharField(max_length=64)  # Tells an item that is sent again.
+    rule = models.CharField(max_length=200, blank=True)
+    deliveries = models.PositiveIntegerField(null=True)  # By the service's count.
+    received_at = models.DateTimeField(default=timezone.now)
+
+    # Once it has been read, it has one or the other.
+    article = models.OneToOneField(Article, models.PROTECT, null=True, related_name="token_item")
+    fault = models.TextField(blank=True)
+    rejected = models.BooleanField(default=False)  # By an editor, though it has no article.
+
+    outcome = models.CharField(max_length=9, choices=Outcome, blank=True)
+    closed_at = models.DateTimeField(null=True)
+    tries = models.PositiveIntegerField(default=0)  # Of our answer.
+    error = models.TextField(blank=True)  # Why the last try failed.
+    acknowledged = models.BooleanField(default=False)  # An editor has seen the refusal.
+
+    raw = models.TextField(blank=True)
+
+    answer: str  # What the service is to be told, once that is decided. See `with_answer`.
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["connection", "fingerprint"], name="items_stored_once")
+        ]
+        indexes = [models.Index(fields=["outcome", "connection"])]
+
+    def __str__(self) -> str:
+        return self.upstream_id or "An item with no id"
+
+    def update(self, **fields: object) -> None:
+        """Write only these fields: an editor may be erasing the raw copy meanwhile."""
+        Item.objects.filter(pk=self.pk).update(**fields)
+        for name, value in fields.items():
+            setattr(self, name, value)
+
+    def close(self, outcome: Outcome, error: str = "") -> None:
+        self.update(outcome=outcome, closed_at=timezone.now(), error=error)
+
+    def reopen(self) -> None:
+        self.update(outcome="", closed_at=None, tries=0, error="")
+
+
+class Pull(models.Model):
+    """A pull whose reply is not stored. It is written first, so that a crash counts as a send."""
+
+    connection = models.OneToOneField(Connection, models.CASCADE, primary_key=True)
+    at = models.DateTimeField()
+    sends = models.PositiveIntegerField()  # In a row, with nothing to show for them.

@@ -1,0 +1,61 @@
+"""One pass over a content token: answer what is owed, then pull if nothing is open."""
+
+from datetime import datetime
+
+from editorial import publishing
+from editorial.locks import exclusive
+from ingest.errors import Advice, UpstreamError
+from ingest.models import Connection
+from ingest.polling import Pass, Progress, obstacle
+from ingest.tokens import alerts, waiting
+from ingest.tokens.models import Outcome
+
+
+def poll(connection: Connection, progress: Progress) -> Pass:
+    lock = f"token {connection.pk}"
+    with exclusive(lock, wait=False) as alone:
+        if alone:
+            return _pass(connection, progress, at_once=connection.by_hand)
+    progress("Waiting for another pass to end")
+    with exclusive(lock):  # If that pass loses a pull, this one must not spend another send.
+        return _pass(connection, progress, at_once=False)
+
+
+def details(connection: Connection) -> dict[str, str | int | datetime]:
+    items = connection.items.all()
+    return {
+        "Items received": items.count(),
+        "Items open": items.open().count(),
+        "Answers owed": items.owing().count(),
+        "Answers refused": items.filter(outcome=Outcome.REFUSED).count(),
+        "Next pull": _reason(connection) or "At the next poll.",
+    }
+
+
+def _pass(connection: Connection, progress: Progress, *, at_once: bool) -> Pass:
+    from ingest.tokens import answering, pulling  # `status` needs no HTTP client.
+
+    connection.refresh_from_db()
+    if reason := obstacle(connection):
+        raise UpstreamError(reason, Advice.RETRY)
+    publishing.settle_due()
+    pulling.read_stored(connection)  # A pass may have died between storing and reading.
+    progress("Sending answers")
+    answered, new = answering.send_owed(connection), 0
+    if not connection.items.open().exists():
+        progress("Pulling")
+        new = pulling.pull(connection, at_once=at_once)
+        pulling.read_stored(connection)
+        answered += answering.send_owed(connection)  # For any item that was sent again.
+    alerts.review(connection)
+    reason = _reason(connection)
+    news = [
+        f"Answered {waiting.counted(answered)}." if answered else "",
+        f"Received {waiting.counted(new)}." if new else "",
+        reason,
+    ]
+    return Pass(" ".join(filter(None, news)) or "Nothing new.", wait_reason=reason)
+
+
+def _reason(connection: Connection) -> str:
+    return waiting.reasons(connection.items.all()).get(connection.name, "")

@@ -1,0 +1,64 @@
+"""Judging a stored item: its words, or the reason why it has none."""
+
+import json
+import re
+from html import unescape
+
+import msgspec
+from django.utils.html import strip_tags
+from django.utils.text import Truncator
+
+from editorial import markup
+from editorial.errors import Refused
+from editorial.manuscripts import Submission
+from editorial.words import Words, printable
+from ingest.tokens import wire
+
+LONGEST_TITLE = 300
+LONGEST_SUMMARY = 240
+
+_PARAGRAPH = re.compile("<p>(.*?)</p>", re.DOTALL)
+
+
+class Unreadable(Exception):
+    """The message says why, and quotes nothing from the item."""
+
+
+def read(item_id: str, raw: str) -> Submission:
+    if not item_id:
+        raise Unreadable("It has no id by which it could be confirmed.")
+    try:
+        content = msgspec.convert(json.loads(raw), wire.Content)
+    except (msgspec.ValidationError, ValueError, RecursionError) as error:
+        raise Unreadable(f"It breaks the contract: {error}.") from None
+    title = " ".join(printable(content.post.title).split())
+    if not title:
+        raise Unreadable("Its title is empty.")
+    if len(title) > LONGEST_TITLE:
+        raise Unreadable(f"Its title is longer than {LONGEST_TITLE} characters.")
+    if len(content.rendered.markdown) > markup.LONGEST_MARKDOWN:
+        raise Unreadable(f"Its Markdown is longer than {markup.LONGEST_MARKDOWN:,} characters.")
+    if not content.rendered.html.strip():
+        raise Unreadable("Its text is empty.")
+    try:  # The generator writes no links of its own, so each one is an offer.
+        body = markup.from_html(content.rendered.html, title=title, sponsored=True)
+        markdown = markup.without_headline(printable(content.rendered.markdown), title)
+    except Refused as refusal:
+        raise Unreadable(str(refusal)) from None
+    words = Words(
+        title=title,
+        summary=_opening(body),
+        body=body,
+        ai_assisted=True,
+        sponsored=bool(markup.offer_links(body)),
+    )
+    slug = content.post.slug_suggestion
+    return Submission(
+        words, markdown, slug_suggestion=printable(slug) if isinstance(slug, str) else ""
+    )
+
+
+def _opening(body: str) -> str:
+    """An item comes with no summary, and lists and feeds need one."""
+    paragraphs = (unescape(strip_tags(found[1])).split() for found in _PARAGRAPH.finditer(body))
+    return Truncator(" ".join(next(filter(None, paragraphs), []))).chars(LONGEST_SUMMARY)

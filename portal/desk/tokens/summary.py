@@ -1,0 +1,40 @@
+"""Token items in a few words, for the desk's lists."""
+
+from collections.abc import Collection
+
+from ingest.tokens.models import Answer, Item, Outcome
+
+
+def notes(articles: Collection[int]) -> dict[int, str]:
+    """A line for each of these articles that came from a token, in one query."""
+    items = Item.objects.filter(article__in=articles).with_answer().defer("raw")
+    return {item.article_id: _note(item) for item in items if item.article_id}
+
+
+def troubles() -> int:
+    """How many unreadable items and failed answers wait for a person."""
+    return Item.objects.troubled().count()
+
+
+def delivered(item: Item) -> str:
+    if item.deliveries is None:
+        return "Delivery count not given"
+    return "Delivered once" if item.deliveries == 1 else f"Delivered {item.deliveries} times"
+
+
+def answer(item: Item) -> str:
+    if item.outcome == Outcome.DISMISSED:
+        return "Dismissed"
+    if not item.answer:
+        return "Not answered yet"
+    name = Answer(item.answer).label
+    if item.outcome == Outcome.ARRIVED:
+        return "Confirmed" if item.answer == Answer.CONFIRM else "Rejection received"
+    if item.outcome == Outcome.REFUSED:
+        return f"{name} refused"
+    return f"{name} failing" if item.error else f"{name} not sent yet"
+
+
+def _note(item: Item) -> str:
+    parts = [item.rule and f"Rule: {item.rule}", delivered(item), answer(item)]
+    return " · ".join(filter(None, parts))

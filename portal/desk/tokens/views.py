@@ -1,0 +1,51 @@
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from editorial.errors import Refused
+from editorial.roles import Can
+from ingest.tokens import verbs
+from ingest.tokens.models import Item
+from portal.staff import StaffRequest, needs
+
+LONGEST_SHOWN = 50_000
+
+
+@needs(Can.DECIDE)
+@require_safe
+def item(request: StaffRequest, pk: int) -> HttpResponse:
+    """An unreadable item as it came."""
+    found = get_object_or_404(Item.objects.with_answer().exclude(fault=""), pk=pk)
+    context = {"item": found, "raw": found.raw[:LONGEST_SHOWN]}
+    return render(request, "desk/tokens/unreadable.html", context)
+
+
+@needs(Can.DECIDE)
+@require_POST
+def reject(request: StaffRequest, pk: int) -> HttpResponse:
+    return _act(request, pk, verbs.reject, "Rejected. The service is being told.")
+
+
+@needs(Can.DECIDE)
+@require_POST
+def dismiss(request: StaffRequest, pk: int) -> HttpResponse:
+    return _act(request, pk, verbs.dismiss, "Dismissed.")
+
+
+@needs(Can.DECIDE)
+@require_POST
+def retry(request: StaffRequest, pk: int) -> HttpResponse:
+    return _act(request, pk, verbs.retry, "The answer is being sent again.")
+
+
+def _act(request: StaffRequest, pk: int, verb: Callable[..., None], done: str) -> HttpResponse:
+    try:
+        verb(item=get_object_or_404(Item, pk=pk), editor=request.user)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, done)
+    return redirect("/desk/")

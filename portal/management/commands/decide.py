@@ -1,0 +1,49 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.core.management.base import BaseCommand, CommandError
+
+from editorial import verbs
+from editorial.errors import Refused
+from editorial.models import Article
+
+VERBS = ("publish", "reject", "withdraw")
+
+
+class Command(BaseCommand):
+    help = "Record an editor's decision on the words with this digest."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("id", help="the article's id, as `articles` prints it, or its key")
+        parser.add_argument("verb", choices=VERBS)
+        parser.add_argument("--digest", required=True, help="of the words that were read")
+        parser.add_argument("--editor", required=True, help="the user name of who decides")
+        parser.add_argument("--note", default="", help="public, but on a rejection")
+
+    def handle(self, *, id: str, verb: str, digest: str, editor: str, note: str, **_: Any) -> None:
+        if not (id + digest + editor).isprintable():
+            raise CommandError("An id, digest or user name cannot hold a control character.")
+        if not (user := User.objects.filter(username=editor).first()):
+            raise CommandError(f"There is no account named {editor}.")
+        article = _find(id, digest)
+        try:
+            getattr(verbs, verb)(article=article, digest=digest, editor=user, note=note)
+        except (Refused, PermissionDenied) as refusal:
+            raise CommandError(str(refusal)) from None
+        self.stdout.write(f"{article}: {article.get_state_display().lower()}.")
+
+
+def _find(id: str, digest: str) -> Article:
+    """An upstream's id is unique only within its token or organization."""
+    articles = Article.objects.arrived()
+    named = list(articles.filter(key=id) or articles.filter(upstream_id=id, upstream_id__gt=""))
+    if not named:
+        raise CommandError(f"No article has the id {id}.")
+    # With no match, any of them will do: the verb refuses a stale digest.
+    meant = [article for article in named if article.latest.digest == digest] or named[:1]
+    if len(meant) > 1:
+        keys = ", ".join(f"{article.key} (from {article.source})" for article in meant)
+        raise CommandError(f"Several articles have this id and digest. Name one by its key: {keys}")
+    return meant[0]
