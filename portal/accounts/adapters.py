@@ -1,0 +1,104 @@
+"""Where the portal differs from allauth's defaults."""
+
+import logging
+from typing import Any
+from urllib.parse import urlsplit
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.mfa.adapter import DefaultMFAAdapter
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.urls import is_valid_path, reverse
+
+from editorial.locks import exclusive
+from editorial.models import Site
+from editorial.roles import Can, may
+from ingest.errors import UpstreamError
+from ingest.secrets import seal, unseal
+from portal.staff import StaffRequest
+
+logger = logging.getLogger(__name__)
+
+HOMES = {Can.DRAFT: "/desk/", Can.SEE_ANALYTICS: "/dashboard/analytics/"}
+MISMATCH = "That name or password is not right."
+
+
+class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "username_password_mismatch": MISMATCH,
+        "email_password_mismatch": MISMATCH,
+        "too_many_login_attempts": "Too many failed attempts. Try again in five minutes.",
+    }
+
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False
+
+    def authenticate(self, request: HttpRequest, **credentials: Any) -> Any:
+        # allauth counts an attempt as failed until it succeeds, so right ones made at the same
+        # moment would lock each other out.
+        with exclusive("sign-in"):
+            return super().authenticate(request, **credentials)
+
+    def get_login_redirect_url(self, request: StaffRequest) -> str:
+        homes = (path for can, path in HOMES.items() if may(request.user, can))
+        return next(homes, reverse("mfa_index"))
+
+    def post_login(
+        self, request: HttpRequest, user: User, *, redirect_url: str | None, **options: Any
+    ) -> Any:
+        response: HttpResponse = super().post_login(
+            request, user, redirect_url=redirect_url, **options
+        )
+        if not _may_open(user, urlsplit(response["Location"]).path):
+            response["Location"] = self.get_login_redirect_url(request)  # type: ignore[arg-type]
+        return response
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("mfa_index")
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        """The Host header is the visitor's word, so it never decides where a link leads."""
+        link: str = super().get_reset_password_from_key_url(key)
+        return settings.PORTAL_URL + urlsplit(link).path
+
+    def format_email_subject(self, subject: str) -> str:
+        return f"{Site.current().name}: {subject}"
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        try:
+            super().send_mail(template_prefix, email, context)
+        except OSError as error:  # To say so on the page would show that the account exists.
+            logger.error("The mail server did not take a message: %s", error)
+
+
+class TwoStepAdapter(DefaultMFAAdapter):  # type: ignore[misc]
+    error_messages = DefaultMFAAdapter.error_messages | {
+        "cannot_delete_authenticator": "This site requires two-step sign-in.",
+    }
+
+    def get_totp_issuer(self) -> str:
+        return Site.current().name
+
+    def can_delete_authenticator(self, authenticator: object) -> bool:
+        return not Site.current().require_mfa
+
+    def encrypt(self, text: str) -> str:
+        return seal(text)
+
+    def decrypt(self, encrypted_text: str) -> str:
+        try:
+            return unseal(encrypted_text)
+        except UpstreamError:
+            raise ValidationError(
+                "The portal's key has changed. Ask an Admin to reset your two-step sign-in."
+            ) from None
+
+
+def _may_open(user: User, path: str) -> bool:
+    if path.startswith("/admin/"):
+        return user.is_staff
+    match = is_valid_path(path)
+    permission = getattr(match.func, "permission", None) if match else None
+    return not permission or may(user, permission)

@@ -1,0 +1,38 @@
+"""One way in: Django admin has no sign-in of its own, and two-step sign-in can be required."""
+
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.deprecation import MiddlewareMixin
+from django_htmx.http import HttpResponseClientRedirect
+
+from editorial.models import Site
+from portal.staff import STAFF_PATHS, StaffRequest
+
+# Django admin's own pages for these would get round the throttle and the second step.
+REPLACED = {"admin:login": "account_login", "admin:password_change": "account_change_password"}
+
+
+class DoorMiddleware(MiddlewareMixin):
+    def process_view(self, request: StaffRequest, *_: object) -> HttpResponse | None:
+        if not request.path.startswith(STAFF_PATHS) or request.path.startswith("/accounts/"):
+            return None
+        if request.resolver_match and (ours := REPLACED.get(request.resolver_match.view_name)):
+            return redirect(reverse(ours, query=request.GET))
+        if request.path.startswith("/admin/"):
+            if not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            if not request.user.is_staff:
+                raise PermissionDenied(f"{request.user} is not an Admin.")
+        if request.user.is_authenticated and _lacks_second_step(request):
+            go = HttpResponseClientRedirect if request.htmx else redirect
+            return go(reverse("mfa_activate_totp"))
+        return None
+
+
+def _lacks_second_step(request: StaffRequest) -> bool:
+    apps = Authenticator.objects.filter(user=request.user, type=Authenticator.Type.TOTP)
+    return Site.current().require_mfa and not apps.exists()

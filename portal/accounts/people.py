@@ -1,0 +1,45 @@
+"""What an Admin does to accounts. `signals` puts changes of role and status in the audit log."""
+
+from collections.abc import Collection
+
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.models import Group, User
+from django.db import transaction
+
+from editorial.errors import Refused
+from editorial.models import AuditEntry
+from editorial.roles import Actor, Can, require
+from ingest.secrets import seal, unseal
+
+
+def set_access(*, person: User, roles: Collection[Group], active: bool, by: Actor) -> None:
+    require(by, Can.MANAGE_PEOPLE)
+    require_an_admin_left(person=person, roles=roles, active=active, by=by)
+    with transaction.atomic():
+        person.is_active = active
+        person.save(update_fields=["is_active"])
+        person.groups.set(roles)
+
+
+def require_an_admin_left(
+    *, person: User, roles: Collection[Group], active: bool, by: Actor
+) -> None:
+    if person == by and not (active and any(role.name == "Admin" for role in roles)):
+        raise Refused("You cannot take away your own access. Ask another Admin.")
+
+
+def reset_two_step(*, person: User, by: Actor) -> None:
+    """For someone who has lost both their authenticator and their recovery codes."""
+    require(by, Can.MANAGE_PEOPLE)
+    with transaction.atomic():
+        if not Authenticator.objects.filter(user=person).delete()[0]:
+            raise Refused(f"{person} has not set up two-step sign-in.")
+        AuditEntry.write(by, "Two-step sign-in reset", person)
+
+
+def reseal(*, old_key: str, new_key: str) -> None:
+    """Carry every two-step secret over to another portal key."""
+    for authenticator in Authenticator.objects.all():
+        for name in authenticator.data.keys() & {"secret", "seed"}:
+            authenticator.data[name] = seal(unseal(authenticator.data[name], old_key), new_key)
+        authenticator.save(update_fields=["data"])

@@ -1,0 +1,81 @@
+"""What follows from a change to an account, whether the admin, a command or a shell made it."""
+
+from typing import Any
+
+from allauth.core import context
+from django.contrib.auth.models import Group, Permission, User
+from django.contrib.auth.signals import user_logged_in
+from django.contrib.sessions.models import Session
+from django.db.models import Model
+from django.db.models.signals import m2m_changed, post_save, pre_save
+from django.dispatch import receiver
+from django.utils import timezone
+
+from editorial.models import AuditEntry
+from editorial.roles import OPERATOR
+from portal.accounts.models import CacheEntry
+
+AUDITED = {
+    "username": "Username changed",
+    "email": "Email address changed",
+    "is_active": "Account {}activated",
+    "is_superuser": "Superuser status changed",
+}
+
+
+@receiver(pre_save, sender=User)
+def audit_changes(instance: User, raw: bool, update_fields: Any, **_: Any) -> None:
+    if raw:
+        return
+    instance.email = instance.email.lower()  # allauth finds an address in no other spelling.
+    before = User.objects.filter(pk=instance.pk).first() if instance.pk else None
+    for field in AUDITED.keys() & (update_fields or AUDITED):
+        if before and (old := getattr(before, field)) != (new := getattr(instance, field)):
+            detail = "" if field == "is_active" else f"From {old} to {new}"
+            _audit(AUDITED[field].format("re" if new else "de"), instance, detail)
+
+
+@receiver(post_save, sender=User)
+def welcome(instance: User, created: bool, raw: bool, **_: Any) -> None:
+    if created and not raw:
+        _audit("Account created", instance)
+        if instance.is_superuser:
+            instance.groups.add(*Group.objects.filter(name="Admin"))
+
+
+@receiver(m2m_changed, sender=User.groups.through)
+@receiver(m2m_changed, sender=User.user_permissions.through)
+def audit_grants(
+    sender: type[Model], instance: Model, action: str, pk_set: set[int] | None, **signal: Any
+) -> None:
+    # A removal is read before it happens: only then can we tell what was really held.
+    if action not in ("post_add", "pre_remove", "pre_clear"):
+        return
+    given = action == "post_add"
+    kind = "group" if sender is User.groups.through else "permission"
+    near, far = (kind, "user") if signal["reverse"] else ("user", kind)
+    links: Any = sender._default_manager.filter(**{near: instance})
+    for link in links if pk_set is None else links.filter(**{f"{far}__in": pk_set}):
+        person = link.user if signal["reverse"] else instance
+        _granted(person, getattr(link, kind), given)  # type: ignore[arg-type]
+
+
+@receiver(user_logged_in)
+def sweep(**_: Any) -> None:
+    Session.objects.filter(expire_date__lt=timezone.now()).delete()
+    CacheEntry.objects.filter(expires__lt=timezone.now()).delete()
+
+
+def _granted(person: User, grant: Group | Permission, given: bool) -> None:
+    what = "Role" if isinstance(grant, Group) else "Permission"
+    _audit(f"{what} {'given' if given else 'taken away'}", person, grant.name)
+    if isinstance(grant, Group) and grant.name == "Admin":
+        # The role alone opens Django admin, and nobody who loses it stays a superuser.
+        person.is_staff = given
+        person.is_superuser &= given
+        person.save(update_fields=["is_staff", "is_superuser"])
+
+
+def _audit(action: str, person: User, detail: str = "") -> None:
+    user = getattr(context.request, "user", None)
+    AuditEntry.write(user if user and user.is_authenticated else OPERATOR, action, person, detail)

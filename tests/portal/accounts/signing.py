@@ -1,0 +1,23 @@
+import base64
+import time
+
+from cryptography.hazmat.primitives.hashes import SHA1
+from cryptography.hazmat.primitives.twofactor.totp import TOTP
+from django.test import Client
+
+from tests.conftest import PASSWORD
+
+
+def sign_in(name, password=PASSWORD, *, next="", **visitor):
+    """The response, whose `client` is signed in if it worked."""
+    form = {"login": name, "password": password, "next": next}
+    return Client(**visitor).post("/accounts/login/", form)
+
+
+def is_signed_in(client):
+    return "_auth_user_id" in client.session
+
+
+def code_for(key):
+    """What an authenticator app shows, by another implementation than allauth's."""
+    return TOTP(base64.b32decode(key), 6, SHA1(), 30).generate(time.time()).decode()

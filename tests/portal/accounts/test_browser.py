@@ -1,0 +1,43 @@
+from playwright.sync_api import expect
+
+from editorial.models import Site
+from tests.browsing import assert_accessible
+from tests.conftest import PASSWORD
+from tests.portal.accounts.signing import code_for
+
+
+def enter_password(page, password):
+    page.get_by_label("Username or email").fill("admin")
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def test_from_a_wrong_password_to_two_step_sign_in(page_as, admin):
+    Site.objects.update(require_mfa=True)
+    page = page_as()
+    page.goto("/admin/")
+    enter_password(page, "wrong")
+    expect(page.locator(".error-summary")).to_be_focused()
+    assert_accessible(page)
+
+    enter_password(page, PASSWORD)
+    expect(page.get_by_role("heading", name="Confirm that it is you")).to_be_visible()
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Confirm").click()
+    page.get_by_label("Authenticator code").fill(code_for(page.inner_text("#key")))
+    assert_accessible(page)
+    page.get_by_role("button", name="Turn on").click()
+    recovery = page.locator(".codes code").first.inner_text()
+    assert_accessible(page)
+    for path in ("/accounts/password/change/", "/accounts/2fa/"):
+        page.goto(path)
+        assert_accessible(page)
+
+    page.get_by_role("button", name="Sign out").click()
+    page.wait_for_url("**/login/")
+    page.goto(f"/admin/auth/user/{admin.pk}/change/")
+    enter_password(page, PASSWORD)
+    page.get_by_label("Code").fill(recovery)
+    assert_accessible(page)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_role("checkbox", name="Admin")).to_be_checked()
