@@ -22,7 +22,7 @@ def cores() -> int:
 def load() -> Any:
     """Runs in each of granian's processes."""
     follow_supervisor()
-    from portal.wsgi import application
+    from portal.front.app import application
 
     return application
 
@@ -34,9 +34,8 @@ def main() -> None:
         "portal",
         address=host,
         port=int(port),
-        interface=Interfaces.WSGI,
+        interface=Interfaces.RSGI,
         workers=settings.PORTAL_WEB_PROCESSES or min(cores(), MOST_PROCESSES),
-        blocking_threads=8,
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=GRACE - 1,

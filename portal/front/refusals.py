@@ -1,0 +1,27 @@
+"""The few answers that are given without Django."""
+
+from granian.rsgi import HTTPProtocol
+
+LARGEST_REQUEST = 32 * 2**20
+
+BUSY = 503, "The site is too busy to answer. Try again in a moment."
+NO_DATABASE = 503, "The site cannot reach its database. Try again in a moment."
+TOO_LARGE = 413, f"That is too much to send at once: the limit is {LARGEST_REQUEST >> 20} MB."
+UNFINISHED = 408, "The request did not arrive whole. Send it again."
+
+HEADERS = [
+    ("Content-Type", "text/plain; charset=utf-8"),
+    ("Cache-Control", "no-store"),
+    ("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'"),
+    ("X-Content-Type-Options", "nosniff"),
+]
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, reason: str) -> None:
+        self.status = status
+        self.reason = reason
+
+    def send(self, protocol: HTTPProtocol) -> None:
+        retry = [("Retry-After", "5")] if self.status == 503 else []
+        protocol.write_bytes(self.status, HEADERS + retry, f"{self.reason}\n".encode())

@@ -1,0 +1,152 @@
+"""Carrying a request from granian to Django's WSGI handler, and its response back."""
+
+import asyncio
+import io
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import closing
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
+from django.http.response import HttpResponseBase
+from granian.rsgi import HTTPProtocol, RSGIProtocolClosed, RSGIReadError, Scope
+
+from portal.front.lanes import Lane
+from portal.front.pages import Header
+from portal.front.refusals import BUSY, LARGEST_REQUEST, TOO_LARGE, UNFINISHED, Refusal
+
+Environ = dict[str, Any]
+
+IN_MEMORY = 2**18  # Bytes of a request's body. A longer one goes to a temporary file.
+ALL_UPLOADS = 16 * LARGEST_REQUEST  # Bytes that one process holds at once.
+SILENCE = 60  # Seconds for which a client may neither send nor read.
+
+
+class Relay:
+    def __init__(self, django: WSGIHandler) -> None:
+        self._django = django
+        self._held = 0
+
+    def ask_as_anyone(self, address: str) -> HttpResponseBase:
+        """The response to a request that says nothing of its sender, so that all can share it."""
+        path, _, query = address.partition("?")
+        environ = _environ("GET", path, query, io.BytesIO())
+        return self._ask(environ | {"HTTP_HOST": urlsplit(settings.PORTAL_URL).netloc})
+
+    async def carry(self, scope: Scope, protocol: HTTPProtocol, lane: Lane, *, brief: bool) -> None:
+        """Pass a request on as it is. A `brief` one gives its database connection back."""
+        with SpooledTemporaryFile(IN_MEMORY, dir=settings.PORTAL_DATA_DIR) as body:
+            size = 0
+            try:
+                async for chunk in _upload(scope, protocol):
+                    size += len(chunk)
+                    self._held += len(chunk)
+                    if size > LARGEST_REQUEST:
+                        raise Refusal(*TOO_LARGE)
+                    if size > IN_MEMORY and self._held > ALL_UPLOADS:
+                        raise Refusal(*BUSY)
+                    body.write(chunk)
+                body.seek(0)
+                environ = _environ(scope.method, scope.path, scope.query_string, body)
+                environ |= _sender(scope) | {"CONTENT_LENGTH": str(size)}
+                loop = asyncio.get_running_loop()
+                await lane.run(partial(self._answer, environ, protocol, loop, brief))
+            finally:
+                self._held -= size
+
+    def _ask(self, environ: Environ) -> HttpResponseBase:
+        return self._django(environ, lambda status, headers: None)  # type: ignore[arg-type]
+
+    def _answer(
+        self, environ: Environ, protocol: HTTPProtocol, loop: asyncio.AbstractEventLoop, brief: bool
+    ) -> None:
+        with closing(self._ask(environ)) as response:
+            cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
+            headers = [*response.items(), *cookies]
+            if response.streaming and environ["REQUEST_METHOD"] != "HEAD":
+                _stream(response, headers, protocol, loop)
+            else:
+                protocol.write_bytes(
+                    response.status_code, headers, getattr(response, "content", b"")
+                )
+        if brief and connection.vendor == "postgresql" and not connection.in_atomic_block:
+            connection.close()
+
+
+def _environ(method: str, path: str, query: str, body: IO[bytes]) -> Environ:
+    return {
+        "REQUEST_METHOD": method,
+        # WSGI passes bytes as Latin-1 text.
+        "PATH_INFO": path.encode().decode("latin-1"),
+        "QUERY_STRING": query.encode().decode("latin-1"),
+        "REMOTE_ADDR": "",
+        "SERVER_NAME": "localhost",
+        "SERVER_PORT": "80",
+        "wsgi.errors": sys.stderr,
+        "wsgi.input": body,
+        "wsgi.url_scheme": "http",
+    }
+
+
+def _sender(scope: Scope) -> Environ:
+    environ = {"REMOTE_ADDR": scope.client.rpartition(":")[0].strip("[]")}
+    for name, value in scope.headers.items():
+        if "_" in name:  # It could pass for a header that a proxy has set.
+            continue
+        key = name.upper().replace("-", "_")
+        key = key if key == "CONTENT_TYPE" else f"HTTP_{key}"
+        joint = "; " if name == "cookie" else ","
+        environ[key] = environ[key] + joint + value if key in environ else value
+    if scope.authority:
+        environ.setdefault("HTTP_HOST", scope.authority)
+    return environ
+
+
+async def _upload(scope: Scope, protocol: HTTPProtocol) -> AsyncIterator[bytes]:
+    if scope.method in ("GET", "HEAD"):
+        return
+    if int(scope.headers.get("content-length", "0")) > LARGEST_REQUEST:
+        raise Refusal(*TOO_LARGE)
+    reader: Any = protocol.reader()
+    ended = False
+    while not ended:
+        try:
+            chunk, ended = await asyncio.wait_for(reader.read(), SILENCE)
+        except (TimeoutError, RSGIProtocolClosed, RSGIReadError):
+            raise Refusal(*UNFINISHED) from None
+        yield chunk
+
+
+def _stream(
+    response: HttpResponseBase,
+    headers: list[Header],
+    protocol: HTTPProtocol,
+    loop: asyncio.AbstractEventLoop,
+) -> None:
+    """Send each piece when the client has taken the one before."""
+    writer: Any = protocol.writer(response.status_code, headers)
+
+    async def send(write: Callable[[], Awaitable[None]]) -> bool:
+        try:
+            await asyncio.wait_for(write(), SILENCE)
+        except (TimeoutError, RSGIProtocolClosed):
+            return False
+        return True
+
+    whole = False
+    try:
+        whole = all(
+            asyncio.run_coroutine_threadsafe(
+                send(partial(writer.write_bytes, piece)), loop
+            ).result()
+            for piece in response  # type: ignore[attr-defined]
+            if piece
+        )
+    finally:
+        if not whole:
+            writer.abort()  # Half a download must not pass for all of it.
