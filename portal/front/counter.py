@@ -32,7 +32,7 @@ class Counter:
         self._searches = lane("searches", threads=2, room=128)
         self._others = lane("others", threads=2, room=128)
         # The dashboard waits on other services, and signing in hashes passwords.
-        self._staff = {path: lane(path, threads=6, room=128) for path in STAFF_PATHS}
+        self._staff = {path: lane(path, threads=8, room=128) for path in STAFF_PATHS}
 
     async def __rsgi__(self, scope: Scope, protocol: HTTPProtocol) -> None:
         try:

@@ -3,11 +3,13 @@
 import hashlib
 import re
 import zlib
+from datetime import datetime
 from functools import lru_cache
 from typing import Self
 
 from cachetools import LRUCache
 from django.http.response import HttpResponseBase
+from django.utils import timezone
 from django.utils.cache import patch_vary_headers
 from msgspec import Struct
 
@@ -32,6 +34,7 @@ class Page(Struct, frozen=True, gc=False):
     keepable: bool
     moment: int
     article: int | None  # The one article on which it depends, if it depends on no other.
+    expires_at: datetime | None  # When the clock alone changes it.
 
     @classmethod
     def of(cls, response: HttpResponseBase, moment: int) -> Self:
@@ -55,6 +58,7 @@ class Page(Struct, frozen=True, gc=False):
             keepable=response.status_code == 200 and not private,
             moment=moment,
             article=getattr(response, "article", None),
+            expires_at=getattr(response, "expires_at", None),
         )
 
     def is_held(self, if_none_match: str) -> bool:
@@ -87,7 +91,8 @@ class Shelves:
     def get(self, address: str) -> Page | None:
         for shelf in self._pages, self._extras:
             if address in shelf:
-                return shelf[address][0]
+                page, _ = shelf[address]
+                return None if page.expires_at and page.expires_at <= timezone.now() else page
         return None
 
     def put(self, address: str, page: Page) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -16,13 +15,11 @@ logger = logging.getLogger(__name__)
 
 PATIENCE = 5  # Seconds that one read may take.
 MOST_CHANGES = 20_000  # Past this many changed articles, it is cheaper to forget every page.
-CLOCK_STEP = 300  # Seconds. Some lists depend on the time too: the news sitemap does.
 
 
 class Reading(NamedTuple):
     epoch: str
     edition: int
-    step: int
     # The articles changed since the reading before, or None if that cannot be told.
     changed: list[int] | None
 
@@ -82,7 +79,7 @@ class Watch:
 
     def _take(self, reading: Reading) -> None:
         last, self._last = self._last, reading
-        if last and reading.changed == [] and reading[:3] == last[:3]:
+        if last and reading.changed == [] and reading.edition == last.edition:
             return
         self.moment += 1
         if reading.changed is None or len(self._changed_at) + len(reading.changed) > MOST_CHANGES:
@@ -114,7 +111,7 @@ def _compare(last: Reading | None) -> Reading:
         changed = [
             id for (id,) in _rows(f"SELECT article_id FROM {newer} LIMIT {MOST_CHANGES + 1}")
         ]
-    return Reading(epoch, edition, int(time.time() // CLOCK_STEP), changed)
+    return Reading(epoch, edition, changed)
 
 
 def _rows(query: str) -> list[Any]:

@@ -1,8 +1,10 @@
 import asyncio
+import threading
 
 import httpx
 import pytest
 from django.core.handlers.wsgi import WSGIHandler
+from django.db.backends.signals import connection_created
 from granian.server.embed.asyncio import Server
 
 from portal.front.counter import Counter
@@ -22,7 +24,23 @@ def small_site(settings):
 
 
 @pytest.fixture
-def served(small_site, transactional_db):
+def lines_to_database(transactional_db):
+    """The connections that other threads open, which must close before the database can go."""
+    lines = []
+
+    def note(connection, **_):
+        if threading.current_thread() is not threading.main_thread():
+            lines.append(connection.connection)
+
+    connection_created.connect(note)
+    yield lines
+    connection_created.disconnect(note)
+    for line in lines:
+        line.close()
+
+
+@pytest.fixture
+def served(small_site, lines_to_database):
     """A client of the small site, through granian and the layer's own threads."""
     port = free_port()
     server = Server(Counter(WSGIHandler()), interface="rsgi", port=port, log_enabled=False)

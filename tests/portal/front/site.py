@@ -3,9 +3,11 @@
 import hashlib
 import threading
 from collections import Counter
+from datetime import timedelta
 
 from django.http import FileResponse, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.urls import path
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 
 from editorial.models import Publication
@@ -54,6 +56,14 @@ def search(request):
 
 
 @public()
+def today(request):
+    visit("today")
+    response = HttpResponse("Today's stories")
+    response.expires_at = timezone.now() + timedelta(hours=1)
+    return response
+
+
+@public()
 def personal(request, header):
     visit("personal")
     response = HttpResponse(renders["personal"])
@@ -92,6 +102,7 @@ def broken_download(request):
 urlpatterns = [
     path("", titles),
     path("story/<int:pk>/", story),
+    path("today/", today),
     path("search/", search),
     path("personal/<header>/", personal),
     path("desk/echo/", echo),

@@ -1,11 +1,13 @@
 import gzip
 import os
+from datetime import timedelta
 from ipaddress import ip_network
 
 import pytest
 from django.db.models import F
 from django.templatetags.static import static
 from django.test import Client
+from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -65,11 +67,12 @@ def test_more_changes_than_are_remembered_lose_none(reader, editor, monkeypatch)
     assert {reader.get(path).status_code for path in paths} == {410}
 
 
-def test_lists_follow_the_clock(reader, small_site, monkeypatch):
-    reader.get("/")
-    monkeypatch.setattr(watch, "CLOCK_STEP", 1)
-    reader.get("/")
-    assert small_site.renders["titles"] == 2
+def test_a_page_that_depends_on_the_clock_lasts_until_its_time(reader, small_site, monkeypatch):
+    reader.get("/today/"), reader.get("/today/")
+    later = timezone.now() + timedelta(hours=2)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    reader.get("/today/")
+    assert small_site.renders["today"] == 2
 
 
 def test_memory_and_django_send_the_same_headers(reader):

@@ -90,7 +90,7 @@ def test_readers_who_wait_for_one_page_share_one_rendering(ask, small_site):
 def test_slow_searches_and_dashboards_hold_up_neither_readers_nor_the_desk(served, ask, small_site):
     small_site.gates.update(search=threading.Event(), echo=threading.Event())
     slow = [ask(f"/{path}?q={n}") for n in range(10) for path in ("search/", "dashboard/echo/")]
-    eventually(lambda: small_site.renders["search"] >= 2 and small_site.renders["echo"] >= 6)
+    eventually(lambda: small_site.renders["search"] >= 2 and small_site.renders["echo"] >= 8)
     stuck = small_site.gates["echo"]
     small_site.gates["held"] = small_site.gates.pop("echo")
     assert served.get("/").status_code == served.get("/desk/echo/").status_code == 200
@@ -130,6 +130,13 @@ def test_nothing_is_served_from_memory_while_the_read_fails(served, small_site):
         status = served.get("/").status_code
         cursor.execute("ALTER TABLE mislaid RENAME TO editorial_press")
     assert status == 503
+    assert served.get("/").status_code == 200
+    assert small_site.renders["titles"] == 2
+
+
+def test_a_lost_connection_costs_the_memory_and_no_reader(served, small_site, lines_to_database):
+    served.get("/")
+    lines_to_database[0].close()  # The watch's, as a restart of the database would.
     assert served.get("/").status_code == 200
     assert small_site.renders["titles"] == 2
 
