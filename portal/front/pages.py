@@ -1,6 +1,5 @@
 """Finished responses, and the bounded memory that holds them."""
 
-import hashlib
 import re
 import zlib
 from datetime import datetime
@@ -38,17 +37,15 @@ class Page(Struct, frozen=True, gc=False):
 
     @classmethod
     def of(cls, response: HttpResponseBase, moment: int) -> Self:
-        body = b"".join(response)  # type: ignore[call-overload]
-        etag = response.headers.pop("ETag", "")
-        if response.status_code == 200 and not etag:
-            etag = f'"{hashlib.blake2b(body, digest_size=16).hexdigest()}"'
+        body = b"".join(response)
+        etag = response.get("ETag", "")
         rules = response.get("Cache-Control", "")
         varies = response.get("Vary", "Accept-Encoding") != "Accept-Encoding"
         private = varies or "private" in rules or "no-store" in rules
         if compressed := bool(body and TEXT.match(response.get("Content-Type", ""))):
             body = zlib.compress(body, GZIP_LEVEL, GZIP)
             patch_vary_headers(response, ["Accept-Encoding"])
-        del response["Content-Length"]
+        del response["Content-Length"], response["ETag"]
         return cls(
             status=response.status_code,
             headers=tuple(map(_shared, response.items())),

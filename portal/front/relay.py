@@ -40,7 +40,7 @@ class Relay:
 
     async def carry(self, scope: Scope, protocol: HTTPProtocol, lane: Lane, *, brief: bool) -> None:
         """Pass a request on as it is. A `brief` one gives its database connection back."""
-        with SpooledTemporaryFile(IN_MEMORY, dir=settings.PORTAL_DATA_DIR) as body:
+        with SpooledTemporaryFile(IN_MEMORY, dir=str(settings.PORTAL_DATA_DIR)) as body:
             size = 0
             try:
                 async for chunk in _upload(scope, protocol):
@@ -144,7 +144,7 @@ def _stream(
             asyncio.run_coroutine_threadsafe(
                 send(partial(writer.write_bytes, piece)), loop
             ).result()
-            for piece in response  # type: ignore[attr-defined]
+            for piece in response
             if piece
         )
     finally:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.http import FileResponse, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.urls import path
 from django.utils import timezone
+from django.utils.cache import set_response_etag
 from django.views.decorators.csrf import csrf_exempt
 
 from editorial.models import Publication
@@ -37,7 +38,7 @@ def public(*parameters):
 def titles(request):
     shown = list(Publication.objects.public().values_list("manuscript__title", flat=True))
     visit("titles")
-    return JsonResponse({"titles": shown, "page": request.GET.get("page")})
+    return set_response_etag(JsonResponse({"titles": shown, "page": request.GET.get("page")}))
 
 
 @public()

@@ -80,7 +80,7 @@ def test_memory_and_django_send_the_same_headers(reader):
     remembered, direct = dict(reader.get("/").headers), dict(Client().get("/").headers)
     del direct["Content-Length"]  # granian's to count.
     assert direct.items() <= remembered.items()
-    assert remembered.keys() - direct.keys() == {"ETag", "Vary"}
+    assert remembered.keys() - direct.keys() == {"Vary"}
     assert "Content-Security-Policy" in remembered
 
 
