@@ -6,7 +6,6 @@ from django.db.models import F
 
 from editorial.locks import press
 from ingest.contentfeed import client, conflicts, importer, quota, wire
-from ingest.contentfeed.deliveries import Delivery
 from ingest.contentfeed.models import Position, Staged
 from ingest.errors import UpstreamError
 from ingest.models import Connection
@@ -18,13 +17,21 @@ MOST_RESTARTS = 3  # In one pass.
 def poll(connection: Connection, progress: Progress) -> Pass:
     quota.require_allowance(connection)
     taken = restarts = 0
-    asked: set[int] = set()
-    while True:
+    caught_up = False
+    while not caught_up:
         position, _ = Position.objects.get_or_create(connection=connection)
-        if reason := obstacle(Connection.objects.get(pk=connection.pk)):
+        if reason := _obstacle(connection):
             return Pass(reason, caught_up=False)
+        doing = "Snapshot" if position.in_snapshot else "Changes"
         try:
-            page, deliveries = client.fetch(connection, position)
+            for batch in client.batches(connection, position):
+                if not _commit(connection, position, batch):
+                    break  # Another run has moved on, so start again from where it is.
+                taken += len(batch.deliveries)
+                progress(f"{doing}: {taken:,} articles read")
+                caught_up = doing == "Changes" and not batch.last.has_more
+                if batch.last.has_more and _obstacle(connection):
+                    break
         except UpstreamError as error:
             restarts += 1
             if error.status != 410 or restarts > MOST_RESTARTS:
@@ -32,24 +39,6 @@ def poll(connection: Connection, progress: Progress) -> Pass:
             with press():
                 if _claim(position):
                     restart(connection)
-            continue
-        asked.add(hash((position.generation, position.in_snapshot, position.cursor)))
-        if (
-            page.has_more
-            and hash((position.generation, position.in_snapshot, page.next_cursor)) in asked
-        ):
-            raise UpstreamError(
-                "The feed's cursor goes round in a circle.", next_step=client.BAD_PAGE
-            )
-        with press():
-            if not _claim(position):
-                asked.clear()
-                continue  # Another run has moved on, so this page is obsolete.
-            _commit(connection, position, page, deliveries)
-        taken += len(deliveries)
-        progress(f"{'Snapshot' if position.in_snapshot else 'Changes'}: {taken:,} articles read")
-        if not position.in_snapshot and not page.has_more:
-            break
     conflicts.review(connection)
     slower = quota.interval(connection)
     return Pass(
@@ -83,28 +72,35 @@ def details(connection: Connection) -> dict[str, str | int | datetime]:
     return {"Snapshot": snapshot, "Conflicts": conflicts.of(connection).count()}
 
 
+def _obstacle(connection: Connection) -> str:
+    return obstacle(Connection.objects.get(pk=connection.pk))
+
+
 def _claim(position: Position) -> bool:
+    """The fence: only the run that holds the current step may move the position."""
     unmoved = Position.objects.filter(pk=position.pk, step=position.step)
-    return bool(unmoved.update(step=position.step + 1))
+    position.step += 1
+    return bool(unmoved.update(step=position.step))
 
 
-def _commit(
-    connection: Connection, position: Position, page: client.Page, deliveries: list[Delivery]
-) -> None:
-    moved: dict[str, object] = {"cursor": page.next_cursor}
-    if isinstance(page, wire.SnapshotPage):
-        importer.stage(connection, position.generation, deliveries)
-        if not page.has_more:
-            importer.finish_snapshot(connection, position.generation)
-        moved |= {
-            "in_snapshot": page.has_more,
-            "snapshot_id": page.snapshot_id,
-            "coverage_revision": page.coverage_revision,
-            "pages_staged": position.pages_staged + 1,
-            "articles_staged": position.articles_staged + len(deliveries),
-        }
-    elif deliveries:
-        importer.apply_changes(connection, deliveries)
-    Position.objects.filter(pk=position.pk).update(**moved)
-    if not connection.has_stored:
-        connection.update(has_stored=True)
+def _commit(connection: Connection, position: Position, batch: client.Batch) -> bool:
+    page = batch.last
+    with press():
+        if not _claim(position):
+            return False
+        if isinstance(page, wire.SnapshotPage):
+            importer.stage(connection, position.generation, batch.deliveries)
+            if not page.has_more:
+                importer.finish_snapshot(connection, position.generation)
+            position.in_snapshot = page.has_more
+            position.snapshot_id = page.snapshot_id
+            position.coverage_revision = page.coverage_revision
+            position.pages_staged += batch.pages
+            position.articles_staged += len(batch.deliveries)
+        elif batch.deliveries:
+            importer.apply_changes(connection, batch.deliveries)
+        position.cursor = page.next_cursor
+        position.save()
+        if not connection.has_stored:
+            connection.update(has_stored=True)
+    return True
