@@ -1,4 +1,7 @@
+from contextlib import suppress
 from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
 
 from portal.settings.environment import PORTAL_DATA_DIR, env
 
@@ -13,6 +16,22 @@ SQLITE_OPTIONS = {
         "PRAGMA journal_size_limit=67108864;"
     ),
 }
+# Free, within half a minute, a thread that waits on a host which has vanished.
+POSTGRES_OPTIONS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
+
+
+def _from_url(url: str) -> dict[str, Any]:
+    if url.partition(":")[0] in ("postgres", "postgresql", "psql", "pgsql", "sqlite"):
+        with suppress(ValueError):
+            return dict(env.db_url_config(url))
+    # The value stays out of the message, since it may hold a password.
+    raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host/name.")
 
 
 def _database() -> dict[str, Any]:
@@ -21,8 +40,8 @@ def _database() -> dict[str, Any]:
         "NAME": PORTAL_DATA_DIR / "portal.sqlite3",
     }
     if url := env.str("DATABASE_URL", ""):
-        database = env.db_url_config(url)
-    options = SQLITE_OPTIONS if "sqlite" in database["ENGINE"] else {"connect_timeout": 5}
+        database = _from_url(url)
+    options = SQLITE_OPTIONS if "sqlite" in database["ENGINE"] else POSTGRES_OPTIONS
     database["OPTIONS"] = options | database.get("OPTIONS", {})
     return database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 

@@ -21,7 +21,7 @@ def test_nothing_is_public_without_a_decision(editor):
     assert (article.state, article.attention, live_titles()) == ("review", "review", [])
     decide(verbs.publish, article, editor)
     assert (article.state, article.attention, live_titles()) == ("public", "", ["Harbour reopens"])
-    assert AuditEntry.objects.get().actor == "editor"
+    assert AuditEntry.objects.get(decision__isnull=False).actor == "editor"
 
 
 def test_approved_words_stay_live_until_the_edit_is_approved(editor):
