@@ -53,7 +53,7 @@ def pages(masthead: Masthead) -> HttpResponse:
 def stories(_: Masthead, number: str) -> HttpResponse:
     """A file holds a fixed range of ids, so it needs no offset and no article changes file."""
     last = int(number) * URLS_PER_FILE
-    within = _stories().filter(pk__range=(last - URLS_PER_FILE + 1, last))
+    within = _stories().filter(pk__gt=last - URLS_PER_FILE, pk__lte=last)
     # Both databases write a time as "YYYY-MM-DD HH:MM:SS" in UTC, which saves parsing each one.
     rows = within.values_list("slug", Cast("updated_at", TextField()))
     if not rows:

@@ -1,0 +1,150 @@
+"""Rules that hold on every reader's route. They walk the URL configuration, so none is missed."""
+
+import itertools
+import re
+
+import pytest
+from django.urls import reverse
+
+from editorial import verbs
+from editorial.models import Article
+from editorial.public.urls import urlpatterns
+from editorial.words import Tag
+from tests.editorial.public.surfaces import configure, illustrate
+from tests.newsroom import decide, published, write
+
+KINDS = ("section", "tag", "player", "competition")
+SECRET = "zanzibar"
+FIELDS = ("summary", "search_description", "byline", "attribution", "image_alt", "image_credit")
+ODD_VALUES = ["\0", "-1", "0", "9" * 5000, "²", "%", "'\"<&", "\U0001f3be", "f" * 20, "a" * 20]
+
+
+@pytest.fixture(params=["story"])
+def story(request, editor):
+    """Public, with the secret in every field that readers get, beside a story that stays."""
+    configure(full_text=True)
+    published(editor, "Ferry runs late", tags=[Tag(kind, "shared", "Shared") for kind in KINDS])
+    article = write(f"Draft {SECRET}", article=Article(kind=request.param))
+    tags = [Tag(kind, slug, SECRET) for kind in KINDS for slug in ("shared", "own")]
+    words = dict.fromkeys(FIELDS, SECRET) | {"body": f"<p>{SECRET} findable</p>", "tags": tags}
+    illustrate(article, SECRET.encode(), title=f"Harbour {SECRET}", **words)
+    decide(verbs.publish, article, editor, note=f"We misspelt {SECRET}.")
+    return article
+
+
+def addresses(article):
+    """Each route with each value that leads to the article. A new argument needs values here."""
+    values = {
+        "name": [article.key, f"harbour-{SECRET}"],
+        "key": [article.key],
+        "digest": [article.images.get().digest],
+        "width": [480, 960],
+        "slug": ["shared", "own"],
+        "number": [(article.pk - 1) // 50_000 + 1],
+    }
+    queries = {
+        "q": ["findable", "harbour"],
+        "before": [article.key],
+        "after": [article.key],
+        "page": [1, 2],
+    }
+    for route in urlpatterns:
+        names = list(route.pattern.regex.groupindex)
+        for chosen in itertools.product(*(values[name] for name in names)):
+            path = reverse(f"public:{route.name}", kwargs=dict(zip(names, chosen, strict=True)))
+            yield route, path
+            for parameter in route.callback.parameters:
+                yield from ((route, f"{path}?{parameter}={v}") for v in queries[parameter])
+
+
+def routes_that_tell(reader, story):
+    responses = ((route.name, reader.get(path)) for route, path in addresses(story))
+    return {name for name, response in responses if SECRET.encode() in response.serialize().lower()}
+
+
+@pytest.mark.parametrize("story", ["story", "page"], indirect=True)
+@pytest.mark.parametrize("ending", ["withdraw", "hold", "erase"])
+def test_no_route_keeps_words_whose_approval_has_ended(reader, story, admin, ending):
+    telling = routes_that_tell(reader, story)
+    if story.kind == "story":
+        silent = {"robots", "sitemap", "sitemap-pages"}
+        assert telling == {route.name for route in urlpatterns} - silent
+    else:
+        assert {"page", "front", "search", "sitemap-pages"} <= telling
+
+    options = {"note": "It was wrong."} if ending == "withdraw" else {}
+    decide(getattr(verbs, ending), story, admin, **options)
+    assert routes_that_tell(reader, story) == set()
+
+
+def test_no_route_shows_fiction_unless_asked_to(reader, editor, settings):
+    article = write()
+    tags = [Tag(kind, "own", SECRET) for kind in KINDS]
+    illustrate(article, SECRET.encode(), title=f"Harbour {SECRET}", synthetic=True, tags=tags)
+    decide(verbs.publish, article, editor, note=SECRET)
+    assert routes_that_tell(reader, article) == set()
+    decide(verbs.withdraw, article, editor, note=SECRET)
+    assert routes_that_tell(reader, article) == set()
+
+
+def test_every_route_must_be_revalidated_and_sets_no_cookie(reader, story):
+    for _, path in addresses(story):
+        response = reader.get(path)
+        assert response.status_code in (200, 302, 404), path
+        assert response["Cache-Control"] == "no-cache", path
+        assert "default-src 'none'" in response["Content-Security-Policy"], path
+        assert not response.cookies, path
+        assert "Cookie" not in response.get("Vary", ""), path
+        if response.status_code == 200:
+            again = reader.get(path, headers={"If-None-Match": response["ETag"]})
+            assert (again.status_code, again.content) == (304, b""), path
+
+
+def test_no_route_depends_on_who_asks_or_by_what_name(reader, client, story, editor):
+    client.force_login(editor)
+    for _, path in addresses(story):
+        tracked = f"{path}{'&' if '?' in path else '?'}utm_source=mail"
+        other = client.get(tracked, headers={"Host": "localhost"})
+        assert other.content == reader.get(path).content, path
+
+
+def test_a_closed_site_answers_503_everywhere(reader, story):
+    configure(closed=True)
+    assert {reader.get(path).status_code for _, path in addresses(story)} == {503}
+
+
+@pytest.mark.parametrize("story", ["page"], indirect=True)
+def test_a_closed_site_does_not_name_its_standing_pages(reader, story):
+    configure(closed=True)
+    assert routes_that_tell(reader, story) == set()
+    assert SECRET not in reader.get("/no/such/page/").text
+
+
+def test_no_parameter_can_cause_an_error(reader, story):
+    for route, path in dict(addresses(story)).items():
+        for name, value in itertools.product(route.callback.parameters, ODD_VALUES):
+            response = reader.get(path.partition("?")[0], {name: value})
+            assert response.status_code in (200, 400, 404), (path, name, value)
+
+
+def test_no_route_takes_a_post(reader, story):
+    assert {reader.post(path).status_code for path in dict(addresses(story)).values()} == {405}
+
+
+def test_no_page_needs_a_script_or_an_inline_style(reader, story):
+    for _, path in addresses(story):
+        response = reader.get(path)
+        if response["Content-Type"].startswith("text/html") and response.content:
+            assert not re.search(r'<script(?! type="application/ld)|<style| style=', response.text)
+            assert response.text.count("<h1") == 1, path
+
+
+def test_a_response_tied_to_one_article_ignores_all_others(client, story, editor):
+    tied = {
+        path: response.content
+        for _, path in addresses(story)
+        if getattr(response := client.get(path), "article", None) == story.pk
+    }
+    assert {f"/articles/harbour-{SECRET}/", f"/articles/harbour-{SECRET}/record/"} <= tied.keys()
+    published(editor, "Another", tags=[Tag(kind, "shared", "Renamed") for kind in KINDS])
+    assert {path: client.get(path).content for path in tied} == tied
