@@ -23,10 +23,11 @@ def poll(connection: Connection, progress: Progress) -> Pass:
 
 def details(connection: Connection) -> dict[str, str | int | datetime]:
     items = connection.items.all()
+    owed = items.owing().count()
     return {
         "Items received": items.count(),
-        "Items open": items.open().count(),
-        "Answers owed": items.owing().count(),
+        "Items waiting": items.open().count() - owed,
+        "Answers still to send": owed,
         "Answers refused": items.filter(outcome=Outcome.REFUSED).count(),
         "Next pull": _reason(connection) or "At the next poll.",
     }

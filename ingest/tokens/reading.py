@@ -45,13 +45,7 @@ def read(item_id: str, raw: str) -> Submission:
         markdown = markup.without_headline(printable(content.rendered.markdown), title)
     except Refused as refusal:
         raise Unreadable(str(refusal)) from None
-    words = Words(
-        title=title,
-        summary=_opening(body),
-        body=body,
-        ai_assisted=True,
-        sponsored=bool(markup.offer_links(body)),
-    )
+    words = Words(title=title, summary=_opening(body), body=body, ai_assisted=True)
     slug = content.post.slug_suggestion
     return Submission(
         words, markdown, slug_suggestion=printable(slug) if isinstance(slug, str) else ""

@@ -40,7 +40,6 @@ def test_the_demos_items_read_cleanly_and_link_each_offer_once(service, batch_to
         words = item.article.latest
         offers = sorted(tokens_demo.OFFERS[item.rule].values())
         assert sorted(re.findall('href="(.*?)" rel="sponsored noopener"', words.body)) == offers
-        assert words.sponsored
         assert words.title not in words.body + words.markdown
         assert markup.from_markdown(words.markdown, sponsored=True).split("<p>") == [
             *re.sub("(<ul>|</li>)", "\\1\n", words.body).split("<p>")
@@ -56,7 +55,7 @@ def test_html_is_sanitised_and_the_slug_is_not_trusted(service, token, editor):
     sync(token)
     words = article_of(item).latest
     assert (words.title, words.summary) == ("Grips for wet days", "Dry it")
-    assert (words.body, words.sponsored) == ("<p>Dry it</p><h2>More</h2>", False)
+    assert words.body == "<p>Dry it</p><h2>More</h2>"
     decide(verbs.publish, article_of(item), editor)
     assert Publication.objects.get().slug == "admin-b"
 
