@@ -1,4 +1,4 @@
-"""The demo's SPECTRA: six weeks of invented coverage."""
+"""The demo's SPECTRA: 40 days of invented coverage."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

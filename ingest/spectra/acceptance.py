@@ -13,6 +13,7 @@ from ingest.spectra.query import Query
 from ingest.spectra.routes import Call
 
 ONE = Query(page_size=1)
+BOTH_REFUSED = "Both were refused. The id was made up, since we know none of another tenant."
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def check_connection(*, connection: Connection, by: Actor) -> Checkup:
     acceptance = [
         _all_of("Approved data", scopes, "All five scopes gave replies that keep the contract."),
         _missing_scope(failures),
-        _all_of("Cross-tenant rejection", rejections, "Both attempts were refused."),
+        _all_of("Cross-tenant rejection", rejections, BOTH_REFUSED),
     ]
     return Checkup(scopes + rejections, acceptance)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from ingest.spectra import query, wire
-from portal.dashboard.analytics.wording import plain
+from portal.dashboard.analytics.wording import plain, provider
 
 # Gives the link to the evidence behind a figure, from the filters that narrow to it.
 Drill = Callable[[dict[str, str]], str]
@@ -77,6 +77,12 @@ class Bars:
 
         return cls(axis, sized(ranked), sized(apart), sample_size)
 
+    def leader(self) -> Bar | None:
+        """The longest ranked bar, unless it is tied."""
+        most = max((bar.count for bar in self.ranked), default=0)
+        leaders = [bar for bar in self.ranked if bar.count == most > 0]
+        return leaders[0] if len(leaders) == 1 else None
+
 
 def sentiment(figures: wire.Analytics, drill: Drill) -> Bars:
     order = {state: place for place, state in enumerate(BAND_OF)}
@@ -96,7 +102,7 @@ def sentiment(figures: wire.Analytics, drill: Drill) -> Bars:
 def providers(figures: wire.Analytics, drill: Drill) -> Bars:
     bars = [
         Bar(
-            plain(c.key),
+            provider(c.key),
             c.count,
             link=drill({"provider": c.key}) if c.key in query.PROVIDERS else "",
         )

@@ -3,7 +3,7 @@
 Fields carry the contract's names, so each of its rules lands beside the field that broke it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from urllib.parse import urlencode
@@ -22,12 +22,13 @@ EARLIEST = date(2000, 1, 1)
 MAX_COUNTRY_TEXT = 10_000
 POSITION = ("page", "asOfUtc")  # A new filter starts again from the first, newest page.
 
+Options = list[tuple[str, str]]
+
 
 class Choice(forms.ChoiceField):
     """A drop-down list whose values may be typed into the URL in any letter case."""
 
-    def __init__(self, label: str, options: Iterable[tuple[str, str]]) -> None:
-        choices = list(options)
+    def __init__(self, label: str, choices: Options) -> None:
         self.spellings = {value.lower(): value for value, _ in choices}
         allowed = ", ".join(filter(None, self.spellings.values()))
         messages = {"invalid_choice": f"Choose one of: {allowed}."}
@@ -75,8 +76,8 @@ class Countries(forms.Field):
 
 
 def _fields(route: routes.Route[Any]) -> dict[str, forms.Field]:
-    def any_of(values: Iterable[str]) -> list[tuple[str, str]]:
-        return [("", "Any"), *((value, wording.plain(value)) for value in values)]
+    def any_of(values: Iterable[str], name: Callable[[str], str] = wording.plain) -> Options:
+        return [("", "Any"), *((value, name(value)) for value in values)]
 
     searches_evidence = "country" in route.parameters
     offered: dict[str, forms.Field] = {
@@ -90,7 +91,7 @@ def _fields(route: routes.Route[Any]) -> dict[str, forms.Field]:
         ),
         "country": Countries(label="Countries"),
         "geographyRole": Choice("Geography role", [(r, r.title()) for r in rules.ROLES]),
-        "provider": Choice("Provider", any_of(rules.PROVIDERS)),
+        "provider": Choice("Provider", any_of(rules.PROVIDERS, wording.provider)),
         "language": forms.CharField(
             label="Language", widget=forms.TextInput({"placeholder": "fr, or en-GB"})
         ),
@@ -108,6 +109,8 @@ def _fields(route: routes.Route[Any]) -> dict[str, forms.Field]:
         fields["days"] = forms.IntegerField(
             label="Days", min_value=1, max_value=rules.MAX_DAYS, widget=forms.HiddenInput
         )
+    if route is routes.monitors:  # The list is its own choice of monitors.
+        del fields["monitorId"], fields["topicId"]
     if route.reply is routes.summary.reply:  # Aggregates have no pages.
         del fields["page"], fields["pageSize"]
     return fields
@@ -121,7 +124,7 @@ class Filters(forms.Form):
     def __init__(self, route: routes.Route[Any], data: QueryDict, now: datetime) -> None:
         if data.get("topicId") and not data.get("monitorId"):  # The contract's alias.
             data = data.copy()
-            data["monitorId"] = data["topicId"]
+            data.setlist("monitorId", data.getlist("topicId"))
         super().__init__(data, label_suffix="")
         self.route, self.now = route, now
         self.fields = _fields(route)

@@ -99,7 +99,9 @@ class Page:
 
     def render_record(self, name: str, tab: str, **context: Any) -> HttpResponse:
         failure = self.answers["main"].failure
-        return self.render(name, tab, 404 if failure and failure.status == 404 else 200, **context)
+        # htmx would discard a 404, and with it the explanation.
+        missing = failure and failure.status == 404 and not self.request.htmx
+        return self.render(name, tab, 404 if missing else 200, **context)
 
 
 def analytics_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:

@@ -8,10 +8,9 @@ from ingest.spectra import wire
 
 RECENT = timedelta(hours=24)
 SAMPLE = re.compile("sample|synthetic|fixture", re.IGNORECASE)
+INVENTED = re.compile("synthetic|sample data", re.IGNORECASE)
 IDLE = re.compile("stale|stored|paused|stopped|disabled|failed|inactive|^not?_", re.IGNORECASE)
 TERMS = {
-    "Rss": "RSS",
-    "YouTube": "YouTube",
     "not_analyzed": "Not analysed",
     "Anywhere": "Anywhere in the world",
 }
@@ -31,6 +30,21 @@ ROLES = {
 def plain(term: str) -> str:
     """`partially_stale` and `PartiallyStale` both read "Partially stale"."""
     return TERMS.get(term) or re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", term).capitalize()
+
+
+def provider(name: str) -> str:
+    return "RSS" if name == "Rss" else name
+
+
+def last_collection(figures: wire.Analytics) -> datetime | None:
+    """The latest among the providers that these figures come from."""
+    times = (source.last_successful_collection_at_utc for source in _behind(figures))
+    return max(filter(None, times), default=None)
+
+
+def _behind(figures: wire.Analytics) -> list[wire.Coverage]:
+    counted = {count.key for count in figures.sources}
+    return [c for c in figures.source_coverage if c.provider in counted or not counted]
 
 
 @dataclass(frozen=True)
@@ -56,12 +70,8 @@ def standing(coverage: wire.Coverage, now: datetime) -> Standing:
 
 def is_sample(figures: wire.Analytics) -> bool:
     """Whether SPECTRA calls these figures invented. A mere "sample size" caveat does not."""
-    providers = {count.key for count in figures.sources}
-    return any(re.search("synthetic|sample data", n, re.I) for n in figures.limitations) or any(
-        SAMPLE.search(source.state)
-        for source in figures.source_coverage
-        if source.provider in providers
-    )
+    in_caveats = any(INVENTED.search(caveat) for caveat in figures.limitations)
+    return in_caveats or any(SAMPLE.search(source.state) for source in _behind(figures))
 
 
 def tone(state: str) -> str:

@@ -13,6 +13,8 @@ from portal.dashboard.analytics import wording
 register = template.Library()
 register.filter(wording.plain)
 register.filter(wording.is_sample)
+register.filter(wording.provider)
+register.filter(wording.last_collection)
 register.filter(wording.tone)
 register.filter(wording.why_no_results)
 register.filter(wording.reading)
@@ -35,8 +37,8 @@ def share_of(count: int, whole: int) -> str:
 
 
 @register.filter
-def terms(values: list[str]) -> str:
-    return ", ".join(map(wording.plain, values))
+def providers(names: list[str]) -> str:
+    return ", ".join(map(wording.provider, names))
 
 
 @register.filter
@@ -57,11 +59,6 @@ def titled_first(items: list[wire.Evidence]) -> list[wire.Evidence]:
 @register.filter
 def standing(coverage: wire.Coverage) -> wording.Standing:
     return wording.standing(coverage, timezone.now())
-
-
-@register.filter
-def last_collection(coverage: list[wire.Coverage]) -> datetime | None:
-    return max(filter(None, (c.last_successful_collection_at_utc for c in coverage)), default=None)
 
 
 @register.filter

@@ -34,9 +34,9 @@ def test_filters_live_in_the_url_and_the_back_button_undoes_them(page, service, 
 
 def test_paging_carries_the_services_own_timestamp_unchanged(page, service, patient):
     page.goto(ROOT + "evidence/")
-    page.get_by_role("link", name="Next").click()
+    page.get_by_role("link", name="Next", exact=True).click()
     expect(page.get_by_text("26 to 50 of")).to_be_visible()
-    page.get_by_role("link", name="Next").click()
+    page.get_by_role("link", name="Next", exact=True).click()
     expect(page.get_by_text("51 to 75 of")).to_be_visible()
     first, second, third = (r.param("asOfUtc") for r in service.requests if "content" in r.path)
     assert first is None and second == third and len(second.partition(".")[2]) == len("1234567Z")

@@ -218,3 +218,7 @@ def test_a_409_explains_the_state_and_saves_no_file(visit, format):
 def test_a_proxys_page_is_not_saved_as_a_report(visit, service, format):
     service.fail(200, "<h1>Sign in to the network</h1>")
     assert "Content-Disposition" not in visit(f"reports/{COMPLETED}/download.{format}", status=424)
+
+
+def test_freshness_is_that_of_the_providers_behind_the_figures(visit):
+    assert "5\xa0days, 3\xa0hours ago <small" in visit(provider="YouTube", days=30).text
