@@ -3,8 +3,8 @@
 from django.dispatch import receiver
 
 from ingest.models import Connection
+from ingest.signals import housekeeping
 from ingest.spectra import cache, poll
-from ingest.tasks import housekeeping
 
 
 @receiver(housekeeping)
