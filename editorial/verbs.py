@@ -6,23 +6,14 @@ from datetime import datetime
 
 from django.contrib.auth.models import User
 from django.dispatch import Signal
-from django.utils import timezone
 
 from editorial import gate, manuscripts, publishing, safeguards, search
+from editorial.dossier import Dossier
 from editorial.errors import Refused, StaleDigest
 from editorial.locks import press
-from editorial.models import (
-    Article,
-    AuditEntry,
-    Decision,
-    Manuscript,
-    Press,
-    Publication,
-    Rendition,
-    Site,
-)
+from editorial.models import Article, AuditEntry, Decision, Manuscript, Press, Rendition
 from editorial.roles import Can, require
-from editorial.vocabulary import Origin, State, Verdict
+from editorial.vocabulary import State, Verdict
 from editorial.words import printable
 
 LONGEST_NOTE = 2000
@@ -35,26 +26,20 @@ def publish(
     *, article: Article, digest: str, editor: User, note: str = "", at: datetime | None = None
 ) -> Decision:
     """Approve the latest words, now or `at` a time. A note makes it a public correction."""
-    with _deciding(article, digest, editor) as desk:
-        _require_approvable(article, editor)
-        if desk.withdrawal:
-            raise Refused("This article is withdrawn. Reinstate it instead, with a public note.")
-        if desk.approval and desk.approval.manuscript == article.manuscript_id and not note.strip():
+    with _deciding(article, digest, editor, Verdict.PUBLISH) as dossier:
+        approval = dossier.desk.approval
+        if approval and dossier.latest_is_approved and _tidy(note) in ("", approval.note):
             raise Refused("These words are approved already.")
-        if at and at <= timezone.now():
+        if at and at <= dossier.now:
             raise Refused("That time has passed. Choose a later one, or publish now.")
+        Article.objects.filter(pk=article.pk).update(draft=False)
         return _record(article, Verdict.PUBLISH, editor, note, effective_at=at)
 
 
 def reject(*, article: Article, digest: str, editor: User, note: str = "") -> Decision:
     """Turn the latest words down. Any that were approved before them stay live."""
-    with _deciding(article, digest, editor) as desk:
-        if article.origin == Origin.FEED:
-            raise Refused("A feed article cannot be rejected. Hold it or withdraw it instead.")
-        if desk.approval and desk.approval.manuscript == article.manuscript_id and _shown(article):
-            raise Refused("These words have been public. Hold or withdraw the article instead.")
-        if desk.verdicts.get(article.latest.pk) == Verdict.REJECT:
-            raise Refused("These words are rejected already.")
+    with _deciding(article, digest, editor, Verdict.REJECT):
+        Article.objects.filter(pk=article.pk).update(draft=False)
         return _record(article, Verdict.REJECT, editor, note)
 
 
@@ -63,58 +48,45 @@ def hold(*, article: Article, digest: str, editor: User, note: str = "") -> Deci
 
     Holding it again says that a newer version has been seen, and changes nothing for it.
     """
-    with _deciding(article, digest, editor) as desk:
-        if desk.hold and not article.attention:
-            raise Refused("This article is held already.")
-        if article.state == State.REJECTED:
-            raise Refused("This article is rejected, so there is nothing to hold.")
+    with _deciding(article, digest, editor, Verdict.HOLD):
         return _record(article, Verdict.HOLD, editor, note)
 
 
 def lift(*, article: Article, digest: str, editor: User, note: str = "") -> Decision:
-    with _deciding(article, digest, editor) as desk:
-        if not desk.hold:
-            raise Refused("This article is not held.")
+    with _deciding(article, digest, editor, Verdict.LIFT):
         return _record(article, Verdict.LIFT, editor, note)
 
 
 def withdraw(*, article: Article, digest: str, editor: User, note: str) -> Decision:
     """Replace a public article with a notice, everywhere, as this transaction commits.
 
-    Withdrawing it again rewords the notice.
+    Withdrawing it again rewords the notice, or says that a newer version has been seen.
     """
-    with _deciding(article, digest, editor):
-        _require_note(note, "A withdrawal needs an explanation, which readers will see.")
-        if article.origin != Origin.FEED and not _shown(article):
-            raise Refused("This article has never been public. Reject it or hold it instead.")
+    with _deciding(article, digest, editor, Verdict.WITHDRAW):
+        if not _tidy(note):
+            raise Refused("A withdrawal needs an explanation, which readers will see.")
         return _record(article, Verdict.WITHDRAW, editor, note)
 
 
 def reinstate(*, article: Article, digest: str, editor: User, note: str) -> Decision:
     """End our own withdrawal. Unless it is a feed's, this approves the article's latest words."""
-    with _deciding(article, digest, editor) as desk:
-        _require_note(note, "A reinstatement needs a note, which readers will see.")
-        if article.ruling and article.ruling.verdict == Verdict.WITHDRAW:
-            raise Refused("The publisher withdrew this article, and only they can bring it back.")
-        if not desk.withdrawal:
-            raise Refused("This article is not withdrawn.")
-        if article.origin != Origin.FEED:
-            _require_approvable(article, editor)
+    with _deciding(article, digest, editor, Verdict.REINSTATE):
+        if not _tidy(note):
+            raise Refused("A reinstatement needs a note, which readers will see.")
+        Article.objects.filter(pk=article.pk).update(draft=False)
         return _record(article, Verdict.REINSTATE, editor, note)
 
 
 def keep(*, article: Article, digest: str, editor: User, note: str = "") -> Decision:
     """End a conflict in favour of the words first seen."""
-    with _deciding(article, digest, editor):
-        if not article.rival_id:
-            raise Refused("This article has no conflict.")
+    with _deciding(article, digest, editor, Verdict.KEEP):
         Article.objects.filter(pk=article.pk).update(rival=None)
         return _record(article, Verdict.KEEP, editor, note)
 
 
 def restore(*, article: Article, digest: str, editor: User, manuscript: Manuscript) -> Manuscript:
     """Make an earlier manuscript's words the latest. They need a decision of their own."""
-    with _deciding(article, digest, editor, Can.DRAFT):
+    with _unchanged(article, digest, editor, Can.DRAFT):
         if manuscript.article_id != article.pk:
             raise Refused("That manuscript belongs to another article.")
         if manuscript.digest == digest:
@@ -122,14 +94,16 @@ def restore(*, article: Article, digest: str, editor: User, manuscript: Manuscri
         copy = manuscripts.Submission(
             manuscript.words, manuscript.markdown, manuscript.image, editor, manuscript.slug_stem
         )
-        return manuscripts.submit(article, copy)
+        restored = manuscripts.submit(article, copy, draft=article.draft)
+        AuditEntry.write(editor, "Restored a manuscript", article, f"Digest {restored.digest}")
+        return restored
 
 
 def erase(*, article: Article, digest: str, editor: User, reason: str = "") -> Decision:
     """Blank every word, image and note for good. The `reason` goes to the audit log."""
-    with _deciding(article, digest, editor, Can.ERASE):
-        Article.objects.filter(pk=article.pk).update(rival=None)
-        decision = _record(article, Verdict.ERASE, editor, detail=printable(reason))
+    with _deciding(article, digest, editor, Verdict.ERASE, Can.ERASE):
+        Article.objects.filter(pk=article.pk).update(rival=None, draft=False)
+        decision = _record(article, Verdict.ERASE, editor, detail=_tidy(reason))
         for model, blanks in safeguards.ERASED.items():
             model._default_manager.filter(article=article).update(**blanks)
         Rendition.objects.filter(image__article=article).delete()
@@ -142,25 +116,30 @@ def erase(*, article: Article, digest: str, editor: User, reason: str = "") -> D
 
 def standing(article: Article) -> gate.Standing:
     """What the editors' decisions on this article add up to."""
-    decisions = article.decisions.filter(editor__isnull=False).order_by("id")
-    rulings = [gate.Ruling(*row) for row in decisions.values_list(*publishing.RULING)]
-    return gate.standing(rulings, timezone.now())
+    return Dossier(article).desk
 
 
 @contextmanager
 def _deciding(
-    article: Article, digest: str, editor: User, permission: Can = Can.DECIDE
-) -> Iterator[gate.Standing]:
+    article: Article, digest: str, editor: User, verdict: Verdict, permission: Can = Can.DECIDE
+) -> Iterator[Dossier]:
+    with _unchanged(article, digest, editor, permission):
+        dossier = Dossier(article)
+        dossier.require(verdict, editor)
+        yield dossier
+
+
+@contextmanager
+def _unchanged(article: Article, digest: str, editor: User, permission: Can) -> Iterator[None]:
+    """Hold the press, if the editor has the permission and has seen the latest words."""
     require(editor, permission)
     with press():
         article.refresh_from_db()
         if article.state == State.STAGED:
             raise Refused("This article is part of a snapshot that has not finished.")
-        if article.state == State.ERASED:
-            raise Refused("This article has been erased.")
         if digest != article.latest.digest:
             raise StaleDigest("That digest is stale: the words have changed since they were read.")
-        yield standing(article)
+        yield
 
 
 def _record(
@@ -172,15 +151,13 @@ def _record(
     effective_at: datetime | None = None,
     detail: str = "",
 ) -> Decision:
-    if len(note) > LONGEST_NOTE:
-        raise Refused(f"A note can be {LONGEST_NOTE:,} characters long at most.")
     decision = article.decisions.create(
         manuscript=article.latest,
         digest=article.latest.digest,
         verdict=verdict,
         editor=editor,
         effective_at=effective_at,
-        note=printable(note).strip(),
+        note=_tidy(note),
     )
     AuditEntry.write(editor, str(verdict.label), article, detail, decision)
     publishing.settle([article.pk])
@@ -188,16 +165,8 @@ def _record(
     return decision
 
 
-def _shown(article: Article) -> bool:
-    return Publication.objects.filter(pk=article.pk).exists()
-
-
-def _require_note(note: str, refusal: str) -> None:
-    if not printable(note).strip():
-        raise Refused(refusal)
-
-
-def _require_approvable(article: Article, editor: User) -> None:
-    manuscripts.require_open(article)
-    if article.latest.author_id == editor.pk and Site.current().second_approver:
-        raise Refused("You wrote these words last, so another editor must approve them.")
+def _tidy(note: str) -> str:
+    note = printable(note).replace("\r\n", "\n").strip()
+    if len(note) > LONGEST_NOTE:
+        raise Refused(f"A note can be {LONGEST_NOTE:,} characters long at most.")
+    return note
