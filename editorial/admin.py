@@ -1,0 +1,119 @@
+"""The record, to be searched and read. Decisions are made on the desk."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.views.main import ChangeList
+from django.db.models import Model, Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+from editorial.finding import Finding
+from editorial.models import Article, AuditEntry, Decision, Manuscript
+from editorial.vocabulary import State
+
+STAGED = Article.objects.filter(state=State.STAGED)
+LONG_TEXTS = ("body", "markdown", "summary", "search_description", "tags")
+
+
+class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    found: Callable[[Finding], Q]
+    hidden = Q()
+    unlisted: tuple[str, ...] = ()  # Columns that no list reads.
+
+    actions = None
+    list_per_page = 50
+    ordering = ["-id"]
+    search_fields = ["id"]  # Any field brings up the search box; `found` does the search.
+    search_help_text = "Words of an article, or its id."
+    # Each of these would read every row for every page.
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+    sortable_by = []
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).exclude(self.hidden).defer(*self.unlisted)
+
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        try:
+            return super().get_changelist_instance(request)
+        except OverflowError as error:  # A date at the very edge of the calendar.
+            raise IncorrectLookupParameters from error
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        if search_term.strip():
+            queryset = queryset.filter(type(self).found(Finding(search_term)))
+        return queryset, False
+
+    @admin.display(description="On the desk")
+    def desk(self, row: Article | Manuscript | Decision) -> str:
+        article = row if isinstance(row, Article) else row.article
+        return format_html('<a href="{}">Review</a>', reverse("desk:article", args=[article.key]))
+
+
+class StateFilter(admin.ChoicesFieldListFilter):
+    def choices(self, changelist: ChangeList) -> Any:
+        return (c for c in super().choices(changelist) if c["display"] != State.STAGED.label)
+
+
+@admin.register(Article)
+class ArticleAdmin(RecordAdmin):
+    found = Finding.articles
+    hidden = Q(state=State.STAGED)
+    unlisted = tuple(f"manuscript__{name}" for name in LONG_TEXTS)
+    list_display = ["title", "state", "origin", "source", "changed_at", "desk"]
+    list_filter = [("state", StateFilter), "origin", "kind", "attention", "changed_at"]
+    list_select_related = ["manuscript"]
+    readonly_fields = ["desk"]
+
+    def title(self, article: Article) -> str:
+        return article.latest.title[:200] or "Erased"
+
+
+@admin.register(Manuscript)
+class ManuscriptAdmin(RecordAdmin):
+    found = Finding.manuscripts
+    hidden = Q(article__in=STAGED)
+    unlisted = LONG_TEXTS
+    list_display = ["__str__", "article", "author", "created_at", "desk"]
+    list_filter = ["article__origin", "ai_assisted", "sponsored", "erased", "created_at"]
+    list_select_related = ["article", "author"]
+    exclude = ["image"]
+    readonly_fields = ["desk"]
+
+
+@admin.register(Decision)
+class DecisionAdmin(RecordAdmin):
+    found = Finding.decisions
+    hidden = Q(article__in=STAGED)
+    unlisted = ArticleAdmin.unlisted
+    search_help_text = "Words of an article or a note, an article's id, or a decision's."
+    list_display = ["verdict", "manuscript", "by", "version", "decided_at", "desk"]
+    list_filter = ["verdict", "editor", "decided_at"]
+    list_select_related = ["article", "manuscript", "editor"]
+    readonly_fields = ["desk"]
+
+    def by(self, decision: Decision) -> str:
+        return str(decision.editor or "The publisher")
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(RecordAdmin):
+    found = Finding.audit_entries
+    search_help_text = "Who, what, or words of an article or a note."
+    list_display = ["action", "subject", "actor", "at"]
+    list_filter = [("decision", admin.EmptyFieldListFilter), "at"]
