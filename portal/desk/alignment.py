@@ -1,17 +1,19 @@
 """Which parts of two sequences are the same, in O(n log n) time whatever they hold.
 
-This is patience diff: pair what occurs equally often on both sides, keep the longest run of pairs
+This is patience diff: pair what is unmistakable on both sides, keep the longest run of pairs
 that is in order, and look again between them. difflib is quadratic on repetitive text.
 """
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import count
 
 Pair = tuple[int, int]
 Run = tuple[int, int, int]  # Where it starts on each side, and its length.
 
 ROUNDS = 4
+STRIDE = 5  # In a long text, anchors are sought at every so many words.
 LONG = 60  # Past this many words, one word is too weak a sign of the same place: three are needed.
 
 
@@ -57,9 +59,19 @@ def _agreement(old: Iterable[str], new: Iterable[str]) -> int:
 def _anchors(old: list[str], new: list[str]) -> list[Pair]:
     if min(len(old), len(new)) <= LONG:
         return _in_order(_pairs(old, new))
-    threes = (zip(side, side[1:], side[2:], strict=False) for side in (old, new))
-    # Neighbouring threes overlap, so a sample of them marks the same places.
-    return _in_order(_pairs(*threes)[::3])
+    theirs = _threes(new)
+    counts = Counter(theirs)
+    if len(counts) < len(theirs) / 2:  # The text repeats itself, so little in it is unique.
+        return _in_order(_pairs(_threes(old), theirs)[::STRIDE])
+    places = dict(zip(theirs, count()))
+    sample = zip(count(0, STRIDE), _threes(old, STRIDE))
+    return _in_order([(place, places[three]) for place, three in sample if counts.get(three) == 1])
+
+
+def _threes(words: list[str], stride: int = 1) -> list[int]:
+    """Hashes will do, since an anchor only says where to compare."""
+    shifted = (words[start::stride] for start in range(3))
+    return list(map(hash, zip(*shifted, strict=False)))
 
 
 def _pairs(old: Iterable[Hashable], new: Iterable[Hashable]) -> list[Pair]:

@@ -1,0 +1,212 @@
+"""The desk's buttons: which verb each calls, when it is offered, and what it asks and says."""
+
+from collections.abc import Callable
+
+from django import forms
+from django.contrib.auth.models import User
+from msgspec import Struct
+
+from editorial import verbs
+from editorial.dossier import Dossier
+from editorial.models import Decision
+from editorial.roles import Can, may
+from editorial.vocabulary import Attention, Verdict
+from portal.desk.forms import DecisionForm, ErasureForm, ScheduleForm, note_field
+
+STAFF_NOTE = note_field("Note", "Only staff see it, in the history and the audit log.")
+PUBLIC = "Readers will see this, with its date."
+
+
+class Action(Struct, frozen=True, kw_only=True):
+    name: str
+    verb: Callable[..., Decision]
+    verdict: Verdict
+    label: str
+    done: str
+    effect: str
+    # Whether it is worth a button. Whether it is allowed is for the verb to say.
+    suits: Callable[[Dossier], object] = lambda dossier: True
+    note: forms.Field | None = None
+    form: type[DecisionForm] = DecisionForm
+    permission: Can = Can.DECIDE
+    style: str = ""
+    key: str = ""
+
+
+def _unapproved(dossier: Dossier) -> bool:
+    return not dossier.latest_is_approved
+
+
+def _undecided(dossier: Dossier) -> bool:
+    """The latest words may still be turned down: readers have not had them."""
+    withdrawn_words = dossier.desk.withdrawal and not dossier.article.attention
+    return not withdrawn_words or dossier.article.draft
+
+
+def _newer(dossier: Dossier) -> bool:
+    return dossier.article.attention == Attention.NEWER
+
+
+PUBLISH = Action(
+    name="publish",
+    verb=verbs.publish,
+    verdict=Verdict.PUBLISH,
+    label="Publish now",
+    done="Approved.",
+    effect="You approve exactly these words.",
+    suits=_unapproved,
+    style="primary",
+    key="p",
+)
+CORRECT = Action(
+    name="correct",
+    verb=verbs.publish,
+    verdict=Verdict.PUBLISH,
+    label="Publish a correction",
+    done="Correction approved.",
+    effect="Your note appears on the article and on the corrections page.",
+    suits=lambda dossier: dossier.publication,
+    note=note_field("Correction note", f"Say what was wrong. {PUBLIC}", required=True),
+    key="c",
+)
+SCHEDULE = Action(
+    name="schedule",
+    verb=verbs.publish,
+    verdict=Verdict.PUBLISH,
+    label="Schedule",
+    done="Scheduled.",
+    effect="You approve exactly these words, from the time that you choose."
+    " This replaces any earlier schedule.",
+    suits=_unapproved,
+    form=ScheduleForm,
+    key="s",
+)
+KEEP = Action(
+    name="keep",
+    verb=verbs.keep,
+    verdict=Verdict.KEEP,
+    label="Keep the words first seen",
+    done="The conflict is over.",
+    effect="The conflict ends. The other copy stays in the history, and is never published.",
+    note=STAFF_NOTE,
+    style="primary",
+)
+LIFT = Action(
+    name="lift",
+    verb=verbs.lift,
+    verdict=Verdict.LIFT,
+    label="Lift the hold",
+    done="Hold lifted.",
+    effect="The hold ends. Lifting it approves nothing by itself.",
+    note=STAFF_NOTE,
+    key="l",
+)
+REINSTATE = Action(
+    name="reinstate",
+    verb=verbs.reinstate,
+    verdict=Verdict.REINSTATE,
+    label="Reinstate",
+    done="Reinstated.",
+    effect="Our withdrawal ends, and your note appears on the article.",
+    note=note_field("Note for readers", f"Say why it is back. {PUBLIC}", required=True),
+)
+HOLD = Action(
+    name="hold",
+    verb=verbs.hold,
+    verdict=Verdict.HOLD,
+    label="Hold",
+    done="Held.",
+    effect="A hold keeps an article off the site, with no notice, until an editor lifts it."
+    " It outlasts newer versions and schedules.",
+    suits=lambda dossier: not (dossier.desk.hold or dossier.desk.withdrawal or dossier.retracted),
+    note=STAFF_NOTE,
+    key="h",
+)
+KEEP_HELD = Action(
+    name="keep-held",
+    verb=verbs.hold,
+    verdict=Verdict.HOLD,
+    label="Keep it held",
+    done="Still held.",
+    effect="You have seen the newer version, so the article stops waiting for a person.",
+    suits=lambda dossier: dossier.desk.hold and _newer(dossier),
+    note=STAFF_NOTE,
+)
+REJECT = Action(
+    name="reject",
+    verb=verbs.reject,
+    verdict=Verdict.REJECT,
+    label="Reject",
+    done="Rejected.",
+    effect="These words are turned down. If a token item has never been public,"
+    " its service is told so, and that cannot be undone.",
+    suits=_undecided,
+    note=STAFF_NOTE,
+    key="r",
+)
+EXPLANATION = note_field(
+    "Explanation", f"Say why, without repeating the article. {PUBLIC}", required=True
+)
+WITHDRAW = Action(
+    name="withdraw",
+    verb=verbs.withdraw,
+    verdict=Verdict.WITHDRAW,
+    label="Withdraw",
+    done="Withdrawn.",
+    effect="The article leaves every page, feed and search at once. A notice with your"
+    " explanation takes its place, is listed among the corrections and goes to feed readers.",
+    suits=lambda dossier: (
+        dossier.publication and not (dossier.desk.withdrawal or dossier.retracted)
+    ),
+    note=EXPLANATION,
+    style="danger",
+    key="w",
+)
+KEEP_WITHDRAWN = Action(
+    name="keep-withdrawn",
+    verb=verbs.withdraw,
+    verdict=Verdict.WITHDRAW,
+    label="Keep it withdrawn",
+    done="Still withdrawn.",
+    effect="You have seen the newer version, so the article stops waiting for a person.",
+    suits=lambda dossier: dossier.desk.withdrawal and _newer(dossier),
+    note=EXPLANATION,
+)
+REWORD = Action(
+    name="reword",
+    verb=verbs.withdraw,
+    verdict=Verdict.WITHDRAW,
+    label="Reword the notice",
+    done="Notice reworded.",
+    effect="The notice gets this explanation, and keeps its date.",
+    suits=lambda dossier: dossier.desk.withdrawal and not _newer(dossier),
+    note=EXPLANATION,
+)
+ERASE = Action(
+    name="erase",
+    verb=verbs.erase,
+    verdict=Verdict.ERASE,
+    label="Erase",
+    done="Erased.",
+    effect="This is for a legal demand. The words of every manuscript, the raw copies, images,"
+    " notes and search rows are blanked for good. Digests and decisions stay. No feed can bring"
+    " the article back. Backups made before now still hold it.",
+    form=ErasureForm,
+    permission=Can.ERASE,
+    style="danger",
+)
+
+ALL = (
+    *(PUBLISH, CORRECT, SCHEDULE, KEEP, LIFT, REINSTATE, HOLD, KEEP_HELD, REJECT),
+    *(WITHDRAW, KEEP_WITHDRAWN, REWORD, ERASE),
+)
+
+
+def offered(dossier: Dossier, editor: User) -> list[Action]:
+    return [
+        action
+        for action in ALL
+        if may(editor, action.permission)
+        and action.suits(dossier)
+        and not dossier.refusal(action.verdict, editor)
+    ]

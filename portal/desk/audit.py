@@ -1,0 +1,127 @@
+"""The audit log: staff's entries and publishers' decisions, merged by time."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+from msgspec import Struct
+
+from editorial.finding import Finding
+from editorial.models import Article, AuditEntry, Decision
+from editorial.roles import Can
+from editorial.vocabulary import State
+from portal.desk.forms import SearchForm
+from portal.staff import StaffRequest, needs
+
+PAGE = 50
+EPOCH = datetime(1, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+PUBLISHERS, STAFF = 0, 1
+
+# A line's time, table and id. Paging by it costs the same at any depth.
+Place = tuple[datetime, int, int]
+
+
+class Line(Struct):
+    place: Place
+    who: str
+    what: str
+    subject: str
+    detail: str = ""
+    decision: Decision | None = None
+
+    @property
+    def cursor(self) -> str:
+        at, table, id = self.place
+        return f"{(at - EPOCH) // MICROSECOND}-{table}-{id}"
+
+
+class AuditForm(SearchForm):
+    kind = forms.ChoiceField(
+        label="Show",
+        required=False,
+        choices=[
+            ("", "Everything"),
+            ("editors", "Editors' decisions"),
+            ("publishers", "Publishers' decisions"),
+            ("changes", "Other changes"),
+        ],
+    )
+    before = forms.RegexField(
+        r"^[0-9]{1,18}-[01]-[0-9]{1,18}\Z", required=False, widget=forms.HiddenInput
+    )
+
+    def clean_before(self) -> Place | None:
+        if not self.cleaned_data["before"]:
+            return None
+        microseconds, table, id = map(int, self.cleaned_data["before"].split("-"))
+        try:
+            return EPOCH + microseconds * MICROSECOND, table, id
+        except OverflowError:
+            raise forms.ValidationError("The log has no such page.") from None
+
+    def span(self, column: str, table: int) -> Q:
+        span = self.within(column)
+        if before := self.cleaned_data["before"]:
+            at, its_table, id = before
+            ties = Q(pk__lt=id) if table == its_table else Q(pk__isnull=table > its_table)
+            span &= Q(**{f"{column}__lte": at}) & (Q(**{f"{column}__lt": at}) | ties)
+        return span
+
+
+@needs(Can.DECIDE)
+@require_safe
+def audit(request: StaffRequest) -> HttpResponse:
+    form = AuditForm(request.GET)
+    if not form.is_valid():
+        return render(request, "desk/audit.html", {"form": form}, status=400)
+    finding = Finding(query) if (query := form.cleaned_data["q"]) else None
+    lines = [*_staff(form, finding), *_publishers(form, finding)]
+    lines.sort(key=lambda line: line.place, reverse=True)
+    older = lines[PAGE - 1].cursor if len(lines) > PAGE else None
+    return render(request, "desk/audit.html", {"form": form, "lines": lines[:PAGE], "older": older})
+
+
+def _staff(form: AuditForm, finding: Finding | None) -> Iterator[Line]:
+    if (kind := form.cleaned_data["kind"]) == "publishers":
+        return
+    entries = AuditEntry.objects.filter(form.span("at", STAFF))
+    if kind:
+        entries = entries.filter(decision__isnull=kind == "changes")
+    if finding:
+        entries = entries.filter(finding.audit_entries())
+    found = list(entries.order_by("-at", "-pk")[: PAGE + 1])
+    decisions = _headlined().in_bulk([entry.decision_id for entry in found])
+    for entry in found:
+        decision = decisions.get(entry.decision_id)
+        place = entry.at, STAFF, entry.pk
+        yield Line(place, entry.actor, entry.action, entry.subject, entry.detail, decision)
+
+
+def _publishers(form: AuditForm, finding: Finding | None) -> Iterator[Line]:
+    if form.cleaned_data["kind"] not in ("", "publishers"):
+        return
+    decisions = Decision.objects.filter(form.span("decided_at", PUBLISHERS), editor__isnull=True)
+    if finding:
+        decisions = decisions.filter(finding.decisions())
+    arrived = decisions.exclude(article__in=Article.objects.filter(state=State.STAGED))
+    ids = list(arrived.order_by("-decided_at", "-pk").values_list("pk", flat=True)[: PAGE + 1])
+    for decision in _headlined().filter(pk__in=ids):
+        yield Line(
+            (decision.decided_at, PUBLISHERS, decision.pk),
+            f"The publisher ({decision.article.source})",
+            decision.get_verdict_display(),
+            str(decision.article),
+            decision=decision,
+        )
+
+
+def _headlined() -> QuerySet[Decision]:
+    return Decision.objects.select_related("article", "manuscript").only(
+        *("digest", "verdict", "decided_at", "effective_at", "version", "reference", "note"),
+        *("article__key", "article__source", "article__upstream_id", "manuscript__title"),
+    )

@@ -1,0 +1,100 @@
+"""The gate's verdicts in plain words."""
+
+from datetime import datetime
+
+from django.conf import settings
+from django.utils import dateformat, timezone
+
+from editorial.gate import Outcome
+from editorial.vocabulary import Attention, Origin, State, Verdict
+from portal.desk.history import History
+
+NOT_PUBLIC = {
+    State.DRAFT: "it is a draft, and no editor has approved it",
+    State.REVIEW: "no editor has approved its words",
+    State.PRIVATE: "the publisher has not approved this version for readers, and only they can",
+    State.HELD: "an editor has put it on hold",
+    State.UNAVAILABLE: "none of our feeds carries it any more",
+    State.CONFLICT: "the feed sent two copies that disagree",
+    State.REJECTED: "an editor rejected its words",
+    State.WITHDRAWN: "it is withdrawn",
+    State.ERASED: "an admin erased it",
+}
+FICTION = "it is marked as fiction (synthetic), which this site does not show"
+
+
+def why(history: History) -> list[str]:
+    """Why the article is or is not public. The first sentence says what readers have."""
+    article, desk = history.article, history.desk
+    from_feed = article.origin == Origin.FEED
+    live = history.live_number
+    if _hidden(history):
+        lines = [f"Readers cannot see this article: {FICTION}."]
+    elif live:
+        approver = "the publisher" if from_feed else "an editor"
+        lines = [f"Readers have manuscript {live}, because {approver} approved those very words."]
+    else:
+        lines = [f"Readers cannot see this article: {_reason(history, article.state)}."]
+    if article.state == State.ERASED:
+        return [*lines, _address(history, article.state)]
+
+    if live and article.due_at and desk.schedule:
+        scheduled = history.numbers[desk.schedule.manuscript]
+        lines.append(f"Manuscript {scheduled} replaces it on {_time(article.due_at)}.")
+    if history.retracted:
+        lines.append("The publisher withdrew it, and only they can bring it back.")
+    if desk.withdrawal:
+        lines.append("An editor here withdrew it. That lasts until an editor reinstates it.")
+    if desk.hold:
+        lines.append("Its hold lasts until an editor lifts it, whatever versions arrive.")
+    if article.attention == Attention.NEWER:
+        lines.append(f"A newer version has arrived since: manuscript {history.latest_number}.")
+    elif not from_feed and (live or article.due_at):
+        verdict = desk.verdicts.get(article.latest.pk)
+        if verdict == Verdict.REJECT:
+            lines.append(f"Manuscript {history.latest_number} was rejected.")
+        elif not verdict:
+            waits = "is still a draft" if article.draft else "waits for a decision"
+            lines.append(f"Manuscript {history.latest_number} {waits}.")
+    return lines if live else [*lines, _address(history, article.state)]
+
+
+def afterwards(history: History, outcome: Outcome) -> str:
+    """What readers would have, were this the outcome."""
+    if _hidden(history):
+        return f"Readers will not see this article: {FICTION}."
+    if not outcome.manuscript:
+        reason = _reason(history, outcome.state, outcome.due_at)
+        address = _address(history, outcome.state)
+        return f"Readers will not see this article: {reason}. {address}"
+    number = history.numbers[outcome.manuscript]
+    if number == history.live_number:
+        return f"Readers keep manuscript {number}."
+    latest = history.latest_number
+    older = "" if number == latest else f" The latest, manuscript {latest}, does not."
+    return f"Manuscript {number} goes live at once.{older}"
+
+
+def _hidden(history: History) -> bool:
+    return history.article.latest.synthetic and not settings.PORTAL_SHOW_SYNTHETIC
+
+
+def _reason(history: History, state: str, due_at: datetime | None = None) -> str:
+    due_at = due_at or history.article.due_at
+    if state != State.SCHEDULED or not due_at:
+        return NOT_PUBLIC[State(state)]
+    if schedule := history.desk.schedule if history.article.origin != Origin.FEED else None:
+        return f"manuscript {history.numbers[schedule.manuscript]} is due on {_time(due_at)}"
+    return f"the publisher has embargoed it until {_time(due_at)}"
+
+
+def _address(history: History, state: str) -> str:
+    if not history.publication or _hidden(history):
+        return "It has never been public, so it has no address."
+    if state == State.WITHDRAWN:
+        return "Its address shows the withdrawal notice."
+    return f"Its address says that it is {'gone' if state == State.ERASED else 'not available'}."
+
+
+def _time(moment: datetime) -> str:
+    return dateformat.format(timezone.localtime(moment), r"j M Y \a\t H:i T")

@@ -1,0 +1,124 @@
+"""The desk's list of articles."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import F, Q
+from django.db.models.functions import Left
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+from msgspec import Struct
+
+from editorial.finding import Finding
+from editorial.models import Article
+from editorial.roles import Can
+from editorial.vocabulary import Attention, Kind, Origin, State
+from ingest.models import Connection
+from portal.desk import tabs
+from portal.desk.forms import SearchForm
+from portal.desk.tokens import summary
+from portal.staff import StaffRequest, needs
+
+PAGE = 50
+COUNTED = 1000  # Matches past this page's are counted only so far.
+OWN = "(own)"  # No connection can have this name.
+
+
+class QueueForm(SearchForm):
+    source = forms.ChoiceField(required=False)
+    page = forms.IntegerField(
+        required=False, min_value=1, max_value=10**7, widget=forms.HiddenInput
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        kinds = (Connection.Kind.CONTENTFEED, Connection.Kind.TOKENS)
+        names = Connection.objects.filter(kind__in=kinds).values_list("name", "name")
+        self.fields["source"].choices = [("", "Any"), (OWN, Origin.OWN.label), *names]  # type: ignore[attr-defined]
+        self.fields["q"].widget.attrs["placeholder"] = "Words or an id"
+
+    def condition(self) -> Q:
+        condition = self.within("changed_at")
+        if source := self.cleaned_data["source"]:
+            condition &= Q(origin=Origin.OWN) if source == OWN else Q(source=source)
+        if query := self.cleaned_data["q"]:
+            condition &= Finding(query).articles()
+        return condition
+
+
+class Page(Struct):
+    number: int
+    ids: list[int]
+    total: int
+    filtered: bool
+    capped: bool = False  # There are more than `total`.
+
+    @property
+    def first(self) -> int:
+        return (self.number - 1) * PAGE + 1
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.ids) - 1
+
+
+@needs(Can.DRAFT)
+@require_safe
+def queue(request: StaffRequest) -> HttpResponse:
+    if not (tab := tabs.BY_NAME.get(request.GET.get("tab") or tabs.WAITING.name)):
+        raise Http404("The desk has no such tab.")
+    form, counts = QueueForm(request.GET), tabs.counts()
+    context: dict[str, object] = {"tab": tab, "form": form}
+    if form.is_valid():
+        page = _page(tab, form.condition(), form.cleaned_data["page"] or 1, counts[tab.name])
+        context |= {"page": page, "rows": _rows(page.ids)}
+    counts[tabs.WAITING.name] += summary.troubles()
+    context["tabs"] = [
+        (each, counts[each.name])
+        for each in tabs.TABS
+        if each.empty or counts[each.name] or each is tab
+    ]
+    return render(request, "desk/queue.html", context, status=400 if form.errors else 200)
+
+
+def _page(tab: tabs.Tab, condition: Q, number: int, total: int) -> Page:
+    """A number past the end, as after deciding a last page's articles, gives the last page."""
+    ids = tab.articles().filter(condition).values_list("pk", flat=True)
+    capped = False
+    if condition:
+        most = (number - 1) * PAGE + COUNTED
+        ids = list(ids[: most + 1])  # type: ignore[assignment]
+        total, capped = min(len(ids), most), len(ids) > most
+    number = min(number, max(total - 1, 0) // PAGE + 1)
+    shown = list(ids[(number - 1) * PAGE : number * PAGE])
+    return Page(number, shown, total, bool(condition), capped)
+
+
+def _rows(ids: list[int]) -> list[dict[str, Any]]:
+    rows: dict[int, Any] = {
+        row["id"]: row
+        for row in Article.objects.filter(pk__in=ids).values(
+            *("id", "key", "origin", "kind", "source", "state", "attention", "draft"),
+            *("due_at", "changed_at"),
+            title=Left("manuscript__title", 200),
+            digest=F("manuscript__digest"),
+            sponsored=F("manuscript__sponsored"),
+            synthetic=F("manuscript__synthetic"),
+            author=F("manuscript__author__username"),
+        )
+    }
+    notes = summary.notes([id for id, row in rows.items() if row["origin"] == Origin.TOKEN])
+    for id, row in rows.items():
+        labels = (
+            row["kind"] == Kind.PAGE and Kind.PAGE.label,
+            row["sponsored"] and "Sponsored",
+            row["synthetic"] and "Fiction",
+            row["author"] and f"Last written by {row['author']}",
+            row["draft"] and row["state"] != State.DRAFT and "An edit is in draft",
+            notes.get(id),
+        )
+        row["labels"], row["state"] = " · ".join(filter(None, labels)), State(row["state"])
+        if row["attention"] and row["state"] not in (State.REVIEW, State.CONFLICT):
+            row["waits"] = Attention(row["attention"]).label
+    return [rows[id] for id in ids]

@@ -1,0 +1,93 @@
+"""The review page: one article's words, where it stands, and how it got there."""
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from editorial import manuscripts
+from editorial.errors import Refused
+from editorial.public.preview import render_preview
+from editorial.roles import Can, may
+from editorial.vocabulary import Verdict
+from portal.desk import actions, explaining, tabs
+from portal.desk.history import History
+from portal.staff import StaffRequest, needs
+
+RECENT_EVENTS = 50
+
+
+class CompareForm(forms.Form):
+    def __init__(self, history: History, given: dict[str, str]) -> None:
+        latest = history.latest_number
+        super().__init__({"old": str(max(latest - 1, 1)), "new": str(latest)} | given)
+        roles = {latest: " (latest)", history.rival_number: " (the other copy)"}
+        roles[history.live_number] = " (live)"
+        choices = [(n, f"Manuscript {n}{roles.get(n, '')}") for n in history.numbers.values()]
+        for name, label in (("old", "From"), ("new", "To")):
+            self.fields[name] = forms.TypedChoiceField(label=label, choices=choices, coerce=int)
+
+
+@needs(Can.DRAFT)
+@require_safe
+def article(request: StaffRequest, key: str, number: int | None = None) -> HttpResponse:
+    history = History(key)
+    number = history.latest_number if number is None else number
+    events = history.events(None if "whole" in request.GET else RECENT_EVENTS + 1)
+    cut_short = "whole" not in request.GET and len(events) > RECENT_EVENTS
+    context = {
+        "history": history,
+        "article": history.article,
+        "number": number,
+        "manuscript": history.manuscript(number),
+        "why": explaining.why(history),
+        "editable": _editable(history),
+        "events": events[:RECENT_EVENTS] if cut_short else events,
+        "cut_short": cut_short,
+        "neighbours": tabs.neighbours(history.article),
+    }
+    if number == history.latest_number:
+        context["actions"] = actions.offered(history, request.user)
+        if may(request.user, Can.DECIDE) and _editable(history) and history.article.attention:
+            context["cannot_publish"] = history.refusal(Verdict.PUBLISH, request.user)
+        if (base := _base(history)) and not history.article.rival_id:
+            context |= {"base_number": base, "base": history.manuscript(base)}
+    return render(request, "desk/review.html", context)
+
+
+@needs(Can.DRAFT)
+@require_safe
+def compare(request: StaffRequest, key: str) -> HttpResponse:
+    history = History(key)
+    form = CompareForm(history, request.GET.dict())  # type: ignore[arg-type]
+    context = {"article": history.article, "form": form}
+    if form.is_valid():
+        context |= {side: history.manuscript(form.cleaned_data[side]) for side in ("old", "new")}
+    return render(request, "desk/compare.html", context, status=400 if form.errors else 200)
+
+
+@needs(Can.DRAFT)
+@require_safe
+def preview(request: StaffRequest, key: str, number: int) -> HttpResponse:
+    manuscript = History(key).manuscript(number)
+
+    def image_url(width: int) -> str:
+        return reverse("desk:writing:image", args=[manuscript.image_id, width])
+
+    return render_preview(request, manuscript, image_url=image_url)
+
+
+def _base(history: History) -> int | None:
+    """The manuscript against which the latest is news: the readers', else the last one decided."""
+    decided = history.numbers[history.rulings[-1].manuscript] if history.rulings else None
+    base = history.last_public_number or decided
+    return base if base != history.latest_number and not history.desk.erased else None
+
+
+def _editable(history: History) -> bool:
+    try:
+        manuscripts.require_open(history.article)
+    except Refused:
+        return False
+    return True

@@ -1,0 +1,80 @@
+"""The desk's tabs: which articles each holds, in what order, and how many."""
+
+from django.db.models import Count, Q, QuerySet
+from msgspec import Struct
+
+from editorial.models import Article
+from editorial.vocabulary import State
+
+
+class Tab(Struct, frozen=True):
+    name: str
+    label: str
+    empty: str  # With none to say, the tab shows only while it holds something.
+    state: State | None = None
+    condition: Q = Q()
+    order: tuple[str, ...] = ("-changed_at", "-pk")
+
+    def articles(self) -> QuerySet[Article]:
+        condition = Q(state=self.state) if self.state else self.condition
+        return Article.objects.arrived().filter(condition).order_by(*self.order)
+
+
+# Conflicts sort first, then newer versions, then words to review: the oldest of each first.
+WAITING = Tab(
+    "waiting",
+    "Waiting",
+    "No article waits for a decision. New items and stories that are handed in appear here.",
+    condition=Q(attention__gt=""),
+    order=("attention", "pk"),
+)
+EVERYTHING = Tab(
+    "all", "All", "There are no articles yet. Write one, or connect a feed.", order=("-pk",)
+)
+TABS = (
+    WAITING,
+    Tab("drafts", "Drafts", "There are no drafts. Write a story.", condition=Q(draft=True)),
+    Tab(
+        "scheduled",
+        "Scheduled",
+        "Nothing is scheduled or under embargo. Schedule an article from its review page.",
+        condition=Q(due_at__isnull=False),
+        order=("due_at", "pk"),
+    ),
+    Tab("public", "Public", "Nothing is public. Approve an article that waits.", State.PUBLIC),
+    Tab("held", "Held", "Nothing is held. A hold keeps an article off the site.", State.HELD),
+    Tab(
+        "private",
+        "Awaiting the publisher",
+        "No feed article awaits its publisher's approval.",
+        State.PRIVATE,
+    ),
+    Tab("withdrawn", "Withdrawn", "Nothing has been withdrawn.", State.WITHDRAWN),
+    Tab("rejected", "Rejected", "", State.REJECTED),
+    Tab("unavailable", "Out of coverage", "", State.UNAVAILABLE),
+    EVERYTHING,
+)
+BY_NAME = {tab.name: tab for tab in TABS}
+
+
+def counts() -> dict[str, int]:
+    by_state = dict(Article.objects.values_list("state").annotate(count=Count("*")))
+    by_state.pop(State.STAGED, None)
+    found = {EVERYTHING.name: sum(by_state.values())}
+    for tab in TABS[:-1]:
+        found[tab.name] = by_state.get(tab.state, 0) if tab.state else tab.articles().count()
+    return found
+
+
+def neighbours(article: Article) -> dict[str, str | None]:
+    """The keys of the waiting articles before and after this one, or the first if it is decided."""
+    waiting = WAITING.articles().values_list("key", flat=True)
+    if not article.attention:
+        return {"next": waiting.filter(pk__gt=article.pk).first() or waiting.first()}
+    alike = waiting.filter(attention=article.attention)
+    return {
+        "previous": alike.filter(pk__lt=article.pk).last()
+        or waiting.filter(attention__lt=article.attention).last(),
+        "next": alike.filter(pk__gt=article.pk).first()
+        or waiting.filter(attention__gt=article.attention).first(),
+    }
