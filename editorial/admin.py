@@ -56,8 +56,11 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
     ) -> tuple[QuerySet[Any], bool]:
         if search_term.strip():
-            queryset = queryset.filter(type(self).found(Finding(search_term)))
+            queryset = queryset.filter(self.found(Finding(search_term)))
         return queryset, False
+
+    def title(self, row: Article | Decision) -> str:
+        return row.manuscript.title[:200] if row.manuscript and row.manuscript.title else "Erased"
 
     @admin.display(description="On the desk")
     def desk(self, row: Article | Manuscript | Decision) -> str:
@@ -72,7 +75,7 @@ class StateFilter(admin.ChoicesFieldListFilter):
 
 @admin.register(Article)
 class ArticleAdmin(RecordAdmin):
-    found = Finding.articles
+    found = staticmethod(Finding.articles)
     hidden = Q(state=State.STAGED)
     unlisted = tuple(f"manuscript__{name}" for name in LONG_TEXTS)
     list_display = ["title", "state", "origin", "source", "changed_at", "desk"]
@@ -80,16 +83,13 @@ class ArticleAdmin(RecordAdmin):
     list_select_related = ["manuscript"]
     readonly_fields = ["desk"]
 
-    def title(self, article: Article) -> str:
-        return article.latest.title[:200] or "Erased"
-
 
 @admin.register(Manuscript)
 class ManuscriptAdmin(RecordAdmin):
-    found = Finding.manuscripts
+    found = staticmethod(Finding.manuscripts)
     hidden = Q(article__in=STAGED)
     unlisted = LONG_TEXTS
-    list_display = ["__str__", "article", "author", "created_at", "desk"]
+    list_display = ["__str__", "author", "created_at", "desk"]
     list_filter = ["article__origin", "ai_assisted", "sponsored", "erased", "created_at"]
     list_select_related = ["article", "author"]
     exclude = ["image"]
@@ -98,11 +98,11 @@ class ManuscriptAdmin(RecordAdmin):
 
 @admin.register(Decision)
 class DecisionAdmin(RecordAdmin):
-    found = Finding.decisions
+    found = staticmethod(Finding.decisions)
     hidden = Q(article__in=STAGED)
     unlisted = ArticleAdmin.unlisted
     search_help_text = "Words of an article or a note, an article's id, or a decision's."
-    list_display = ["verdict", "manuscript", "by", "version", "decided_at", "desk"]
+    list_display = ["verdict", "title", "by", "decided_at", "desk"]
     list_filter = ["verdict", "editor", "decided_at"]
     list_select_related = ["article", "manuscript", "editor"]
     readonly_fields = ["desk"]
@@ -113,7 +113,7 @@ class DecisionAdmin(RecordAdmin):
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(RecordAdmin):
-    found = Finding.audit_entries
+    found = staticmethod(Finding.audit_entries)
     search_help_text = "Who, what, or words of an article or a note."
     list_display = ["action", "subject", "actor", "at"]
     list_filter = [("decision", admin.EmptyFieldListFilter), "at"]

@@ -32,7 +32,7 @@ def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
             return _ask(request, action, history, form, seen)
 
         seen = request.POST.get("digest", "")
-        form = _form(action, history, request.POST.dict())  # type: ignore[arg-type]
+        form = _form(action, history, request.POST.dict())
         if form.is_valid():
             try:
                 action.verb(article=history.article, editor=request.user, **form.arguments())

@@ -46,13 +46,13 @@ def changes(old: Words, new: Words) -> list[Change]:
 
 def marked(old: str, new: str) -> SafeString:
     """Both texts as one, in HTML for an element of the class `diff`."""
-    parts = []
+    parts: list[str] = []
     for kept, cut, added in pieces(old, new):
-        parts.append(_folded(kept))
+        parts.append(_folded(kept, CONTEXT if parts else 0, CONTEXT if cut or added else 0))
         if cut:
-            parts.append(f"<del>{_visible(cut)}</del>")
+            parts.append(_mark("del", cut))
         if added:
-            parts.append(f"<ins>{_visible(added)}</ins>")
+            parts.append(_mark("ins", added))
     return SafeString("".join(parts))
 
 
@@ -98,15 +98,18 @@ def _as_text(body: str) -> str:
     return html.unescape(BREAKS.sub("\n\n", TAG.sub(spell, body.replace("\n", " ")))).strip()
 
 
-def _folded(text: str) -> str:
-    if len(text) < CONTEXT * 4:
+def _folded(text: str, before: int, after: int) -> str:
+    """Unchanged text, folded away but for about so many characters at each end."""
+    if len(text) < before + after + CONTEXT:
         return html.escape(text)
-    start = text.rfind(" ", 0, CONTEXT) + 1 or CONTEXT
-    end = text.find(" ", len(text) - CONTEXT) + 1 or len(text) - CONTEXT
+    start = text.rfind(" ", 0, before) + 1 or before
+    end = text.find(" ", len(text) - after) + 1 or len(text) - after
     head, middle, tail = map(html.escape, (text[:start], text[start:end], text[end:]))
     return f"{head}<details><summary>Unchanged text</summary>{middle}</details>{tail}"
 
 
-def _visible(text: str) -> str:
-    """A new or lost paragraph break would otherwise leave no mark."""
-    return text.replace("\n", "¶\n", 1) if text.isspace() else html.escape(text)
+def _mark(tag: str, text: str) -> str:
+    if text.isspace():  # A new or lost paragraph break would otherwise leave no mark.
+        return f"<{tag}>" + text.replace("\n", "¶\n", 1) + f"</{tag}>"
+    space = " " if text.startswith(" ") else ""
+    return f"{space}<{tag}>{html.escape(text.removeprefix(space))}</{tag}>"

@@ -13,6 +13,13 @@ from editorial.vocabulary import Origin, Verdict
 PUBLIC_NOTES = (Verdict.PUBLISH, Verdict.WITHDRAW, Verdict.REINSTATE)
 
 
+class Stored(Struct):
+    id: int
+    digest: str
+    created_at: datetime
+    author: str | None
+
+
 class Event(Struct):
     at: datetime
     who: str
@@ -31,9 +38,10 @@ class History(Dossier):
         articles = Article.objects.arrived().select_related("manuscript", "ruling")
         super().__init__(get_object_or_404(articles, key=key))
         rows = self.article.manuscripts.order_by("pk")
-        self.manuscripts = list(
-            rows.values_list("id", "digest", "created_at", "author__username", named=True)
-        )
+        self.manuscripts = [
+            Stored(*row)
+            for row in rows.values_list("id", "digest", "created_at", "author__username")
+        ]
         self.numbers = {row.id: number for number, row in enumerate(self.manuscripts, 1)}
         self.latest_number = self.numbers[self.article.latest.pk]
 
@@ -74,8 +82,8 @@ class History(Dossier):
         events = [
             Event(
                 row.created_at,
-                row.author__username or writer,
-                "Written" if row.author__username else "Received",
+                row.author or writer,
+                "Written" if row.author else "Received",
                 self.numbers[row.id],
                 row.digest,
             )

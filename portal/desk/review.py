@@ -60,7 +60,7 @@ def article(request: StaffRequest, key: str, number: int | None = None) -> HttpR
 @require_safe
 def compare(request: StaffRequest, key: str) -> HttpResponse:
     history = History(key)
-    form = CompareForm(history, request.GET.dict())  # type: ignore[arg-type]
+    form = CompareForm(history, request.GET.dict())
     context = {"article": history.article, "form": form}
     if form.is_valid():
         context |= {side: history.manuscript(form.cleaned_data[side]) for side in ("old", "new")}

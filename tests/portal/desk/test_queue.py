@@ -53,9 +53,9 @@ def test_a_staged_article_has_no_review_page(desk):
     assert desk.review(article).status_code == 404
 
 
-def test_a_token_items_row_shows_its_rule(desk, service, token):
+def test_a_token_items_row_shows_its_rule(desk, service, batch_token):
     service.offer("Grips", rule="Wet weather")
-    sync(token.name)
+    sync(batch_token.name)
     assert "Wet weather" in text(desk.get("/desk/"))
 
 
