@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.views.main import ChangeList
+from django.core.paginator import Page, Paginator
 from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
@@ -19,9 +20,23 @@ STAGED = Article.objects.filter(state=State.STAGED)
 LONG_TEXTS = ("body", "markdown", "summary", "search_description", "tags")
 
 
+class KeysFirst(Paginator):  # type: ignore[type-arg]
+    """Sorts and skips bare keys, then joins and reads only the rows of one page."""
+
+    def __init__(self, found: QuerySet[Any], per_page: int, rows: QuerySet[Any]) -> None:
+        super().__init__(found.values_list("pk", flat=True), per_page)
+        self.rows = rows.order_by(*found.query.order_by)
+
+    def page(self, number: int | str) -> "Page[Any]":
+        page = super().page(number)
+        page.object_list = self.rows.filter(pk__in=list(page.object_list))
+        return page
+
+
 class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     found: Callable[[Finding], Q]
     hidden = Q()
+    joined: tuple[str, ...] = ()
     unlisted: tuple[str, ...] = ()  # Columns that no list reads.
 
     actions = None
@@ -44,7 +59,18 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).exclude(self.hidden).defer(*self.unlisted)
+        rows = super().get_queryset(request).exclude(self.hidden)
+        return rows.select_related(*self.joined).defer(*self.unlisted)
+
+    def get_paginator(
+        self,
+        request: HttpRequest,
+        queryset: QuerySet[Any],
+        per_page: int,
+        *args: Any,
+        **kwargs: Any,
+    ) -> KeysFirst:
+        return KeysFirst(queryset, per_page, self.get_queryset(request))
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         try:
@@ -80,7 +106,7 @@ class ArticleAdmin(RecordAdmin):
     unlisted = tuple(f"manuscript__{name}" for name in LONG_TEXTS)
     list_display = ["title", "state", "origin", "source", "changed_at", "desk"]
     list_filter = [("state", StateFilter), "origin", "kind", "attention", "changed_at"]
-    list_select_related = ["manuscript"]
+    joined = ("manuscript",)
     readonly_fields = ["desk"]
 
 
@@ -89,9 +115,11 @@ class ManuscriptAdmin(RecordAdmin):
     found = staticmethod(Finding.manuscripts)
     hidden = Q(article__in=STAGED)
     unlisted = LONG_TEXTS
+    ordering = ["-article_id", "-id"]  # An index holds both, so paging skips no bodies.
     list_display = ["__str__", "author", "created_at", "desk"]
-    list_filter = ["article__origin", "ai_assisted", "sponsored", "erased", "created_at"]
-    list_select_related = ["article", "author"]
+    # A filter on a manuscript's own columns would read every body.
+    list_filter = [("article__state", StateFilter), "article__origin", "article__kind"]
+    joined = ("article", "author")
     exclude = ["image"]
     readonly_fields = ["desk"]
 
@@ -104,7 +132,7 @@ class DecisionAdmin(RecordAdmin):
     search_help_text = "Words of an article or a note, an article's id, or a decision's."
     list_display = ["verdict", "title", "by", "decided_at", "desk"]
     list_filter = ["verdict", "editor", "decided_at"]
-    list_select_related = ["article", "manuscript", "editor"]
+    joined = ("article", "manuscript", "editor")
     readonly_fields = ["desk"]
 
     def by(self, decision: Decision) -> str:

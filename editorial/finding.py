@@ -33,7 +33,9 @@ class Finding:
     def manuscripts(self) -> Q:
         if self._named:
             return Q(article__in=self._named)
-        return Q(pk__in=self.matches)
+        if self._few is not None:
+            return Q(pk__in=self.matches)
+        return self._sql("+editorial_manuscript.id IN ({})")
 
     def decisions(self) -> Q:
         """Also by what the decision says: its verdict, its note or the publisher's id for it."""

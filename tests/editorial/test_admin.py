@@ -1,6 +1,7 @@
 import pytest
 
 from editorial import verbs
+from editorial.admin import RecordAdmin
 from editorial.models import Article, AuditEntry, Decision, Manuscript
 from tests.newsroom import decide, published, write
 
@@ -51,11 +52,11 @@ def test_staged_articles_are_hidden(client, listed, editor, model):
 
 
 def test_filters_narrow_the_lists(listed, editor):
-    held = write(sponsored=True)
+    held = write()
     hold = decide(verbs.hold, held, editor)
     published(editor)
     assert listed("article", state__exact="held") == [held]
-    assert listed("manuscript", sponsored__exact=1) == [held.latest]
+    assert listed("manuscript", article__state__exact="held") == [held.latest]
     assert listed("decision", verdict__exact="hold") == [hold]
 
 
@@ -65,3 +66,9 @@ def test_odd_parameters_cause_no_server_error(client, listed, model):
         for value in ("9" * 30, "-1", "🎾", "0001-01-01 00:00+14:00"):
             response = client.get(f"/admin/editorial/{model}/", {name: value})
             assert response.status_code < 500
+
+
+def test_pages_follow_each_other_newest_first(listed, monkeypatch):
+    monkeypatch.setattr(RecordAdmin, "list_per_page", 2)
+    articles = [write() for _ in range(3)]
+    assert listed("article") + listed("article", p=2) == articles[::-1]
