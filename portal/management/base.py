@@ -1,5 +1,7 @@
 """What our commands share."""
 
+import getpass
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -18,6 +20,11 @@ def connection_named(name: str) -> Connection:
     except Connection.DoesNotExist:
         known = ", ".join(Connection.objects.values_list("name", flat=True)) or "none yet"
         raise CommandError(f"No connection is named {name!r}. Connections: {known}.") from None
+
+
+def read_secret(prompt: str) -> str:
+    """From standard input, since a command's arguments show in the list of processes."""
+    return (getpass.getpass(prompt) if sys.stdin.isatty() else sys.stdin.read(2**16)).strip()
 
 
 @contextmanager

@@ -1,5 +1,3 @@
-import getpass
-import sys
 from argparse import ArgumentParser, BooleanOptionalAction
 from datetime import UTC, datetime
 from typing import Any
@@ -9,6 +7,7 @@ from django.core.management.base import BaseCommand
 from editorial.roles import OPERATOR
 from ingest import connections
 from ingest.models import Connection
+from portal.management.base import read_secret
 
 
 def date(text: str) -> datetime:
@@ -35,7 +34,7 @@ class Command(BaseCommand):
         add("--issued", dest="secret_issued_at", type=date, help="spectra: when, in ISO 8601")
 
     def handle(self, **options: Any) -> None:
-        secret = getpass.getpass("Secret: ") if sys.stdin.isatty() else sys.stdin.read(2**16)
+        secret = read_secret("Secret: ")
         given = {setting: options[setting] for setting in connections.SETTINGS}
         connection = connections.connect(secret=secret, by=OPERATOR, **given)
         self.stdout.write(f"Connected {connection}.")

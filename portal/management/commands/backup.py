@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from editorial.models import Article
+from portal.management.base import spinner
+from portal.record.backup import backup
+
+
+class Command(BaseCommand):
+    help = "Write one archive of everything, while the site runs."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *, file: Path, **_: Any) -> None:
+        try:
+            with spinner(f"Writing {file}"):
+                manifest = backup(file)
+        except OSError as error:
+            raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
+        articles = manifest.tables[Article._meta.db_table].rows
+        self.stdout.write(f"Wrote {file}. Articles: {articles:,}.")
+        self.stdout.write("It holds no key: keep the portal's secret key somewhere else.")

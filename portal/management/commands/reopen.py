@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from portal.management.base import connection_named, spinner
+from portal.record.reopen import reopen
+
+
+class Command(BaseCommand):
+    help = "Catch every feed up, then open a restored site to readers."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--without",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="go ahead even if this feed cannot be caught up; may be repeated",
+        )
+
+    def handle(self, *, without: list[str], **_: Any) -> None:
+        excused = [connection_named(name) for name in without]
+        with spinner("Catching the feeds up") as progress:
+            reopen(without=excused, progress=progress)
+        self.stdout.write("The site is open to readers.")

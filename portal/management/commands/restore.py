@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from portal.management.base import spinner
+from portal.record.restore import restore
+
+
+class Command(BaseCommand):
+    help = "Fill an empty portal from a backup. It stays closed to readers until `reopen`."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *, file: Path, **_: Any) -> None:
+        try:
+            with spinner(f"Restoring {file}"):
+                manifest, losses = restore(file)
+        except OSError as error:
+            raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
+        taken = f"{manifest.created_at:%Y-%m-%d %H:%M:%S} UTC"
+        self.stdout.write(f"Restored the portal as it was at {taken}.")
+        if str(losses):
+            self.stdout.write(f"The backup was made under another secret key.\n{losses}")
+        self.stdout.write(
+            "Readers get 503, and staff can sign in. Repeat every withdrawal, hold and erasure\n"
+            "that your editors made after that time, then run `reopen`."
+        )

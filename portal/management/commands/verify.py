@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from editorial.models import Manuscript, Publication
+from portal.management.base import spinner
+from portal.record.verify import differences
+
+
+class Command(BaseCommand):
+    help = "Work out every digest and publication again, and name each difference."
+    requires_system_checks = []
+
+    def handle(self, **_: Any) -> None:
+        with spinner("Verifying"):
+            found = list(differences())
+        for difference in found:
+            self.stdout.write(difference)
+        if found:
+            raise CommandError(f"The record does not verify. Differences: {len(found):,}.")
+        self.stdout.write(
+            f"No differences. Manuscripts: {Manuscript.objects.count():,}. "
+            f"Publications: {Publication.objects.count():,}."
+        )

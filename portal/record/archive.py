@@ -1,0 +1,64 @@
+"""The backup format: a ZIP file with a manifest, and one file of JSON lines for each table."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+from django.apps import apps
+from django.contrib.sessions.models import Session
+from django.db import models
+
+from editorial.errors import Refused
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+LARGEST_MANIFEST = 2**20
+
+
+class Table(msgspec.Struct):
+    columns: list[str]
+    rows: int
+
+
+class Manifest(msgspec.Struct):
+    format: int
+    version: str  # Of the portal that wrote it.
+    created_at: datetime
+    migrations: list[tuple[str, str]]  # Each app's last: the schema that the tables follow.
+    tables: dict[str, Table]
+
+
+def member(table: str) -> str:
+    return f"tables/{table}.jsonl"
+
+
+def lasting_models() -> list[type[models.Model]]:
+    """All but caches and sign-ins."""
+    return [
+        model
+        for model in apps.get_models(include_auto_created=True)
+        if not (model._meta.proxy or model is Session or getattr(model, "transient", False))
+    ]
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
+    """The archive, once every byte of it has passed its checksum."""
+    with path.open("rb") as file:
+        try:
+            archive = zipfile.ZipFile(file)
+            if archive.testzip() or archive.getinfo(MANIFEST).file_size > LARGEST_MANIFEST:
+                raise zipfile.BadZipFile
+            manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
+            for table in manifest.tables:
+                archive.getinfo(member(table))
+        except (
+            *(zipfile.BadZipFile, zlib.error, msgspec.DecodeError),
+            *(KeyError, OSError, EOFError, RuntimeError, ValueError),
+        ):
+            raise Refused(f"{path} is damaged, or is not a backup. Nothing was changed.") from None
+        yield archive, manifest

@@ -1,0 +1,30 @@
+from collections.abc import Collection
+
+from editorial import publishing
+from editorial.errors import Refused
+from editorial.models import AuditEntry, Site
+from editorial.roles import OPERATOR
+from ingest import polling
+from ingest.models import Connection
+
+
+def reopen(*, without: Collection[Connection], progress: polling.Progress) -> None:
+    """Hear every feed's withdrawals since the backup, and only then let readers in."""
+    if not Site.current().closed:
+        raise Refused("The site is open already.")
+    behind = []
+    for feed in Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED):
+        result = polling.run(feed, progress)
+        if not result.caught_up and feed not in without:
+            behind.append(f"{feed} is not caught up. {result.summary}")
+    if behind:
+        raise Refused(
+            f"The site stays closed. {' '.join(behind)} "
+            "To open it without a feed's later withdrawals, add --without NAME."
+        )
+    publishing.settle_due()
+    site = Site.current()
+    site.closed = False
+    site.save(update_fields=["closed"])
+    skipped = f"Without {', '.join(map(str, without))}" if without else ""
+    AuditEntry.write(OPERATOR, "Reopened the site", site, skipped)
