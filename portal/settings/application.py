@@ -12,6 +12,7 @@ INSTALLED_APPS = [
     "portal",
     "portal.accounts",
     "portal.desk",
+    "portal.desk.writing",
     "portal.dashboard",
     "portal.dashboard.analytics",
     "editorial",
