@@ -1,9 +1,9 @@
 """Testing a credential while the admin waits, with or without a worker."""
 
-from urllib.parse import quote
-
 from editorial.roles import Actor, Can, require
-from ingest import http, polling
+from ingest import polling
+from ingest.contentfeed import client
+from ingest.contentfeed.models import Position
 from ingest.errors import UpstreamError
 from ingest.models import Connection
 
@@ -21,11 +21,9 @@ def try_credential(*, connection: Connection, by: Actor) -> str:
 
 
 def _try_feed(connection: Connection) -> str:
-    connection.count_request()
+    """One page, which is checked and not stored: a whole snapshot may take minutes."""
     try:
-        path = f"/api/v1/feeds/{quote(connection.feed, safe='')}/snapshot"
-        headers = {"Authorization": f"Bearer {connection.secret}"}
-        http.request("GET", connection.url, path, headers=headers)
+        client.fetch(connection, Position())
     except UpstreamError as error:
-        return f"{error} Check the address, the feed's id and the key."
+        return f"{error} Check the address, the organization, the feed and the key."
     return ""

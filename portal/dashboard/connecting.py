@@ -23,6 +23,7 @@ HINTS = {
     "organization": "Your organization's id.",
     "feed": "The feed's id.",
     "feed_type": "",
+    "every": "If left empty, 60 for a ContentFeed and 900 for the rest.",
     "auth_header": "Leave it empty for a Bearer token, or name the header that carries the key.",
     "batch": "Otherwise one item is pulled at a time.",
     "rule": "Leave it empty to take the items of every rule.",
@@ -47,7 +48,10 @@ class ConnectionForm(forms.Form):
         self.fields = {name: known[name] for name in (*names, "every")}
         for name in required:
             self.fields[name].required = True
+        self.fields["url"].help_text = f"All that comes before {KINDS[kind].url}."
         self.fields["every"].label = "Seconds between polls"
+        if connection.pk:
+            self.initial["every"] = f"{connection.every:.15g}"
         self.fields["name"].disabled = bool(connection.pk)
 
     def refuse(self, error: ValidationError) -> None:

@@ -31,9 +31,10 @@ ACTIONS = {
 
 @needs(Can.SEE_DASHBOARD)
 def overview(request: StaffRequest) -> HttpResponse:
+    by_kind = sorted(Connection.objects.in_use(), key=lambda one: list(KINDS).index(one.kind))
     alerts = Alert.objects.open().filter(connection__retired=False).select_related("connection")
     context = {
-        "cards": [Card.of(connection) for connection in Connection.objects.in_use()],
+        "cards": [Card.of(connection) for connection in by_kind],
         "alerts": Paginator(alerts, ALERTS_SHOWN).get_page(request.GET.get("page")),
         "retired": Connection.objects.filter(retired=True),
         "kinds": KINDS,

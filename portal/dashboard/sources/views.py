@@ -55,7 +55,7 @@ def check(request: StaffRequest) -> HttpResponse:
     try:
         domain = domain_of(address)
         found = {"domain": domain, "readable": readable(domain)}
-        found["held"] = mirror.holding(feed, domain)
+        found |= {"held": mirror.holding(feed, domain), "listed": Listing.of(feed).listed_at}
     except AddressError as error:
         found["problem"] = address and error
     return render(request, "sources/check.html", found)

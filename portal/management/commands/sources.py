@@ -15,6 +15,7 @@ from ingest.sources import export, imports, verbs
 from ingest.sources.importfile import SeveralColumnsError
 from ingest.sources.models import Import, ImportRow
 from ingest.sources.tables import MAX_BYTES
+from portal.management.base import connection_named
 
 Fate = ImportRow.Fate
 
@@ -23,6 +24,7 @@ LONGEST_WAIT = 300
 
 class Command(BaseCommand):
     help = "Manage the sources of an event or news feed."
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", help="a sources connection")
@@ -41,10 +43,9 @@ class Command(BaseCommand):
         importing.add_argument("--preview", action="store_true", help="add nothing")
 
     def handle(self, *, name: str, action: str, **options: Any) -> None:
-        feeds = Connection.objects.in_use().filter(kind=Connection.Kind.SOURCES)
-        if not (feed := next((feed for feed in feeds if feed.name == name), None)):
-            known = ", ".join(map(str, feeds)) or "none. Make one with `connect sources`"
-            raise CommandError(f"No sources connection is called {name!r}. Known: {known}.")
+        feed = connection_named(name)
+        if feed.kind != Connection.Kind.SOURCES:
+            raise CommandError(f"{feed} is a {feed.kind} connection, not a sources connection.")
         if action == "list":
             self.show(feed, as_csv=options["csv"])
         elif action == "add":

@@ -48,8 +48,12 @@ def sent(service, method):
 
 def let_pass(service, seconds):
     """Move the service's clock on, and our stored times back by as much."""
+    service.advance(timedelta(seconds=seconds))
+    set_back(seconds)
+
+
+def set_back(seconds):
     gap = timedelta(seconds=seconds)
-    service.advance(gap)
     for pace in Pace.objects.all():
         pace.moments = [moment - seconds for moment in pace.moments]
         pace.save()

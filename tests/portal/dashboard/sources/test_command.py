@@ -52,7 +52,7 @@ def test_removing_what_only_support_adds_asks_first_at_a_terminal(service, sourc
 
 
 def test_an_unknown_name_lists_the_known_ones(feed):
-    with pytest.raises(CommandError, match="Known: whats-on"):
+    with pytest.raises(CommandError, match="Connections: whats-on"):
         call_command("sources", "other", "list")
 
 
