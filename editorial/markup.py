@@ -8,6 +8,7 @@ from html import escape, unescape
 import nh3
 from markdown_it import MarkdownIt
 from markdown_it.common.normalize_url import normalizeLink
+from markdown_it.rules_block import StateBlock
 
 from editorial.errors import Refused
 from editorial.words import printable
@@ -15,6 +16,9 @@ from editorial.words import printable
 LONGEST_MARKDOWN = 200_000
 LONGEST_HTML = 1_000_000
 DEEPEST_HTML = 200
+DEEPEST_MARKDOWN = 40
+MOST_BRACKETS = 10_000
+MOST_ELEMENTS = 50_000
 SPONSORED = "sponsored noopener"
 
 TAGS = {
@@ -32,7 +36,19 @@ _LINK = re.compile(r"<a( [^>]*)?>(.*?)</a>", re.DOTALL)
 _ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
 _HEADLINE = re.compile(r"\A<h1>(.*?)</h1>\s*", re.DOTALL)
 
-_markdown = MarkdownIt("js-default")  # Tables and strikethrough; typed HTML stays text.
+
+def _check_growth(state: StateBlock, *_: object) -> bool:
+    """Short table rows are padded out, and past its own depth the parser drops words in silence."""
+    if state.level > DEEPEST_MARKDOWN:
+        raise Refused(f"The text nests its lists or quotes more than {DEEPEST_MARKDOWN} deep.")
+    if len(state.tokens) > 3 * MOST_ELEMENTS:  # An opening, the content and a closing.
+        raise Refused(f"The text has more than {MOST_ELEMENTS:,} paragraphs and table cells.")
+    return False
+
+
+# Tables and strikethrough; typed HTML stays text.
+_markdown = MarkdownIt("js-default", {"maxNesting": DEEPEST_MARKDOWN + 3})
+_markdown.block.ruler.before("table", "growth", _check_growth)
 _markdown.add_render_rule(
     "image", lambda self, tokens, index, options, env: escape(tokens[index].content)
 )
@@ -40,10 +56,7 @@ _markdown.add_render_rule(
 
 def from_markdown(markdown: str, *, sponsored: bool = False, offers: Collection[str] = ()) -> str:
     """Marks every link of a `sponsored` text, and otherwise the links to these `offers`."""
-    if len(markdown) > LONGEST_MARKDOWN:
-        raise Refused(f"The text is longer than {LONGEST_MARKDOWN:,} characters.")
-    html = _sanitise(_markdown.render(printable(markdown)), own_paths=True)
-    return _finish(html, sponsored, offers)
+    return _finish(_sanitise(_render(markdown), own_paths=True), sponsored, offers)
 
 
 def from_html(html: str, *, title: str = "", sponsored: bool = False) -> str:
@@ -57,7 +70,7 @@ def from_html(html: str, *, title: str = "", sponsored: bool = False) -> str:
 def without_headline(markdown: str, title: str) -> str:
     """The page sets the title itself, so an opening `# Title` would show it twice."""
     first, _, rest = markdown.lstrip().partition("\n")
-    repeats = first.startswith("# ") and _same_words(_markdown.render(first), title)
+    repeats = first.startswith("# ") and _same_words(_render(first), title)
     return rest.lstrip("\r\n") if repeats else markdown
 
 
@@ -69,6 +82,19 @@ def offer_links(safe_html: str) -> set[str]:
         for link in links
         if "href" in link and "sponsored" in link.get("rel", "").split()
     }
+
+
+def _render(markdown: str) -> str:
+    if len(markdown) > LONGEST_MARKDOWN:
+        raise Refused(f"The text is longer than {LONGEST_MARKDOWN:,} characters.")
+    if markdown.count("[") > MOST_BRACKETS:
+        raise Refused(f"The text has more than {MOST_BRACKETS:,} square brackets.")
+    tokens = _markdown.parse(printable(markdown))
+    # One long address can be cited by reference thousands of times.
+    inline = (child for token in tokens for child in token.children or ())
+    if sum(len(str(value)) for child in inline for value in child.attrs.values()) > LONGEST_HTML:
+        raise Refused(f"The text's links add up to more than {LONGEST_HTML:,} characters.")
+    return str(_markdown.renderer.render(tokens, _markdown.options, {}))
 
 
 def _sanitise(html: str, *, own_paths: bool) -> str:

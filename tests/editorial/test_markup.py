@@ -75,3 +75,24 @@ def test_only_a_heading_that_repeats_the_title_is_dropped():
 def test_html_past_the_limits_is_refused(html):
     with pytest.raises(Refused):
         markup.from_html(html)
+
+
+@pytest.mark.parametrize(
+    ("cause", "typed"),
+    [
+        ("longer than", "a" * 200_001),
+        ("deep", ">" * 41 + "words"),
+        ("deep", "- " * 21 + "words"),
+        ("brackets", "[" * 10_001),
+        ("table cells", ("|a" * 250 + "\n" + "|-" * 250 + "\n" + "a\n" * 250 + "\n") * 100),
+        ("links add up", "[a]: https://a.example/" + "x" * 1000 + "\n\n" + "[a] " * 1000),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_markdown_that_would_swell_or_lose_words_is_refused(cause, typed):
+    with pytest.raises(Refused, match=cause):
+        markup.from_markdown(typed)
+
+
+def test_words_at_the_deepest_allowed_are_kept():
+    assert "words" in markup.from_markdown(">" * 40 + "words")
