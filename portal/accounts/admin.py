@@ -59,7 +59,8 @@ class AccessForm(forms.ModelForm):  # type: ignore[type-arg]
             if typed and others.filter(**{f"{field}__iexact": typed}).exists():
                 self.add_error(field, "Another account has this already.")
         try:
-            people.require_an_admin_left(**self.access)
+            if self.instance == self.by:
+                people.require_still_admin(self.access["roles"], self.access["active"])
         except Refused as refusal:
             self.add_error(None, str(refusal))
         super().clean()

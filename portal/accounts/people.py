@@ -14,17 +14,17 @@ from ingest.secrets import seal, unseal
 
 def set_access(*, person: User, roles: Collection[Group], active: bool, by: Actor) -> None:
     require(by, Can.MANAGE_PEOPLE)
-    require_an_admin_left(person=person, roles=roles, active=active, by=by)
+    if person == by:
+        require_still_admin(roles, active)
     with transaction.atomic():
         person.is_active = active
         person.save(update_fields=["is_active"])
         person.groups.set(roles)
 
 
-def require_an_admin_left(
-    *, person: User, roles: Collection[Group], active: bool, by: Actor
-) -> None:
-    if person == by and not (active and any(role.name == "Admin" for role in roles)):
+def require_still_admin(roles: Collection[Group], active: bool) -> None:
+    """Nobody ends their own access, so the site always has an Admin."""
+    if not (active and any(role.name == "Admin" for role in roles)):
         raise Refused("You cannot take away your own access. Ask another Admin.")
 
 

@@ -2,7 +2,10 @@
 
 from portal.settings.application import MIDDLEWARE
 
-MIDDLEWARE.append("portal.accounts.door.DoorMiddleware")
+MIDDLEWARE += [
+    "portal.accounts.door.DoorMiddleware",
+    "portal.desk.writing.keeping.KeepingMiddleware",
+]
 
 AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",

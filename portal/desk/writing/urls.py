@@ -1,4 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from editorial.vocabulary import Kind
+from portal.desk.writing import views
 
 app_name = "writing"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("write/", views.new, {"kind": Kind.STORY}, name="new"),
+    path("write/page/", views.new, {"kind": Kind.PAGE}, name="new_page"),
+    path("articles/<slug:key>/edit/", views.edit, name="edit"),
+    path("images/<int:image>/<int:width>.webp", views.image, name="image"),
+    path("unsaved/<slug:key>/image.webp", views.upload, name="upload"),
+    path("unsaved/<slug:key>/discard/", views.discard, name="discard"),
+]

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class WritingConfig(AppConfig):
+    name = "portal.desk.writing"
+
+    def ready(self) -> None:
+        from editorial.verbs import erasing
+        from portal.desk.writing.models import forget
+
+        erasing.connect(forget)

@@ -1,0 +1,76 @@
+import re
+from typing import Any, ClassVar
+
+from django import forms
+from msgspec import structs
+
+from editorial import images
+from editorial.images import Picture
+from editorial.models import Image
+from editorial.writing import Copy
+
+
+class Line(forms.CharField):
+    """No `maxlength`: a browser would cut pasted words short without saying so."""
+
+    def __init__(self, label: str, hint: str = "", rows: int = 0) -> None:
+        attributes = {"dir": "auto", "autocomplete": "off"}
+        widget = (
+            forms.Textarea(attributes | {"rows": rows}) if rows else forms.TextInput(attributes)
+        )
+        super().__init__(label=label, help_text=hint, required=False, widget=widget)
+
+    def to_python(self, value: Any) -> str:
+        return (value or "").replace("\r\n", "\n").strip()
+
+
+class CopyForm(forms.Form):
+    """It takes anything. `writing.faults` says what cannot be saved."""
+
+    TYPED: ClassVar[list[str]]
+
+    digest = forms.CharField(required=False, widget=forms.HiddenInput)
+    title = Line("Title")
+    summary = Line("Summary", "Shown under the title, and in lists and feeds.", rows=2)
+    markdown = Line("Text", "In Markdown. A blank line starts a paragraph.", rows=20)
+    byline = Line("Byline")
+    section = Line("Section")
+    tags = Line("Tags", "Separated by commas.")
+    search_description = Line("Search description", "What search engines show.", rows=2)
+    ai_assisted = forms.BooleanField(label="AI-assisted", required=False)
+    sponsored = forms.BooleanField(
+        required=False, help_text="Labels it wherever it is listed, and marks its links as paid."
+    )
+    image = forms.FileField(
+        required=False,
+        help_text=f"Up to {images.MOST_MEGABYTES} MB and {images.MOST_MEGAPIXELS} megapixels."
+        " Its location and camera details are removed.",
+        widget=forms.FileInput(
+            {
+                "accept": ",".join(f"image/{name.lower()}" for name in images.FORMATS),
+                "data-most-bytes": images.MOST_BYTES,
+                "data-too-heavy": images.TOO_HEAVY,
+            }
+        ),
+    )
+    remove_image = forms.BooleanField(label="Remove the image", required=False)
+    image_alt = Line("Alt text", "What the image shows, for readers who cannot see it.")
+    image_credit = Line("Credit")
+
+    @classmethod
+    def showing(cls, copy: Copy, digest: str, *, remove_image: bool = False) -> "CopyForm":
+        others = {"tags": ", ".join(copy.tags), "digest": digest, "remove_image": remove_image}
+        return cls(structs.asdict(copy) | others)
+
+    def copy(self, image: Picture | Image | None) -> Copy:
+        self.full_clean()
+        typed = self.cleaned_data
+        names = (" ".join(name.split()) for name in re.split("[,;，、]", typed["tags"]))
+        others = {
+            "tags": tuple(filter(None, names)),
+            "image": None if typed["remove_image"] else image,
+        }
+        return Copy(**{field: typed[field] for field in Copy.__struct_fields__} | others)
+
+
+CopyForm.TYPED = [name for name in CopyForm.base_fields if name != "image"]

@@ -1,0 +1,94 @@
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from editorial import manuscripts
+from editorial.errors import Refused
+from editorial.models import Article, Rendition
+from editorial.models.articles import new_key
+from editorial.roles import Can
+from editorial.vocabulary import Kind, Origin
+from portal.desk.writing import keeping
+from portal.desk.writing.models import Unsaved
+from portal.desk.writing.sitting import Sitting
+from portal.staff import StaffRequest, needs
+
+
+@needs(Can.DRAFT)
+def new(request: StaffRequest, kind: Kind) -> HttpResponse:
+    unsaved = _unsaved(request)
+    # A form that is sent twice finds the article that it made the first time.
+    article = Article.objects.filter(key=unsaved.key).first()
+    return _write(request, article or Article(key=unsaved.key, kind=kind), unsaved)
+
+
+@needs(Can.DRAFT)
+def edit(request: StaffRequest, key: str) -> HttpResponse:
+    article = get_object_or_404(Article.objects.arrived(), key=key)
+    unsaved = _unsaved(request)
+    if not unsaved.typed:
+        try:
+            manuscripts.require_open(article)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect("desk:article", key)
+    return _write(request, article, unsaved)
+
+
+@needs(Can.DRAFT)
+@require_POST
+def discard(request: StaffRequest, key: str) -> HttpResponse:
+    unsaved = get_object_or_404(Unsaved, key=key, writer=request.user)
+    unsaved.delete()
+    messages.success(request, "The unsaved words are discarded.")
+    return redirect(unsaved.path)
+
+
+@needs(Can.DRAFT)
+def image(request: StaffRequest, image: int, width: int) -> HttpResponse:
+    rendition = get_object_or_404(Rendition, image__pk=image, width=width)
+    return HttpResponse(rendition.data, content_type="image/webp")
+
+
+@needs(Can.DRAFT)
+def upload(request: StaffRequest, key: str) -> HttpResponse:
+    if not (picture := get_object_or_404(Unsaved, key=key, writer=request.user).picture):
+        raise Http404
+    return HttpResponse(list(picture.renditions.values())[:2][-1], content_type="image/webp")
+
+
+def _unsaved(request: StaffRequest) -> Unsaved:
+    if request.method == "POST":
+        return keeping.keep(request, request.user)
+    keeping.sweep()
+    wanted = _kept_here(request).filter(key=request.GET.get("unsaved", "")).first()
+    return wanted or Unsaved(key=new_key())
+
+
+def _kept_here(request: StaffRequest) -> QuerySet[Unsaved]:
+    return Unsaved.objects.filter(writer=request.user, path=request.path).order_by("-kept_at")
+
+
+def _write(request: StaffRequest, article: Article, unsaved: Unsaved) -> HttpResponse:
+    sitting = Sitting(article, request.user, unsaved)
+    action = request.POST.get("action", "hand-in") if request.method == "POST" else ""
+    if action == "live":
+        preview = sitting.preview()
+        if preview.get("is_saved"):
+            unsaved.delete()
+        return render(request, "writing/preview.html", {"preview": preview})
+    # A token's next item waits for a decision on this one, so it never leaves the queue.
+    draft = action == "draft" and article.origin == Origin.OWN
+    if action in ("draft", "hand-in") and sitting.save(draft=draft):
+        if draft:
+            messages.success(request, "The draft is saved.")
+            return redirect("desk:writing:edit", article.key)
+        messages.success(request, "Saved. Readers get new words only once they are approved.")
+        return redirect("desk:article", article.key)
+    context = sitting.context() | {
+        "restored": unsaved.typed and not action and unsaved,
+        "others": _kept_here(request).exclude(key=unsaved.key).defer("upload"),
+    }
+    return render(request, "writing/write.html", context, status=409 if sitting.clash else 200)
