@@ -119,7 +119,7 @@ def measure(only):
     client = Client(headers={"host": "localhost"})
     client.force_login(editor)
     total = Article.objects.count()
-    print(f"| At {total:,} articles | Median ms | Of which Python and SQLite |\n|---|--:|--:|")
+    print(f"| At {total:,} articles | Median ms | Of which in this process |\n|---|--:|--:|")
     for name, path in pages(editor, total):
         if only in name:
             assert client.get(path).status_code == 200, name

@@ -97,10 +97,10 @@ class Dossier:
         return bool(self.article.ruling and self.article.ruling.verdict == Verdict.WITHDRAW)
 
     @cached_property
-    def _needs_second_approver(self) -> bool:
-        return Site.current().second_approver
+    def site(self) -> Site:
+        return Site.current()
 
     def _require_approvable(self, editor: User) -> None:
         manuscripts.require_open(self.article)
-        if self.article.latest.author_id == editor.pk and self._needs_second_approver:
+        if self.article.latest.author_id == editor.pk and self.site.second_approver:
             raise Refused("You wrote these words last, so another editor must approve them.")

@@ -50,6 +50,8 @@ class Finding:
     def _decided_on(self, article: str) -> Q:
         if self._few is not None:
             return Q(**{f"{article}__in": self._few})
+        if connection.vendor == "postgresql":  # Beside an OR, it would list every match first.
+            return self._sql("({} AND rowid = editorial_decision.manuscript_id) IS NOT NULL")
         return self._sql("+editorial_decision.manuscript_id IN ({})")
 
     def _says(self, *columns: str) -> Q:

@@ -38,6 +38,8 @@ def why(history: History) -> list[str]:
     if article.state == State.ERASED:
         return [*lines, _address(history, article.state)]
 
+    if live and history.site.closed:
+        lines.append("For now, though, the whole site is closed to readers after a restore.")
     if live and article.due_at and desk.schedule:
         scheduled = history.numbers[desk.schedule.manuscript]
         lines.append(f"Manuscript {scheduled} replaces it on {_time(article.due_at)}.")
@@ -89,7 +91,9 @@ def _reason(history: History, state: str, due_at: datetime | None = None) -> str
 
 
 def _address(history: History, state: str) -> str:
-    if not history.publication or _hidden(history):
+    if _hidden(history):
+        return "Its address answers as if there were no such article."
+    if not history.publication:
         return "It has never been public, so it has no address."
     if state == State.WITHDRAWN:
         return "Its address shows the withdrawal notice."

@@ -43,6 +43,8 @@ def test_the_page_says_which_manuscript_readers_have(desk, editor):
     assert "Readers have manuscript 1" in text(page)
     assert "Manuscript 2 waits for a decision" in text(page)
     assert marks(page, "ins") == ["on Monday"]
+    Site.objects.update(closed=True)
+    assert "the whole site is closed to readers" in text(desk.review(article))
 
 
 def test_the_preview_is_the_readers_page_and_only_we_may_frame_it(desk):
