@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
@@ -13,13 +13,8 @@ from ingest import connections
 from ingest.health import brief
 from ingest.models import Connection
 
-if TYPE_CHECKING:
-    ModelAdmin, ModelForm = admin.ModelAdmin[Connection], forms.ModelForm[Connection]
-else:
-    ModelAdmin, ModelForm = admin.ModelAdmin, forms.ModelForm
 
-
-class ConnectionForm(ModelForm):
+class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
     secret = forms.CharField(
         required=False,
         widget=forms.PasswordInput(attrs={"autocomplete": "new-password", "size": 50}),
@@ -37,7 +32,7 @@ class ConnectionForm(ModelForm):
 
 
 @admin.register(Connection)
-class ConnectionAdmin(ModelAdmin):
+class ConnectionAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     form = ConnectionForm
     list_display = ["name", "kind", "state", "url", "last_success_at"]
     list_filter = ["kind", "retired"]

@@ -19,7 +19,7 @@ HISTORY = timedelta(days=14)
 @shared_task
 def tick() -> None:
     for connection in Connection.objects.due().values_list("pk", flat=True):
-        poll.apply_async([connection], expires=60)
+        poll.apply_async((connection,), expires=60)
     with exclusive("tick", wait=False) as alone:
         if not alone:
             return

@@ -8,6 +8,7 @@ import tempfile
 import time
 import uuid
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -86,11 +87,9 @@ def redis_url(tmp_path):
         server.terminate()
 
 
-@pytest.fixture(scope="session")
-def postgres_server():
-    if GIVEN_POSTGRES:
-        yield urlsplit(os.environ["DATABASE_URL"])._replace(path="/postgres").geturl()
-        return
+@contextmanager
+def own_postgres(*, fsync=False):
+    """The URL of a new PostgreSQL server."""
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL will not run as root.
     port = free_port()
     with tempfile.TemporaryDirectory() as folder:
@@ -102,9 +101,21 @@ def postgres_server():
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         run("initdb", "--no-sync", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale")
-        run("pg_ctl", "-o", f"-p {port} -k {folder} -c fsync=off", "-l", f"{folder}/log", "start")
-        yield f"postgres://postgres@127.0.0.1:{port}/postgres"
-        run("pg_ctl", "-m", "immediate", "stop")
+        options = f"-p {port} -k {folder} -c fsync={fsync}"
+        run("pg_ctl", "-o", options, "-l", f"{folder}/log", "start")
+        try:
+            yield f"postgres://postgres@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if GIVEN_POSTGRES:
+        yield urlsplit(os.environ["DATABASE_URL"])._replace(path="/postgres").geturl()
+    else:
+        with own_postgres() as url:
+            yield url
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ class Filing(Struct):
 
 def open_files(articles: QuerySet[Article]) -> dict[str, File | None]:
     """By upstream id. An erased article has none, so nothing can bring it back."""
-    rows = list(articles.values_list("id", "upstream_id", "state", "ruling", "rival", named=True))
+    rows = articles.values_list("id", "upstream_id", "state", "ruling", "rival", named=True)
     files = {row.id: File(article=row.id, staged=row.state == State.STAGED) for row in rows}
     versions = {}
     for copy in (
