@@ -24,8 +24,9 @@ def article(masthead: Masthead, kind: str, name: str) -> HttpResponse:
         return _notice(masthead, story)
     if (kind, name) != (story.kind, story.slug):
         return depending_on(story.id, HttpResponseRedirect(story.path))
-    context = {"picture": story.picture, "linked_data": linked_data(masthead, story)}
-    return depending_on(story.id, page(masthead, "article.html", story=story, **context))
+    facts = linked_data(masthead, story)
+    response = page(masthead, "article.html", story=story, picture=story.picture, linked_data=facts)
+    return depending_on(story.id, response)
 
 
 @route()

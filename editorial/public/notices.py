@@ -17,7 +17,6 @@ class Withdrawal(msgspec.Struct, frozen=True):
     """Our fixed wording, the dates and the note. It has no room for the old words."""
 
     key: str
-    kind: str
     published_at: datetime
     at: datetime
     note: str
@@ -28,11 +27,11 @@ class Withdrawal(msgspec.Struct, frozen=True):
     wording = "This article has been withdrawn and can no longer be read."
 
     @classmethod
-    def of(cls, key: str, kind: str, synthetic: bool, stored_record: object) -> Self:
+    def of(cls, key: str, synthetic: bool, stored_record: object) -> Self:
         record = msgspec.convert(stored_record, tuple[Entry, ...])
         bare = tuple(msgspec.structs.replace(entry, note="") for entry in record)
         first, last = record[0], record[-1]
-        return cls(key, kind, first.at, last.at, printable(last.note), synthetic, bare)
+        return cls(key, first.at, last.at, printable(last.note), synthetic, bare)
 
     @property
     def permalink(self) -> str:
@@ -54,4 +53,4 @@ def read(row: Sequence[Any]) -> Story | Withdrawal:
     if status == Status.PUBLIC:
         return Story.of(shown)
     kept = dict(zip(SUMMARY, shown, strict=False))
-    return Withdrawal.of(kept["key"], kept["kind"], synthetic, kept["record"])
+    return Withdrawal.of(kept["key"], synthetic, kept["record"])

@@ -7,7 +7,6 @@ from csp.constants import SELF
 from csp.decorators import csp_replace
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
-from django.views.decorators.clickjacking import xframe_options_sameorigin
 
 from editorial import gate
 from editorial.models import Manuscript, Publication
@@ -17,8 +16,6 @@ from editorial.public.stories import Story, Topic
 from editorial.vocabulary import Kind
 
 
-@xframe_options_sameorigin
-@csp_replace({"frame-ancestors": [SELF]})  # type: ignore[untyped-decorator]
 def render_preview(
     request: HttpRequest, manuscript: Manuscript, *, image_url: Callable[[int], str] | None = None
 ) -> HttpResponse:
@@ -28,7 +25,10 @@ def render_preview(
     """
     story = _as_story(manuscript)
     picture = story.picture_at(image_url) if image_url else story.picture
-    return page(Masthead.current(), "article.html", story=story, picture=picture, preview=True)
+    response = page(Masthead.current(), "article.html", story=story, picture=picture, preview=True)
+    response["X-Frame-Options"] = "SAMEORIGIN"
+    csp_replace({"frame-ancestors": [SELF]})(lambda _: response)(request)  # It marks the response.
+    return response
 
 
 def _as_story(manuscript: Manuscript) -> Story:

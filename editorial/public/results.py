@@ -1,15 +1,20 @@
 """The readers' search."""
 
-from django.db.models import F
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import F, QuerySet
+from django.db.models.lookups import In
 from django.http import HttpResponse
-from django.utils.http import urlencode
 
 from editorial import search
 from editorial.models import Publication
 from editorial.public import routes
 from editorial.public.masthead import Masthead
 from editorial.public.paging import SIZE, Leaf, page_number
+from editorial.public.prepared import Blank, prepared
 from editorial.public.routes import NotFound, Problem, route
+from editorial.public.shelves import public_by_id
 from editorial.public.stories import HEADLINE, Story
 
 LONGEST_QUERY = 200
@@ -49,5 +54,10 @@ def _ranked(query: str) -> list[int]:
 
 
 def _stories(ids: list[int]) -> list[Story]:
-    rows = Publication.objects.public().filter(pk__in=ids).values_list(*HEADLINE)
+    rows = _rows(*ids) if ids else []
     return sorted(map(Story.of, rows), key=lambda story: ids.index(story.id))
+
+
+@prepared
+def _rows(*ids: Blank) -> QuerySet[Publication, Any]:
+    return public_by_id().filter(In(F("pk"), ids)).values_list(*HEADLINE)

@@ -3,9 +3,15 @@
 from django.db.models import Exists, OuterRef
 
 from editorial.models import Listing, Publication
+from editorial.models.publications import PublicationQuerySet
 from editorial.public import notices
 from editorial.public.paging import Shelf
 from editorial.public.stories import HEADLINE, SUMMARY, Story, Topic
+
+
+def public_by_id() -> PublicationQuerySet:
+    """The rows of `public()`, asked for so that SQLite goes by their ids and not their status."""
+    return Publication.objects.visible().filter(manuscript__isnull=False).order_by("pk")
 
 
 def stories(columns: tuple[str, ...] = HEADLINE) -> Shelf:
@@ -19,9 +25,9 @@ def about(kind: str, slug: str, columns: tuple[str, ...] = HEADLINE) -> Shelf:
     return Shelf(listings, through, Story.of, id="publication_id")
 
 
-def noticed(columns: tuple[str, ...] = SUMMARY) -> Shelf:
+def noticed(columns: tuple[str, ...] = SUMMARY, **narrowed: object) -> Shelf:
     """Corrected stories and withdrawals."""
-    rows = Publication.objects.notices()
+    rows = Publication.objects.notices().filter(**narrowed)
     return Shelf(rows, notices.columns(columns), notices.read, date="noticed_at")
 
 

@@ -13,6 +13,7 @@ from editorial.models import Publication
 from editorial.models.publications import PublicationQuerySet
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.routes import NotFound, as_xml, route
+from editorial.public.shelves import public_by_id
 from editorial.vocabulary import Kind
 
 SITEMAP = "http://www.sitemaps.org/schemas/sitemap/0.9"
@@ -92,7 +93,7 @@ def news(masthead: Masthead) -> HttpResponse:
 
 
 def _stories() -> PublicationQuerySet:
-    return Publication.objects.public().filter(kind=Kind.STORY).order_by("pk")
+    return public_by_id().filter(kind=Kind.STORY)
 
 
 def _numbers() -> Iterator[int]:

@@ -9,6 +9,7 @@ import msgspec
 
 from editorial import gate
 from editorial.models import Publication
+from editorial.search import plain_text
 from editorial.vocabulary import Kind
 from editorial.words import Tag
 
@@ -111,6 +112,13 @@ class Story(msgspec.Struct, array_like=True):
     def labelled_title(self) -> str:
         """For places that show a headline alone, where it could pass for independent news."""
         return "[Fiction] " * self.synthetic + "[Sponsored] " * self.sponsored + self.title
+
+    @property
+    def standfirst(self) -> str:
+        """The summary, unless it only repeats how the text opens."""
+        first = self.body.partition("</p>")[0].rpartition("<p>")[2]
+        opening = " ".join(plain_text(first).split())
+        return "" if opening.startswith(self.summary.removesuffix("…")) else self.summary
 
     @property
     def description(self) -> str:

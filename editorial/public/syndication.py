@@ -13,10 +13,11 @@ from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Withdrawal
 from editorial.public.routes import NotFound
 from editorial.public.stories import SUMMARY, WHOLE, Story, topic_path
-from editorial.vocabulary import Kind
+from editorial.vocabulary import Kind, Status
 
 STORIES = 50
-NOTICES = 100
+CORRECTIONS = 50
+WITHDRAWALS = 100  # Counted apart, so that a run of corrections cannot push one out.
 LOCAL_LINK = re.compile(r'(<a\s[^>]*?\bhref=")(/(?!/))')
 
 
@@ -91,7 +92,10 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     columns = WHOLE if masthead.full_text else SUMMARY
     shelf = shelves.about(kind, slug, columns) if kind else shelves.stories(columns)
     stories = shelf.newest(STORIES)
-    notices = [n for n in shelves.noticed(columns).newest(NOTICES) if n.kind == Kind.STORY]
+    notices = [
+        *shelves.noticed(columns, kind=Kind.STORY, manuscript__isnull=False).newest(CORRECTIONS),
+        *shelves.noticed(kind=Kind.STORY, status=Status.WITHDRAWN).newest(WITHDRAWALS),
+    ]
     title, home = masthead.name, "/"
     if kind:
         notices = _once_about(kind, slug, notices)

@@ -41,6 +41,11 @@ def test_a_public_article_shows_its_words_and_who_stands_behind_them(reader, edi
     assert not re.search("AI-assisted|ponsored|iction|noindex", text)
 
 
+def test_a_summary_that_repeats_the_opening_is_not_printed_twice(reader, editor):
+    published(editor, summary="Nets & lines are…", body="<p>Nets &amp; <em>lines</em> are dry.</p>")
+    assert reader.get(PATH).text.partition("<main")[2].count("Nets") == 1
+
+
 def test_the_permalink_leads_to_the_slug(reader, editor):
     article = published(editor)
     response = reader.get(f"/articles/{article.key}/")

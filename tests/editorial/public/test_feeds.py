@@ -85,6 +85,16 @@ def test_notices_reach_subscribers_under_the_old_id_however_old_the_story(
     assert "None were." in summary
 
 
+def test_corrections_cannot_push_a_withdrawal_out_of_a_feed(reader, editor, monkeypatch):
+    for limit in ("STORIES", "CORRECTIONS", "WITHDRAWALS"):
+        monkeypatch.setattr(syndication, limit, 1)
+    article = published(editor)
+    decide(verbs.withdraw, article, editor, note="Wrong.")
+    for _ in range(3):
+        decide(verbs.publish, published(editor), editor, note="A name was wrong.")
+    assert permalink(article) in entries(reader, "/rss.xml")
+
+
 def test_atom_carries_a_tombstone_until_the_article_is_reinstated(reader, editor):
     def tombstones():
         return ElementTree.fromstring(reader.get("/atom.xml").content).findall(TOMBSTONE)

@@ -1,3 +1,5 @@
+from csp.middleware import CSPMiddleware
+
 from editorial.models import Manuscript
 from editorial.public.preview import render_preview
 from tests.newsroom import published, write
@@ -13,7 +15,9 @@ def test_an_unsaved_manuscript_can_be_previewed(db, rf):
 
 
 def test_only_the_portal_itself_may_frame_a_preview(db, rf):
-    assert render_preview(rf.get("/"), write().latest)["X-Frame-Options"] == "SAMEORIGIN"
+    response = CSPMiddleware(lambda request: render_preview(request, write().latest))(rf.get("/"))
+    assert response["X-Frame-Options"] == "SAMEORIGIN"
+    assert "frame-ancestors 'self'" in response["Content-Security-Policy"]
 
 
 def test_a_preview_shows_what_readers_get(reader, editor, rf):
