@@ -12,3 +12,5 @@ urlpatterns = [
     path("dashboard/", include("portal.dashboard.urls")),
     path("", include("editorial.public.urls")),
 ]
+
+handler404 = "editorial.public.routes.not_found"

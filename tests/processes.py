@@ -21,7 +21,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.equipment import eventually, free_port
+from tests.equipment import eventually, free_port, listening
 
 ROOT = Path(__file__).resolve().parents[1]
 CHECKOUT = (sys.executable, ROOT / "manage.py")
@@ -70,6 +70,9 @@ class Server:
 
     def get(self, path, **options):
         return httpx.get(self.url + path, timeout=60, trust_env=False, verify=False, **options)
+
+    def ready(self):
+        return listening(self.port) and self.get("/readyz").status_code == 200
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
@@ -130,6 +133,11 @@ class Node:
     def python(self, code):
         """What this code prints, run inside the portal."""
         return self.run("shell", "--no-imports", "--command", code).stdout.strip()
+
+    def follow(self, feed, name="wire"):
+        """Connect a sandbox feed, to be polled at every tick."""
+        where = ["--url", feed.url, "--organization", feed.organization, "--feed", feed.feed]
+        self.run("connect", "contentfeed", name, *where, "--every", 0.1, input=feed.key)
 
     def articles(self):
         return [json.loads(line) for line in self.run("articles", "--json").stdout.splitlines()]

@@ -11,16 +11,27 @@ from portal.serving.supervisor import follow_supervisor
 
 logger = logging.getLogger("portal.serving.beat")
 
+# With this many messages waiting no worker is reading, and more would only pile up.
+LONGEST_QUEUE = 10
+
+
+def send(entry: beat.ScheduleEntry) -> None:
+    with app.connection_for_write() as broker:
+        broker.ensure_connection(max_retries=0)
+        queue = broker.default_channel.queue_declare(app.conf.task_default_queue)
+        if queue.message_count < LONGEST_QUEUE:
+            app.send_task(entry.task, connection=broker, retry=False, **entry.options)
+
 
 class Scheduler(beat.Scheduler):
     """Keeps no file. While the broker is down it says so once, and tries again at each tick."""
 
     failing = False
-    producer = None  # One from the pool each time. Celery's own waits ever longer to reconnect.
+    producer = None  # Celery's own would wait ever longer to reconnect.
 
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
         try:
-            app.send_task(entry.task, retry=False, **entry.options)
+            send(entry)
         except Exception as error:
             if not self.failing:
                 logger.error("The broker takes no messages, so nothing is polled: %s", error)

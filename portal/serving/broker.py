@@ -18,9 +18,6 @@ from kombu.utils import json
 
 logger = logging.getLogger(__name__)
 
-# While no worker runs, the oldest messages make way for new ones.
-LONGEST_QUEUE = 1000
-
 
 class Spool:
     def __init__(self, folder: Path) -> None:
@@ -36,8 +33,6 @@ class Spool:
             draft.rename(self.folder / name)
         finally:
             draft.unlink(missing_ok=True)
-        for old in self.waiting()[:-LONGEST_QUEUE]:
-            (self.folder / old).unlink(missing_ok=True)
 
     def take(self) -> bytes:
         for name in self.waiting():
@@ -56,8 +51,6 @@ class Spool:
 
 
 class Channel(virtual.Channel):
-    do_restore = False
-
     def _spool(self, queue: str) -> Spool:
         return Spool(Path(self.connection.client.transport_options["folder"], queue))
 

@@ -40,5 +40,5 @@ def require_key() -> None:
     if Site.current().key_check != key_check():
         raise Refused(
             "This node's secret key is not the one that the database was set up with. "
-            "Set PORTAL_SECRET_KEY to the same key on every node."
+            "Set PORTAL_SECRET_KEY to that key, or change keys with the rotate_key command."
         )

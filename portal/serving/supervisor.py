@@ -92,6 +92,8 @@ def supervise(roles: Iterable[str], *, ready: Callable[[], bool]) -> None:
         while True:
             for child in children:
                 child.keep_running()
+                if child.pause and not started:
+                    raise ChildProcessError(f"The {child.role} process could not start.")
             started = started or ready()
             time.sleep(0.1)
     finally:

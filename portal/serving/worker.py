@@ -6,6 +6,7 @@ from typing import Any
 
 import django
 from celery.worker import consumer
+from kombu.transport import virtual
 
 from portal.celery import app
 from portal.serving.logs import start_logging
@@ -17,6 +18,7 @@ class Consumer(consumer.Consumer):
         super().__init__(*args, **kwargs)
         # Celery stops at a message of the wrong shape. Reconnecting drops it and goes on.
         self.connection_errors += (AttributeError, LookupError, TypeError, ValueError)
+        virtual.Channel.do_restore = False  # Or it would be put back, and met again for ever.
 
 
 if __name__ == "__main__":

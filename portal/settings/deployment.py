@@ -114,7 +114,7 @@ else:
 CELERY_BROKER_CHANNEL_ERROR_RETRY = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULE = {
-    "tick": {"task": "ingest.tasks.tick", "schedule": 1, "options": {"expires": 10}},
+    "tick": {"task": "ingest.tasks.tick", "schedule": 1, "options": {"expires": 60}},
 }
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"

@@ -4,11 +4,8 @@ import stat
 
 import psutil
 
-from tests.equipment import eventually, listening
-
-
-def ready(server):
-    return server.get("/readyz").status_code == 200
+from ingest.sandbox.feed import FeedService
+from tests.equipment import eventually
 
 
 def gone(processes):
@@ -24,7 +21,7 @@ def gone(processes):
 def test_a_first_serve_explains_itself_runs_quietly_and_stops_cleanly(node):
     server = node.serve()
     server.wait_for("createsuperuser")
-    eventually(lambda: ready(server))
+    eventually(server.ready)
     processes = server.descendants()
     modes = {stat.S_IMODE(path.stat().st_mode) for path in [node.data, *node.data.glob("[!q]*")]}
 
@@ -34,6 +31,36 @@ def test_a_first_serve_explains_itself_runs_quietly_and_stops_cleanly(node):
     assert modes <= {0o600, 0o700}
 
 
+def test_a_story_arrives_and_is_withdrawn_with_no_help_but_beat(node, wire):
+    node.follow(wire)
+    server = node.serve()
+
+    story = wire.newsroom.publish(title="Harbour final goes the distance")
+    eventually(lambda: story.title in server.get("/").text)
+    [path] = [article["url"] for article in node.articles()]
+    assert story.title in server.get(path).text
+    assert f'"{server.url}{path}"' in server.get("/feed.json").text
+
+    wire.newsroom.retract(story.id)
+    eventually(lambda: server.get(path).status_code == 410)
+    assert story.title not in server.get("/").text + server.get(path).text
+
+
+def test_a_hanging_service_holds_up_neither_another_nor_a_stop(embedded_node, wire):
+    with FeedService(organization="org_stuck") as stuck:
+        stuck.hang(times=1000)
+        embedded_node.follow(stuck, "stuck")
+        embedded_node.follow(wire)
+        server = embedded_node.serve()
+        eventually(lambda: stuck.requests)
+
+        story = wire.newsroom.publish(title="Harbour final goes the distance")
+        eventually(lambda: story.title in server.get("/").text)
+        processes = server.descendants()
+        assert server.stop() == 0
+        eventually(lambda: gone(processes), 10)
+
+
 def test_a_killed_process_is_replaced_and_a_killed_supervisor_leaves_none_behind(embedded_node):
     server = embedded_node.serve()
     first = server.descendants()
@@ -41,11 +68,17 @@ def test_a_killed_process_is_replaced_and_a_killed_supervisor_leaves_none_behind
         server.child(role).kill()
     eventually(lambda: gone(first))
     embedded_node.python("from ingest.models import Heartbeat; Heartbeat.objects.all().delete()")
-    eventually(lambda: listening(server.port) and ready(server))
+    eventually(server.ready)
 
     second = server.descendants()
     server.stop(signal.SIGKILL)
     eventually(lambda: gone(second), 10)
+
+
+def test_a_web_process_that_cannot_start_ends_serve(new_node, tmp_path):
+    (tmp_path / "granian.py").write_text("raise ImportError")
+    result = new_node(PYTHONPATH=str(tmp_path)).run("serve", "--port", 0, status=1)
+    assert result.stderr.endswith("The web process could not start.\n")
 
 
 def test_a_busy_port_is_one_plain_line_even_if_its_owner_would_share_it(embedded_node):
