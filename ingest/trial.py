@@ -21,9 +21,9 @@ def try_credential(*, connection: Connection, by: Actor) -> str:
 
 
 def _try_feed(connection: Connection) -> str:
-    """One page, which is checked and not stored: a whole snapshot may take minutes."""
+    """The first pages, checked and not stored: a whole snapshot may take minutes."""
     try:
-        client.fetch(connection, Position())
+        next(client.batches(connection, Position()))
     except UpstreamError as error:
         return f"{error} Check the address, the organization, the feed and the key."
     return ""

@@ -115,6 +115,9 @@ def _heading(rows: list[Row], addressed: list[bool], column: int) -> int:
             return place
     # Rows between the heading and the first address are entries that lack one.
     start = addressed.index(True)
+    # So is a row of several addresses, which will be refused with its reason.
+    while start and all(map(looks_like_address, rows[start - 1].cells.get(column, "-").split())):
+        start -= 1
     return max((place for place in range(start) if column in rows[place].cells), default=start - 1)
 
 

@@ -89,10 +89,19 @@ def _text(data: bytes) -> list[Row]:
         addresses = sum(looks_like_address(cell) for row in sample for cell in row.cells.values())
         return addresses, sum(len(row.cells) > 1 for row in sample)
 
-    separator = max(SEPARATORS, key=fit)
-    if not fit(separator)[0] and fit(" ")[0]:
-        separator = " "
-    return _limited(_split(text, separator))
+    present = [separator for separator in SEPARATORS if separator in text]
+    separator = max(present, key=fit) if len(present) > 1 else (*present, ",")[0]
+    rows = _limited(_split(text, separator))
+    if any(looks_like_address(cell) for row in rows for cell in row.cells.values()):
+        return rows
+    return [_among_words(row) for row in rows]
+
+
+def _among_words(row: Row) -> Row:
+    """For typed lists, where only spaces part an address from a bullet, a name or the next."""
+    words = (word.strip(WRAPPING) for cell in row.cells.values() for word in cell.split())
+    addresses = islice(filter(looks_like_address, words), MAX_ROWS + 1)
+    return Row(row.number, dict(enumerate(addresses)) or row.cells)
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:

@@ -61,6 +61,7 @@ SAVED = {
     "comments": "# venues\n" + "\n# next\n".join(ADDRESSES),
     "one line": ", ".join(ADDRESSES),
     "one line with spaces": " ".join(ADDRESSES),
+    "bullets and names": "- www.lantern.example\n2. Quay  quay.example\nA b <münchen.example>",
     "a column of accounts": "\n".join(f"{a},instagram.com/a" for a in ADDRESSES),
     "the same sites twice": "\n".join(f"{a},https://{a}/events" for a in ADDRESSES),
     "xlsx": workbook(Venues=CLEAN),
@@ -81,6 +82,7 @@ def test_rows_keep_their_numbers_and_a_row_without_an_address_is_kept():
 
 def test_a_bad_first_address_is_not_mistaken_for_a_heading():
     assert read(b"192.0.2.1\nb.example").entries == [(1, "192.0.2.1"), (2, "b.example")]
+    assert read(b"a.example b.example\nc.example").entries[0] == (1, "a.example b.example")
 
 
 def test_several_columns_are_named_and_one_can_be_chosen():
