@@ -97,11 +97,13 @@ class Page:
         context |= {"page": self, "tab": tab or name, "form": self.filters, **self.answers}
         return render(self.request, f"analytics/{name}.html", context, status=status)
 
-    def render_record(self, name: str, tab: str, **context: Any) -> HttpResponse:
-        failure = self.answers["main"].failure
+    def render_panel(self, show: str, tab: str = "", **context: Any) -> HttpResponse:
+        """A page of one panel: a list, or with its list's `tab`, one record."""
+        failure = self.answers["main"].failure if tab else None
+        context |= {"show": show, "title": wording.plain(show)}
         # htmx would discard a 404, and with it the explanation.
         missing = failure and failure.status == 404 and not self.request.htmx
-        return self.render(name, tab, 404 if missing else 200, **context)
+        return self.render("single", tab or show, 404 if missing else 200, **context)
 
 
 def analytics_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:

@@ -20,7 +20,7 @@ def overview(page: Page) -> HttpResponse:
 @analytics_page
 def sentiment(page: Page) -> HttpResponse:
     figures = page.read_filtered(routes.by_sentiment)
-    return page.render("sentiment", charts=_charts(page, figures))
+    return page.render_panel("sentiment", charts=_charts(page, figures))
 
 
 @analytics_page
@@ -32,7 +32,7 @@ def countries(page: Page) -> HttpResponse:
 @analytics_page
 def evidence(page: Page) -> HttpResponse:
     page.read_filtered(routes.evidence)
-    return page.render("evidence")
+    return page.render_panel("evidence")
 
 
 @analytics_page
@@ -40,37 +40,37 @@ def evidence_item(page: Page, id: UUID) -> HttpResponse:
     item = page.read(main=routes.evidence_item(id=id), monitors=MONITOR_CHOICES)
     names = page.monitor_names()
     matched = {id: names.get(str(id), id) for id in item.monitor_ids} if item else {}
-    return page.render_record("evidence_item", "evidence", matched=matched)
+    return page.render_panel("evidence_item", "evidence", matched=matched)
 
 
 @analytics_page
 def monitors(page: Page) -> HttpResponse:
     page.read_filtered(routes.monitors)
-    return page.render("monitors")
+    return page.render_panel("monitors")
 
 
 @analytics_page
 def monitor(page: Page, id: UUID) -> HttpResponse:
     page.read(main=routes.monitor(id=id))
-    return page.render_record("monitor", "monitors")
+    return page.render_panel("monitor", "monitors")
 
 
 @analytics_page
 def topics(page: Page) -> HttpResponse:
     page.read_filtered(routes.topics)
-    return page.render("topics")
+    return page.render_panel("topics")
 
 
 @analytics_page
 def reports(page: Page) -> HttpResponse:
     page.read_filtered(routes.reports)
-    return page.render("reports")
+    return page.render_panel("reports")
 
 
 @analytics_page
 def report(page: Page, id: UUID) -> HttpResponse:
     detail = page.read(main=routes.report(id=id))
-    return page.render_record("report", "reports", charts=_charts(page, detail and detail.results))
+    return page.render_panel("report", "reports", charts=_charts(page, detail and detail.results))
 
 
 def _charts(

@@ -222,3 +222,9 @@ def test_a_proxys_page_is_not_saved_as_a_report(visit, service, format):
 
 def test_freshness_is_that_of_the_providers_behind_the_figures(visit):
     assert "5\xa0days, 3\xa0hours ago <small" in visit(provider="YouTube", days=30).text
+
+
+def test_a_service_that_never_answers_is_given_up_on(visit, service, monkeypatch):
+    monkeypatch.setattr("ingest.spectra.client.SECONDS", 0.2)
+    service.hang()
+    assert "did not answer in time" in visit("topics/").text
