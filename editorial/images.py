@@ -72,7 +72,7 @@ def store(article: Article, picture: Picture) -> Image:
 def _decode(upload: bytes) -> "Pixels":
     """Upright, in sRGB, no wider than the widest rendition, and with no metadata."""
     from PIL import Image as Pillow
-    from PIL import ImageOps
+    from PIL import ImageOps, UnidentifiedImageError
 
     try:
         pixels: Pixels = Pillow.open(BytesIO(upload), formats=FORMATS)
@@ -86,7 +86,7 @@ def _decode(upload: bytes) -> "Pixels":
         pixels = _in_srgb(pixels, profile)
     except Pillow.DecompressionBombError:
         raise Refused(TOO_LARGE) from None
-    except Pillow.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise Refused(
             "That file is not a JPEG, PNG, WebP, AVIF, GIF, TIFF or BMP image."
             " Export a HEIC, SVG or PDF file as JPEG or PNG first."

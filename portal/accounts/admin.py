@@ -66,7 +66,7 @@ class AccessForm(forms.ModelForm):  # type: ignore[type-arg]
         super().clean()
 
 
-class NewPersonForm(AccessForm, AdminUserCreationForm):  # type: ignore[type-arg]
+class NewPersonForm(AccessForm, AdminUserCreationForm):
     pass
 
 

@@ -9,7 +9,6 @@ from django.db import transaction
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
-from ingest.secrets import seal, unseal
 
 
 def set_access(*, person: User, roles: Collection[Group], active: bool, by: Actor) -> None:
@@ -35,11 +34,3 @@ def reset_two_step(*, person: User, by: Actor) -> None:
         if not Authenticator.objects.filter(user=person).delete()[0]:
             raise Refused(f"{person} has not set up two-step sign-in.")
         AuditEntry.write(by, "Two-step sign-in reset", person)
-
-
-def reseal(*, old_key: str, new_key: str) -> None:
-    """Carry every two-step secret over to another portal key."""
-    for authenticator in Authenticator.objects.all():
-        for name in authenticator.data.keys() & {"secret", "seed"}:
-            authenticator.data[name] = seal(unseal(authenticator.data[name], old_key), new_key)
-        authenticator.save(update_fields=["data"])

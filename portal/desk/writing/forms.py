@@ -66,7 +66,7 @@ class CopyForm(forms.Form):
         self.full_clean()
         typed = self.cleaned_data
         names = (" ".join(name.split()) for name in re.split("[,;，、]", typed["tags"]))
-        others = {
+        others: dict[str, Any] = {
             "tags": tuple(filter(None, names)),
             "image": None if typed["remove_image"] else image,
         }

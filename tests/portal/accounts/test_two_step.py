@@ -3,7 +3,6 @@ from allauth.mfa.models import Authenticator
 from django.core.management import call_command
 
 from editorial.models import AuditEntry, Site
-from portal.accounts import people
 from tests.conftest import PASSWORD
 from tests.portal.accounts.signing import code_for, is_signed_in, sign_in
 
@@ -53,15 +52,11 @@ def test_once_required_it_stands_before_every_staff_page_and_stays_on(client):
     assert Authenticator.objects.filter(type="totp").exists()
 
 
-def test_secrets_are_sealed_and_follow_a_change_of_key(client, settings):
-    key, old_key = set_up(client), settings.SECRET_KEY
-    recovery = client.get("/accounts/2fa/recovery-codes/").context["unused_codes"][0]
+def test_secrets_are_sealed_under_the_portals_key(client, settings):
+    key = set_up(client)
     assert key not in str(list(Authenticator.objects.values()))
     settings.SECRET_KEY = "another key"
     assert "key has changed" in second_step(code_for(key)).text
-    people.reseal(old_key=old_key, new_key="another key")
-    assert is_signed_in(second_step(code_for(key)).client)
-    assert is_signed_in(second_step(recovery).client)
 
 
 def test_the_operator_can_let_a_locked_out_admin_back_in(client):
