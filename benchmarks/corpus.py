@@ -7,6 +7,7 @@ loads it into the portal that PORTAL_DATA_DIR and DATABASE_URL name.
 
 import argparse
 import os
+import subprocess
 import tempfile
 import time
 from datetime import UTC, datetime, timedelta
@@ -51,7 +52,8 @@ def load(node, service):
     node.run("migrate")
     connect(node, service)
     began = time.perf_counter()
-    node.run("sync", "corpus")
+    # Not `node.run`, whose patience a large corpus would outlast.
+    subprocess.run([*node.program, "sync", "corpus"], env=node.environment, check=True)
     return time.perf_counter() - began
 
 

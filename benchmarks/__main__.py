@@ -1,0 +1,117 @@
+"""Imprimatur beside Wagtail and bare granian, on the same corpus, cores and number of workers."""
+
+import argparse
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks import corpus, growth, importing, servers
+from benchmarks.load import warm
+from benchmarks.portals import POSTGRESQL, SQLITE, Portal, postgresql
+from benchmarks.rivalry import BARE, Rivalry, reading
+from benchmarks.table import Table, tell
+from benchmarks.wagtail import CACHED, DEFAULT, Wagtail
+
+# In the order in which they run: first those that need pages never asked for, last those that
+# change the corpus.
+BESIDE_WAGTAIL = ["sitemap", "first", "search", "hot", "random"]
+ALONE = ["changes", "race"]
+LARGE = ["growth", "memory"]
+ROWS = ["import", *BESIDE_WAGTAIL, *LARGE, *ALONE]
+DATABASES = {name.lower(): name for name in (SQLITE, POSTGRESQL)}
+
+
+def parse():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("--rows", nargs="+", choices=ROWS, default=ROWS)
+    add("--databases", nargs="+", choices=DATABASES, default=list(DATABASES))
+    add("--articles", type=int, default=10_000, help="the corpus (%(default)s)")
+    add("--large", type=int, default=100_000, help="the larger corpus (%(default)s); 0 for none")
+    add("--seconds", type=int, default=2, help="of each turn (%(default)s)")
+    add("--rounds", type=int, default=3, help="of turns; the median counts (%(default)s)")
+    add("--race", type=int, default=10**6, help="requests in the race (%(default)s)")
+    return parser.parse_args()
+
+
+class Run(ExitStack):
+    def __init__(self, options):
+        super().__init__()
+        self.options, self.table = options, Table()
+
+    def wanted(self, rows):
+        return [row for row in rows if row in self.options.rows]
+
+    def measure(self):
+        options, enter = self.options, self.enter_context
+        self.folder = Path(enter(tempfile.TemporaryDirectory()))
+        self.postgres = enter(postgresql()) if "postgresql" in options.databases else None
+        feed = corpus.feed(options.articles)
+        wagtail = None
+        if self.wanted(["import", *BESIDE_WAGTAIL]):
+            tell("Setting Wagtail up. The first time, this takes some minutes.")
+            wagtail = Wagtail(feed)
+            self.table.note(f"Wagtail {wagtail.version}, on SQLite.")
+        rival = wagtail.imports_per_second() if self.wanted(["import"]) else None
+        portals = self.imported(feed, rival)
+        up = {portal.name: enter(portal.serving()) for portal in portals}
+        sites = {portal.name: portal for portal in portals} | {DEFAULT: wagtail, CACHED: wagtail}
+        rivalry = Rivalry(portals, sites, up, self.table, options)
+        if rows := self.wanted(BESIDE_WAGTAIL):
+            with ExitStack() as peers:
+                starts = [*map(wagtail.serving, (DEFAULT, CACHED)), servers.bare(BARE)]
+                starts += [servers.bare(reading(each.name), each.database) for each in portals]
+                up |= {server.name: server for server in map(peers.enter_context, starts)}
+                warm(up[DEFAULT], wagtail.articles[:20])  # So that its imports are not timed.
+                for row in rows:
+                    getattr(rivalry, row)()
+        if options.large and self.wanted(["import", *LARGE]):
+            self.grow(portals)
+        for row in self.wanted(ALONE):
+            getattr(rivalry, row)()
+
+    def imported(self, feed, rival=None):
+        portals = []
+        with feed:
+            for database in self.options.databases:
+                tell(f"Importing into {DATABASES[database]}.")
+                portal = Portal(self.folder, self.postgres if database == "postgresql" else None)
+                result = importing.measure(portal, feed)
+                portals.append(portal)
+                if self.wanted(["import"]):
+                    importing.report(self.table, portal, result, rival)
+        if rival:
+            self.table.note(f"Wagtail creates and publishes {rival:.1f} articles a second.")
+        return portals
+
+    def grow(self, portals):
+        for small, large in zip(
+            portals, self.imported(corpus.feed(self.options.large)), strict=True
+        ):
+            with large.serving() as server:
+                if self.wanted(["growth"]):
+                    growth.compare(self.table, small, large)
+                if self.wanted(["memory"]):
+                    growth.crawl(self.table, large, server)
+
+
+def main():
+    options = parse()
+    if not shutil.which("wrk"):
+        sys.exit("Install wrk first: `apt-get install wrk`.")
+    with Run(options) as run:
+        run.table.note(
+            f"{platform.system()} on {platform.machine()}, {servers.WORKERS} cores and workers,"
+            f" Python {platform.python_version()}; load {os.getloadavg()[0]:.1f} at the start."
+        )
+        try:
+            run.measure()
+        finally:
+            print(run.table)
+
+
+main()

@@ -1,0 +1,59 @@
+"""Steady load from wrk, with checks that it was the right pages that came back."""
+
+import asyncio
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import uvloop
+
+from benchmarks.client import CONNECTIONS, Rate, fetch, lines
+
+SCRIPT = Path(__file__).with_name("wrk.lua")
+BETWEEN_SAMPLES = 0.1
+
+
+def hammer(server, targets, seconds):
+    """wrk sees each status and counts the bytes. Another reader samples the words meanwhile."""
+    with tempfile.NamedTemporaryFile("w") as paths:
+        print(*(target.path for target in targets), sep="\n", file=paths, flush=True)
+        options = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "60s", "-s", SCRIPT]
+        command = ["wrk", *options, f"http://127.0.0.1:{server.port}", "--", paths.name]
+        sizes = []
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
+            while wrk.poll() is None:
+                [reply] = fetch(server.port, random.choice(targets))
+                sizes.append(len(reply.head) + len(reply.wire))
+                time.sleep(BETWEEN_SAMPLES)
+            figures = wrk.stdout.read().splitlines()[-1]
+    requests, microseconds, sent, p50, p99, errors = map(float, figures.split())
+    assert not errors, f"{server.name} gave {errors:.0f} errors."
+    assert sent / requests > 0.8 * statistics.mean(sizes), f"{server.name}'s replies were short."
+    return Rate(requests / microseconds * 1e6, p50 / 1000, p99 / 1000)
+
+
+def warm(server, targets):
+    """Show every target to every worker, since each has a memory of its own."""
+
+    async def show(line):
+        for target in targets:
+            await line.check(target)
+
+    async def show_all():
+        async with lines(server.port, CONNECTIONS) as opened:
+            for line in opened:
+                await line.check(targets[0])
+            owners = server.owners()
+            one_each = {owners[line.own_port]: line for line in opened}
+            await asyncio.gather(*map(show, one_each.values()))
+
+    uvloop.run(show_all())
+
+
+def in_turns(loads, rounds):
+    """Run each named load once a round. Each gets the figures of its median round."""
+    results = [{name: load() for name, load in loads.items()} for _ in range(rounds)]
+    return {name: statistics.median_low(result[name] for result in results) for name in loads}

@@ -1,0 +1,1 @@
+"""A Wagtail site that shows what an Imprimatur page shows, written the usual way."""

@@ -1,0 +1,97 @@
+"""Imprimatur as `serve` starts it, on either database."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+import uuid
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+
+from benchmarks import corpus
+from benchmarks.client import Target, fetch
+from benchmarks.servers import Server
+from tests.equipment import INITDB, free_port
+from tests.processes import Node
+
+SQLITE, POSTGRESQL = "SQLite", "PostgreSQL"
+
+
+@contextmanager
+def postgresql():
+    """A server with PostgreSQL's own defaults, fsync included."""
+    user, port = "nobody" if os.geteuid() == 0 else None, free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.chown(folder, user or os.geteuid())
+
+        def run(program, *arguments):
+            command = [Path(INITDB).resolve().with_name(program), "-D", folder, *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "--no-sync", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale")
+        run("pg_ctl", "-o", f"-p {port} -k {folder}", "-l", f"{folder}/log", "start")
+        try:
+            yield f"postgres://postgres@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "-m", "immediate", "stop")
+
+
+class Portal:
+    search = "/search/?q="
+    link = 'href="/articles/'  # How a list's link to an article begins.
+
+    def __init__(self, folder, postgres_server=None):
+        self.name = POSTGRESQL if postgres_server else SQLITE
+        name = f"benchmark_{uuid.uuid4().hex}"
+        self.node = Node(folder / name)
+        self.database = str(self.node.data / "portal.sqlite3")
+        if postgres_server:
+            with psycopg.connect(postgres_server, autocommit=True) as server:
+                server.execute(f"CREATE DATABASE {name}")
+            self.database = urlsplit(postgres_server)._replace(path=f"/{name}").geturl()
+            self.node.settings["DATABASE_URL"] = self.database
+
+    @contextmanager
+    def serving(self):
+        self.running = self.node.serve()
+        try:
+            yield Server(self.name, self.running.port, self.running.process.pid).ready()
+        finally:
+            self.running.stop()
+
+    def sql(self, statement):
+        connect = psycopg.connect if self.name == POSTGRESQL else sqlite3.connect
+        with closing(connect(self.database)) as connection, connection:
+            return connection.execute(statement).fetchall()
+
+    def forget_pages(self):
+        """Empty every worker's memory, as a change of the site's settings does."""
+        self.sql(f"UPDATE editorial_press SET epoch = '{uuid.uuid4().hex[:16]}' RETURNING epoch")
+
+    @cached_property
+    def stories(self):
+        """The corpus's slugs and keys, oldest first."""
+        return self.sql(
+            "SELECT p.slug, p.key FROM editorial_publication p"
+            " JOIN editorial_article a ON a.id = p.article_id"
+            " WHERE a.source = 'corpus' ORDER BY p.published_at"
+        )
+
+    @cached_property
+    def articles(self):
+        return [
+            Target(f"/articles/{slug}/", corpus.umpire(number))
+            for number, (slug, _) in enumerate(self.stories)
+        ]
+
+    def sitemap(self, port):
+        """Fetch the index and every file that it names. Returns how many URLs they hold."""
+        [index] = fetch(port, Target("/sitemap.xml", "<sitemapindex"))
+        links = [part.partition("<")[0] for part in index.body.decode().split("<loc>")[1:]]
+        files = fetch(port, *(Target(urlsplit(link).path, "</urlset>") for link in links))
+        return sum(file.body.count(b"<url>") for file in files)

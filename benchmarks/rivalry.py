@@ -1,0 +1,198 @@
+"""The rows in which servers take turns at the same work. All are up, and one at a time is asked."""
+
+import random
+import threading
+import time
+from contextlib import contextmanager
+from functools import partial
+from itertools import count, islice, product
+
+from benchmarks import corpus, importing
+from benchmarks.client import Target, each_once, fetch
+from benchmarks.load import hammer, in_turns, warm
+from benchmarks.race import race
+from benchmarks.table import tell
+from benchmarks.wagtail import CACHED, DEFAULT
+from ingest.sandbox.feed import FeedService
+from tests.equipment import eventually
+
+BARE = "Bare granian"
+CHANGES_PER_SECOND = 20
+
+
+def reading(database):
+    return f"{BARE}, one {database} read"
+
+
+class Rivalry:
+    """`sites` and `servers` are by name. A site knows its own addresses."""
+
+    def __init__(self, portals, sites, servers, table, options):
+        self.portals, self.sites, self.servers = portals, sites, servers
+        self.table, self.options = table, options
+        self.ours = [portal.name for portal in portals]
+
+    def sitemap(self):
+        def milliseconds(name):
+            if name in self.ours:
+                self.sites[name].forget_pages()
+            began = time.perf_counter()
+            urls = self.sites[name].sitemap(self.servers[name].port)
+            took = (time.perf_counter() - began) * 1000
+            assert urls >= self.options.articles, f"{name}'s sitemap has only {urls} URLs."
+            return took
+
+        work = "Sitemap, first request"
+        loads = {name: partial(milliseconds, name) for name in [*self.ours, DEFAULT]}
+        took = in_turns(loads, self.options.rounds)
+        for name in self.ours:
+            self.table.ratio(work, name, took[DEFAULT] / took[name], least=10, of=DEFAULT)
+        self.table.note(f"{work}: {', '.join(f'{name} {took[name]:,.0f} ms' for name in took)}.")
+
+    def first(self):
+        for portal in self.portals:
+            portal.forget_pages()
+        self._never_asked("An article's first request", lambda site: _shuffled(site.articles), 10)
+
+    def search(self):
+        def rare(site):
+            return [Target(site.search + word, path) for path, word in _shuffled(site.articles)]
+
+        def common(site):
+            # Case and trailing spaces make each a new address, with the same work behind it.
+            word = corpus.COMMON_WORD
+            cases = list(map("".join, product(*zip(word, word.upper(), strict=True))))
+            return (
+                Target(site.search + case + "+" * spaces, site.link)
+                for spaces in count()
+                for case in cases
+            )
+
+        self._never_asked("Search, a rare word", rare, 5)
+        self._never_asked("Search, a common word", common, 5)
+
+    def hot(self):
+        for work, pick in HOT_PAGES.items():
+            targets = {name: [pick(self.sites[name])] for name in [*self.ours, DEFAULT, CACHED]}
+            [ours] = fetch(self.servers[self.ours[0]].port, *targets[self.ours[0]])
+            for name in BARE, *map(reading, self.ours):
+                targets[name] = [Target(f"/{len(ours.wire)}", ".")]
+            rates = self._steady(work, targets)
+            for name in self.ours:
+                self._compare(work, rates, name, CACHED, 2)
+                bare = rates[name].per_second / rates[reading(name)].per_second
+                self.table.ratio(work, name, bare, least=0.5, of="bare granian with one read")
+
+    def random(self):
+        work = "Articles at random, warm"
+        rates = self._steady(
+            work, {name: self.sites[name].articles for name in [*self.ours, CACHED]}
+        )
+        for name in self.ours:
+            self._compare(work, rates, name, CACHED, 2)
+
+    def changes(self):
+        work, seconds = "Hot pages under 20 changes a second", self.options.seconds * 2
+        for portal in self.portals:
+            server = self.servers[portal.name]
+            targets = [portal.articles[-1], Target("/", portal.link), Target("/atom.xml", "<entry")]
+
+            def under_changes(server=server, portal=portal, targets=targets):
+                with _changing(wire, portal):
+                    return hammer(server, targets, seconds)
+
+            # A page each, so that every change is a commit of its own.
+            with FeedService(organization="org_wire", feed="feed_wire", page_size=1) as wire:
+                corpus.connect(portal.node, wire, "wire", every=1)
+                portal.node.run("sync", "wire")
+                loads = {"quiet": partial(hammer, server, targets, seconds), "busy": under_changes}
+                rates = in_turns(loads, self.options.rounds)
+                importing.retire(portal.node, "wire")
+            self.table.rates("Hot pages, quiet", {portal.name: rates["quiet"]}, self.servers)
+            self.table.rates(work, {portal.name: rates["busy"]}, self.servers)
+            kept = rates["busy"].per_second / rates["quiet"].per_second
+            self.table.ratio(work, portal.name, kept, least=0.7, of="the quiet rate")
+
+    def race(self):
+        for portal in self.portals:
+            port = self.servers[portal.name].port
+            tally = race(portal.node, port, requests=self.options.race, withdrawals=200)
+            assert tally.shown, "No reader saw a story while it was public."
+            figure = f"{len(tally.stale)} in {tally.requests:,}, {tally.withdrawals} withdrawals"
+            work = "Withdrawn words after the commit"
+            met = not tally.stale and tally.requests >= 10**6
+            self.table.verdict(work, "0 in a million", portal.name, figure, met=met)
+
+    def _never_asked(self, work, targets_of, least):
+        def load(name):
+            left = iter(targets_of(self.sites[name]))
+            share = self.options.articles // self.options.rounds
+            port, seconds = self.servers[name].port, self.options.seconds
+            return lambda: each_once(port, islice(left, share), seconds=seconds)
+
+        rates = in_turns({name: load(name) for name in [*self.ours, DEFAULT]}, self.options.rounds)
+        self.table.rates(work, rates, self.servers)
+        for name in self.ours:
+            self._compare(work, rates, name, DEFAULT, least)
+
+    def _steady(self, work, targets):
+        for name in targets:
+            warm(self.servers[name], targets[name])
+        seconds = self.options.seconds
+        loads = {
+            name: partial(hammer, self.servers[name], targets[name], seconds) for name in targets
+        }
+        rates = in_turns(loads, self.options.rounds)
+        self.table.rates(work, rates, self.servers)
+        return rates
+
+    def _compare(self, work, rates, name, rival, least):
+        ratio = rates[name].per_second / rates[rival].per_second
+        self.table.ratio(work, name, ratio, least=least, of=rival)
+
+
+HOT_PAGES = {
+    "One hot article": lambda site: site.articles[-1],
+    "The front page": lambda site: Target("/", site.articles[-1].path),
+    "A feed": lambda site: Target("/atom.xml", site.articles[-1].path),
+}
+
+
+def _shuffled(targets):
+    return random.Random(0).sample(targets, len(targets))
+
+
+@contextmanager
+def _changing(wire, portal):
+    """The feed publishes, corrects and retracts, and the portal must keep up with it."""
+    done, newsroom = threading.Event(), wire.newsroom
+
+    def changes():
+        while True:
+            yield (story := newsroom.publish())
+            yield newsroom.correct(story.id)
+            yield newsroom.publish()
+            yield newsroom.retract(story.id)
+
+    def change():
+        began = time.monotonic()
+        for number, _ in enumerate(changes(), 1):
+            if done.wait(began + number / CHANGES_PER_SECOND - time.monotonic()):
+                return
+
+    def edition():
+        return portal.sql("SELECT edition FROM editorial_press")[0][0]
+
+    first = edition()
+    (thread := threading.Thread(target=change)).start()
+    try:
+        eventually(lambda: edition() > first)
+        before, began = edition(), time.monotonic()
+        yield
+        arrived = (edition() - before) / (time.monotonic() - began)
+    finally:
+        done.set()
+        thread.join()
+    portal.node.run("sync", "wire")
+    tell(f"{arrived:.0f} changes a second were committed.")
+    assert arrived > CHANGES_PER_SECOND * 0.7, f"Only {arrived:.0f} changes a second arrived."
