@@ -1,14 +1,16 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.utils import timezone
 
-from editorial import manuscripts, publishing, verbs
+from editorial import images, manuscripts, publishing, verbs, writing
 from editorial.models import Article, Publication, Site
 from editorial.words import Words
 from portal.desk import actions
 from tests.feeds import stored, sync
 from tests.newsroom import decide, published, write
+from tests.pictures import photo
 from tests.portal.desk.pages import Desk, address, live_titles, marks, text
 
 
@@ -56,6 +58,18 @@ def test_the_preview_is_the_readers_page_and_only_we_may_frame_it(desk):
     assert "Second words" not in preview.text
     assert "frame-ancestors 'self'" in preview["Content-Security-Policy"]
     assert "no-store" in preview["Cache-Control"]
+
+
+def test_an_unapproved_image_shows_in_the_preview_and_the_difference(admin):
+    desk, article = Desk(admin), published(admin)
+    copy = writing.Copy(title="T", markdown="B", image=images.prepare(photo()), image_alt="A quay")
+    writing.save(article=article, digest=article.latest.digest, writer=admin, copy=copy)
+    for path in ("", "manuscripts/2/preview/"):
+        [source] = re.findall(r'<img src="([^"]+)"', desk.get(address(article, path)).text)
+        assert desk.get(source)["Content-Type"] == "image/webp"
+    desk.decide(article, "erase", reason="Court order", understood="on")
+    assert desk.get(source).status_code == 404
+    assert desk.review(article).status_code == 200
 
 
 @pytest.mark.parametrize("action", actions.ALL, ids=lambda action: action.name)
