@@ -69,7 +69,9 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         per_page: int,
         *args: Any,
         **kwargs: Any,
-    ) -> KeysFirst:
+    ) -> "Paginator[Any]":
+        if queryset.model is not self.model:  # The admin's own history page asks too.
+            return Paginator(queryset, per_page)
         return KeysFirst(queryset, per_page, self.get_queryset(request))
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:

@@ -29,6 +29,7 @@ def test_the_record_can_be_read_and_not_changed(client, editor, django_user_mode
         False,
         False,
     )
+    assert client.get(f"{row}history/").status_code == 200
     for path in (f"{row}change/", f"{row}delete/", f"{base}add/"):
         assert client.post(path, {"post": "yes"}).status_code == 403
 
