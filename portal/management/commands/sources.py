@@ -33,7 +33,7 @@ class Command(BaseCommand):
         listing.add_argument("--csv", action="store_true", help="with links and dates, as CSV")
         actions.add_parser("add", help="add the whole site that a URL is on").add_argument("url")
         for change in verbs.Change:
-            action = actions.add_parser(change, help=f"{change} sources")
+            action = actions.add_parser(change.value, help=f"{change} sources")
             action.add_argument("ids", nargs="+", metavar="ID")
             if change is verbs.Change.REMOVE:
                 action.add_argument("--yes", action="store_true", help="do not ask")
