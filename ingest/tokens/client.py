@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-import msgspec
+from msgspec.structs import replace
 
 from editorial.words import printable
 from ingest import http
@@ -38,8 +38,8 @@ class Client:
         except UpstreamError as error:  # The contract names no status for its errors.
             raise error.reworded(f"{error}{self._complaint(body)}") from None
         return [
-            msgspec.structs.replace(delivery, raw=self._without_token(delivery.raw))
-            for delivery in deliveries
+            replace(item, raw=self._without_token(item.raw), rule=self._without_token(item.rule))
+            for item in deliveries
         ]
 
     def answer(self, item_id: str, answer: Answer) -> None:

@@ -53,7 +53,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
             models.When(TURNED_DOWN, then=models.Value(Answer.REJECT.value)),
             default=models.Value(""),
         )
-        return self.annotate(answer=answer)
+        return self.annotate(answer=answer)  # type: ignore[no-redef]
 
 
 class Item(models.Model):

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 
+from django.utils.text import get_text_list
+
 from editorial.vocabulary import State
 from ingest.tokens.models import ItemQuerySet
 
@@ -11,8 +13,8 @@ CAUSES: dict[str, str] = {State.SCHEDULED: "a schedule", State.HELD: "a hold"}
 def reasons(items: ItemQuerySet) -> dict[str, str]:
     """A sentence for each token that these items hold up, by the connection's name."""
     causes: dict[str, Counter[str]] = defaultdict(Counter)
-    rows = items.open().with_answer().values_list("connection__name", "article__state", "answer")
-    for name, state, answer in rows:
+    columns = ["connection__name", "article__state", "answer"]
+    for name, state, answer in items.open().with_answer().values_list(*columns):
         cause = "our answer to reach the service" if answer else CAUSES.get(state, "a decision")
         causes[name][cause] += 1
     return {name: _sentence(counts) for name, counts in sorted(causes.items())}
@@ -24,4 +26,4 @@ def counted(items: int) -> str:
 
 def _sentence(counts: Counter[str]) -> str:
     parts = [f"{cause} ({counted(count)})" for cause, count in sorted(counts.items())]
-    return f"Waiting on {' and '.join(parts)}."
+    return f"Waiting on {get_text_list(list(parts), 'and')}."

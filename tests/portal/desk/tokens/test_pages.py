@@ -30,7 +30,7 @@ def test_the_desk_says_what_a_token_is_waiting_on(service, batch_token, desk, ed
     sync(batch_token)
     decide(verbs.hold, article_of(items[0]), editor)
     decide(verbs.publish, article_of(items[1]), editor, at=timezone.now() + timedelta(days=1))
-    reason = "Waiting on a decision (2 items) and a hold (1 item) and a schedule (1 item)."
+    reason = "Waiting on a decision (2 items), a hold (1 item) and a schedule (1 item)."
     assert f"from guides for now.</strong> {reason}" in text(desk)
 
 
