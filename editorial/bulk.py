@@ -61,6 +61,13 @@ def update(model: type[models.Model], rows: Sequence[Row]) -> None:
             )
 
 
+def refresh_statistics(*tables: type[models.Model]) -> None:
+    """After a large write, PostgreSQL plans badly until it has looked at the tables again."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {', '.join(model._meta.db_table for model in tables)}")
+
+
 def _fields(model: type[models.Model]) -> Sequence[Any]:
     return model._meta.concrete_fields
 

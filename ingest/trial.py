@@ -3,7 +3,6 @@
 from editorial.roles import Actor, Can, require
 from ingest import polling
 from ingest.contentfeed import client
-from ingest.contentfeed.models import Position
 from ingest.errors import UpstreamError
 from ingest.models import Connection
 
@@ -21,9 +20,9 @@ def try_credential(*, connection: Connection, by: Actor) -> str:
 
 
 def _try_feed(connection: Connection) -> str:
-    """The first pages, checked and not stored: a whole snapshot may take minutes."""
+    """One page, checked and not stored: a whole snapshot may take minutes."""
     try:
-        next(client.batches(connection, Position()))
+        client.probe(connection)
     except UpstreamError as error:
         return f"{error} Check the address, the organization, the feed and the key."
     return ""

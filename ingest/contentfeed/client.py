@@ -78,6 +78,13 @@ def batches(connection: Connection, position: Position) -> Iterator[Batch]:
                 return
 
 
+def probe(connection: Connection) -> None:
+    """Ask for one page and check it, storing nothing."""
+    with ThreadPoolExecutor(1) as line:
+        body = _body(connection, line.submit(_ask, connection, "snapshot", ""))
+    _read(connection, "snapshot", body, None, set())
+
+
 def _ask(connection: Connection, endpoint: str, cursor: str) -> http.Reply:
     return http.request(
         "GET",

@@ -4,14 +4,17 @@ from datetime import datetime
 
 from django.db.models import F
 
+from editorial import bulk
 from editorial.locks import press
+from editorial.models import Article, Publication
 from ingest.contentfeed import client, conflicts, importer, quota, wire
-from ingest.contentfeed.models import Position, Staged
+from ingest.contentfeed.models import Coverage, Position, Staged
 from ingest.errors import UpstreamError
 from ingest.models import Connection
 from ingest.polling import Pass, Progress, obstacle
 
 MOST_RESTARTS = 3  # In one pass.
+LARGE = 1000  # Articles.
 
 
 def poll(connection: Connection, progress: Progress) -> Pass:
@@ -85,6 +88,11 @@ def _claim(position: Position) -> bool:
 
 def _commit(connection: Connection, position: Position, batch: client.Batch) -> bool:
     page = batch.last
+    ends_large_snapshot = (
+        not page.has_more and position.in_snapshot and position.articles_staged > LARGE
+    )
+    if ends_large_snapshot:
+        bulk.refresh_statistics()
     with press():
         if not _claim(position):
             return False
@@ -99,6 +107,8 @@ def _commit(connection: Connection, position: Position, batch: client.Batch) -> 
             position.articles_staged += len(batch.deliveries)
         elif batch.deliveries:
             importer.apply_changes(connection, batch.deliveries)
+        if ends_large_snapshot:
+            bulk.refresh_statistics(Article, Publication, Coverage)
         position.cursor = page.next_cursor
         position.save()
         if not connection.has_stored:
