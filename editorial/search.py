@@ -80,22 +80,21 @@ def matches(query: str) -> RawSQL:
 def newest(
     query: str, among: QuerySet[Any, Any], most: int, *, headlines: bool = False
 ) -> list[int]:
-    """The last `most` matches to have arrived, latest date first.
+    """The ids of the last `most` matching manuscripts to have arrived, latest date first.
 
-    `among` selects `found` (the id to return), `words_id` (its manuscript's) and `dated`.
-    The index is read backwards and no further than that, so a common word costs no more.
+    `among` gives those that count, each as its `words_id` and when it is `dated`. The index is
+    read backwards and no further than needed, so a common word costs no more than a rare one.
     """
     condition, terms = _condition(query, HEADLINE if headlines else "")
     rows, parameters = among.query.sql_with_params()
+    # A subquery for each match leaves the planner no join to order wrongly.
+    date = f"(SELECT dated FROM ({rows}) AS shown WHERE words_id = editorial_search.rowid)"
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT found FROM ("
-            # To SQLite, CROSS JOIN means: keep the tables in this order.
-            f" SELECT found, dated FROM editorial_search CROSS JOIN ({rows}) AS shown"
-            f" WHERE words_id = editorial_search.rowid AND {condition}"
-            " ORDER BY editorial_search.rowid DESC LIMIT %s"
-            ") AS candidates ORDER BY dated DESC, found DESC",
-            [*parameters, *terms, most],
+            f"SELECT id FROM (SELECT rowid AS id, {date} AS dated FROM editorial_search"
+            f" WHERE {condition} AND {date} IS NOT NULL ORDER BY rowid DESC LIMIT %s"
+            ") AS candidates ORDER BY dated DESC, id DESC",
+            [*parameters, *terms, *parameters, most],
         )
         return [id for (id,) in cursor.fetchall()]
 

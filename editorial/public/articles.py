@@ -13,6 +13,7 @@ from editorial.public.metadata import linked_data
 from editorial.public.notices import Withdrawal
 from editorial.public.prepared import Blank, prepared
 from editorial.public.routes import Erased, NotAvailable, NotFound, depending_on, page, route
+from editorial.public.shelves import public_by_id
 from editorial.public.stories import WHOLE, Story
 from editorial.vocabulary import Status
 
@@ -41,7 +42,7 @@ def record(masthead: Masthead, kind: str, name: str) -> HttpResponse:
 
 @route()
 def image(_: Masthead, key: str, digest: str, width: str) -> HttpResponse:
-    shown = Publication.objects.public().filter(key=key, manuscript__image__digest=digest)
+    shown = public_by_id().filter(key=key, manuscript__image__digest=digest)
     renditions = Rendition.objects.filter(image__in=shown.values("manuscript__image"), width=width)
     for article_id, data in renditions.values_list("image__article", "data"):
         return depending_on(article_id, HttpResponse(bytes(data), "image/webp"))

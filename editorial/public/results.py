@@ -43,21 +43,20 @@ def results(masthead: Masthead, q: str, page: str) -> HttpResponse:
 
 
 def _ranked(query: str) -> list[int]:
-    """Headline matches first, then the rest, each newest first."""
-    public = Publication.objects.public().values(
-        found=F("pk"), words_id=F("manuscript"), dated=F("published_at")
-    )
+    """The manuscripts whose headlines match, then the rest, each newest first."""
+    public = public_by_id().values(words_id=F("manuscript"), dated=F("published_at"))
     found = search.newest(query, public, MOST_RESULTS + 1, headlines=True)
     if len(found) <= MOST_RESULTS:
         found += search.newest(query, public, MOST_RESULTS + 1)
     return list(dict.fromkeys(found))
 
 
-def _stories(ids: list[int]) -> list[Story]:
-    rows = _rows(*ids) if ids else []
-    return sorted(map(Story.of, rows), key=lambda story: ids.index(story.id))
+def _stories(manuscripts: list[int]) -> list[Story]:
+    rows = {id: row for id, *row in _rows(*manuscripts)} if manuscripts else {}
+    return [Story.of(rows[id]) for id in manuscripts if id in rows]
 
 
 @prepared
-def _rows(*ids: Blank) -> QuerySet[Publication, Any]:
-    return public_by_id().filter(In(F("pk"), ids)).values_list(*HEADLINE)
+def _rows(*manuscripts: Blank) -> QuerySet[Publication, Any]:
+    shown = public_by_id().filter(In(F("manuscript"), manuscripts))
+    return shown.values_list("manuscript", *HEADLINE)

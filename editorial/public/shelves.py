@@ -1,6 +1,7 @@
 """The lists that pages, feeds and the API share."""
 
-from django.db.models import Exists, OuterRef
+from django.db.models import OuterRef, Subquery
+from django.db.models.lookups import IsNull
 
 from editorial.models import Listing, Publication
 from editorial.models.publications import PublicationQuerySet
@@ -10,8 +11,8 @@ from editorial.public.stories import HEADLINE, SUMMARY, Story, Topic
 
 
 def public_by_id() -> PublicationQuerySet:
-    """The rows of `public()`, asked for so that SQLite goes by their ids and not their status."""
-    return Publication.objects.visible().filter(manuscript__isnull=False).order_by("pk")
+    """The rows of `public()`, asked for so that a database goes by id and never by status."""
+    return Publication.objects.visible().filter(manuscript__isnull=False)
 
 
 def stories(columns: tuple[str, ...] = HEADLINE) -> Shelf:
@@ -19,8 +20,9 @@ def stories(columns: tuple[str, ...] = HEADLINE) -> Shelf:
 
 
 def about(kind: str, slug: str, columns: tuple[str, ...] = HEADLINE) -> Shelf:
-    public = Publication.objects.stories().filter(pk=OuterRef("publication"))
-    listings = Listing.objects.filter(Exists(public), topic=f"{kind}/{slug}")
+    # Not a join, which PostgreSQL turns inside out while its statistics lag behind an import.
+    public = Subquery(public_by_id().filter(pk=OuterRef("publication")).values("key"))
+    listings = Listing.objects.filter(IsNull(public, False), topic=f"{kind}/{slug}")
     through = tuple(f"publication__{column}" for column in columns)
     return Shelf(listings, through, Story.of, id="publication_id")
 

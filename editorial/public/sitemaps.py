@@ -93,7 +93,7 @@ def news(masthead: Masthead) -> HttpResponse:
 
 
 def _stories() -> PublicationQuerySet:
-    return public_by_id().filter(kind=Kind.STORY)
+    return public_by_id().filter(kind=Kind.STORY).order_by("pk")
 
 
 def _numbers() -> Iterator[int]:

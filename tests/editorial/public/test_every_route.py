@@ -4,12 +4,13 @@ import itertools
 import re
 
 import pytest
-from django.urls import reverse
+from django.urls import get_resolver, reverse
 
 from editorial import verbs
 from editorial.models import Article
 from editorial.public.urls import urlpatterns
 from editorial.words import Tag
+from portal.staff import STAFF_PATHS
 from tests.editorial.public.surfaces import configure, illustrate
 from tests.newsroom import decide, published, write
 
@@ -75,6 +76,11 @@ def test_no_route_keeps_words_whose_approval_has_ended(reader, story, admin, end
     options = {"note": "It was wrong."} if ending == "withdraw" else {}
     decide(getattr(verbs, ending), story, admin, **options)
     assert routes_that_tell(reader, story) == set()
+
+
+def test_every_route_outside_the_staff_pages_is_walked():
+    others = [r for r in get_resolver().url_patterns if not f"/{r.pattern}".startswith(STAFF_PATHS)]
+    assert [getattr(route, "url_patterns", route) for route in others] == [urlpatterns]
 
 
 def test_no_route_shows_fiction_unless_asked_to(reader, editor, settings):
