@@ -1,10 +1,14 @@
 """`./run`, in a small checkout whose only requirement is a wheel made on the spot."""
 
+import ensurepip
 import os
+import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -28,9 +32,9 @@ def pin(checkout, version):
     (checkout / "requirements.txt").write_text(wheel.as_uri())
 
 
-def start(checkout):
+def start(checkout, **settings):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    offline = os.environ | {"PIP_NO_INDEX": "1"}
+    offline = os.environ | {"PIP_NO_INDEX": "1"} | settings
     command = [sys.executable, checkout / "run", "two words"]
     return subprocess.Popen(command, text=True, env=offline, **pipes)
 
@@ -56,3 +60,19 @@ def test_run_sets_up_once_follows_the_pins_and_keeps_input_and_output_for_the_co
 
     pin(checkout, 2)
     assert start(checkout).communicate()[0].startswith("2 ")
+
+
+def test_run_fetches_pip_where_python_cannot_supply_it(checkout):
+    # The standalone pip is made here, from the wheel that this Python does carry.
+    call = [sys.executable, "-m", "zipapp", "-m", "pip._internal.cli.main:main"]
+    wheels = Path(
+        sysconfig.get_config_var("WHEEL_PKG_DIR") or Path(ensurepip.__path__[0], "_bundled")
+    )
+    [wheel] = wheels.glob("pip-*.whl")
+    shutil.unpack_archive(wheel, checkout / "pip", "zip")
+    subprocess.run([*call, checkout / "pip"], check=True)
+    script = (checkout / "run").read_text().replace('"ensurepip"', '"absent"')
+    script = re.sub(r"https://\S+pip\.pyz", (checkout / "pip.pyz").as_uri(), script)
+    (checkout / "run").write_text(script)
+
+    assert start(checkout, PIP_FIND_LINKS=str(wheels)).communicate()[0].startswith("1 ")

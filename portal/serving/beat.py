@@ -15,11 +15,11 @@ logger = logging.getLogger("portal.serving.beat")
 LONGEST_QUEUE = 10
 
 
-def send(entry: beat.ScheduleEntry) -> None:
+def send(entry: Any) -> None:
     with app.connection_for_write() as broker:
         broker.ensure_connection(max_retries=0)
-        queue = broker.default_channel.queue_declare(app.conf.task_default_queue)
-        if queue.message_count < LONGEST_QUEUE:
+        channel: Any = broker.default_channel
+        if channel.queue_declare(app.conf.task_default_queue).message_count < LONGEST_QUEUE:
             app.send_task(entry.task, connection=broker, retry=False, **entry.options)
 
 
@@ -27,7 +27,7 @@ class Scheduler(beat.Scheduler):
     """Keeps no file. While the broker is down it says so once, and tries again at each tick."""
 
     failing = False
-    producer = None  # Celery's own would wait ever longer to reconnect.
+    producer: Any = None  # Celery's own would wait ever longer to reconnect.
 
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
         try:

@@ -51,6 +51,8 @@ class Spool:
 
 
 class Channel(virtual.Channel):
+    connection: Any  # The transport, whatever kombu's type hints say.
+
     def _spool(self, queue: str) -> Spool:
         return Spool(Path(self.connection.client.transport_options["folder"], queue))
 

@@ -1,18 +1,19 @@
-"""Starting a node: the part of `serve` that `demo` shares."""
+"""Starting a node: its address, and its processes. Django's apps need not be loaded for this."""
 
 import os
+import signal
 import socket
-from collections.abc import Callable, Collection
+import sys
+from collections.abc import Collection
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
-from typing import NamedTuple, Self
+from typing import NamedTuple, NoReturn, Self
 
 from django.conf import settings
-from django.db import connections
 
 from editorial.errors import Refused
-from portal.serving import preparation
-from portal.serving.supervisor import supervise
+from portal.serving.logs import start_logging
+from portal.serving.supervisor import STOP_SIGNALS, exit_on_signal, python, supervise
 
 LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -33,6 +34,11 @@ class Address(NamedTuple):
         except OSError as error:
             cause = str(error.strerror).partition(" (")[0].lower()
             raise Refused(f"Cannot listen on {host}, port {port}: {cause}.") from None
+
+    @classmethod
+    def settled(cls) -> Self:
+        host, port = os.environ["PORTAL_LISTEN"].rsplit(" ", 1)
+        return cls(host, int(port))
 
     @property
     def reachable_host(self) -> str:
@@ -59,21 +65,36 @@ def port(text: str) -> int:
     return int(text)
 
 
-def prepare() -> None:
-    preparation.migrate(always=True)
-    preparation.require_key()
-
-
-def run(*, roles: Collection[str], address: Address, greet: Callable[[str], None]) -> None:
-    """Run until interrupted. `greet` gets the site's address once the node is up."""
+def settle(address: Address) -> str:
+    """Tell the processes to come where to listen. Returns the site's address."""
     url = settings.PORTAL_URL if os.environ.get("PORTAL_URL", "").strip() else address.url
     os.environ.update(PORTAL_URL=url, PORTAL_LISTEN=f"{address.host} {address.port}")
-    connections.close_all()
+    return url
+
+
+def run(roles: Collection[str], greeting: str) -> None:
+    """Run until interrupted, and print the greeting once the node is up."""
 
     def ready() -> bool:
-        if "web" in roles and not address.answers():
+        if "web" in roles and not Address.settled().answers():
             return False
-        greet(url)
+        print(greeting, flush=True)
         return True
 
     supervise(roles, ready=ready)
+
+
+def run_afresh(roles: Collection[str], greeting: str) -> NoReturn:
+    """`run` in a new interpreter, which gives back the memory that Django and migrations took."""
+    command, environment = python(__name__)
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # They wait for `exit_on_signal`.
+    os.execve(command[0], [*command, *roles], environment | {"PORTAL_GREETING": greeting})
+
+
+if __name__ == "__main__":
+    exit_on_signal()
+    start_logging()
+    try:
+        run(sys.argv[1:], os.environ.pop("PORTAL_GREETING"))
+    except ChildProcessError as error:
+        sys.exit(str(error))

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 logger = logging.getLogger(__name__)
 
@@ -18,6 +18,16 @@ ROLES = ("web", "worker", "beat")
 GRACE = 7
 LONGEST_PAUSE = 10
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+
+
+def python(module: str) -> tuple[list[str], dict[str, str]]:
+    """The command and environment that run a module of this copy of the code, installed or not."""
+    environment = {
+        "MALLOC_ARENA_MAX": "2",  # Or glibc keeps a heap for each thread.
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(sys.path),
+    }
+    return [sys.executable, "-P", "-m", module], environment
 
 
 class Child:
@@ -43,15 +53,10 @@ class Child:
             self.start_at = now + self.pause
             self.end(by=now)
         if not self.process and now >= self.start_at:
+            command, environment = python(f"portal.serving.{self.role}")
+            # The pipe is for `follow_supervisor`.
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"portal.serving.{self.role}"],
-                stdin=subprocess.PIPE,  # See `follow_supervisor`.
-                process_group=0,
-                env={
-                    "MALLOC_ARENA_MAX": "2",  # Or glibc keeps a heap for each thread.
-                    **os.environ,
-                    "PYTHONPATH": os.pathsep.join(sys.path),  # A checkout is not installed.
-                },
+                command, env=environment, stdin=subprocess.PIPE, process_group=0
             )
 
     def ask_to_stop(self) -> None:
@@ -68,20 +73,18 @@ class Child:
             self.process = None
 
 
-@contextmanager
-def stop_signals() -> Iterator[None]:
-    """Leave the block quietly, tidying up on the way out, when the process is told to stop."""
+def exit_on_signal() -> None:
+    """From now on, being told to stop is a clean exit, which tidies up on its way out."""
 
     def stop(number: int, frame: object) -> None:
         for each in STOP_SIGNALS:  # A second signal must not cut the tidying short.
             signal.signal(each, signal.SIG_IGN)
-        raise KeyboardInterrupt
+        sys.exit(0)
 
     for each in STOP_SIGNALS:
         if each != signal.SIGHUP or signal.getsignal(each) != signal.SIG_IGN:  # As under nohup.
             signal.signal(each, stop)
-    with suppress(KeyboardInterrupt):
-        yield
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
 
 
 def supervise(roles: Iterable[str], *, ready: Callable[[], bool]) -> None:

@@ -8,6 +8,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from portal.serving.node import Address
 from portal.serving.supervisor import GRACE, follow_supervisor
 
 # Past this many, more processes mostly cost memory and database connections.
@@ -29,11 +30,11 @@ def load() -> Any:
 
 def main() -> None:
     follow_supervisor()
-    host, port = os.environ["PORTAL_LISTEN"].split()
+    host, port = Address.settled()
     Granian(
         "portal",
         address=host,
-        port=int(port),
+        port=port,
         interface=Interfaces.RSGI,
         workers=settings.PORTAL_WEB_PROCESSES or min(cores(), MOST_PROCESSES),
         websockets=False,

@@ -1,6 +1,5 @@
 """The worker process. Its tasks mostly wait on the network, so they run in threads."""
 
-import signal
 import sys
 from typing import Any
 
@@ -10,10 +9,12 @@ from kombu.transport import virtual
 
 from portal.celery import app
 from portal.serving.logs import start_logging
-from portal.serving.supervisor import follow_supervisor
+from portal.serving.supervisor import exit_on_signal, follow_supervisor
 
 
 class Consumer(consumer.Consumer):
+    connection_errors: tuple[type[Exception], ...]
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         # Celery stops at a message of the wrong shape. Reconnecting drops it and goes on.
@@ -28,6 +29,6 @@ if __name__ == "__main__":
     worker = app.WorkController(
         consumer_cls=Consumer, without_gossip=True, without_heartbeat=True, without_mingle=True
     )
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    exit_on_signal()
     worker.start()
     sys.exit(worker.exitcode)

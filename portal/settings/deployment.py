@@ -1,12 +1,12 @@
 """How the portal meets the world: its address, HTTPS, mail, the broker and logs."""
 
+import re
 from collections.abc import Callable
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
-from django.http.request import split_domain_port
 
 from portal.settings import application
 from portal.settings.environment import PORTAL_DATA_DIR, env
@@ -23,12 +23,20 @@ def _setting(name: str, default: str, parse: Callable[[str], _T], wanted: str) -
 
 
 def _origin(text: str) -> str:
-    url = urlsplit(text.lower())
-    host = split_domain_port(url.netloc.encode("idna").decode())[0]
+    """As a browser would send it."""
+    url = urlsplit(text.lower().rstrip("/"))
+    host = _host(url.geturl())
     usual_port = {"http": 80, "https": 443}.get(url.scheme)
-    if not host or not usual_port or url.path.strip("/") or url.query or url.fragment:
+    if not usual_port or url.username or url.password or any(url[2:]):
         raise ValueError
     return f"{url.scheme}://{host}" + ("" if url.port in (None, usual_port) else f":{url.port}")
+
+
+def _host(url: str) -> str:
+    name = (urlsplit(url).hostname or "").encode("idna").decode().removesuffix(".")
+    if not re.fullmatch(r"[a-z0-9.:-]+", name):
+        raise ValueError
+    return f"[{name}]" if ":" in name else name
 
 
 def _redis(text: str) -> str:
@@ -63,8 +71,7 @@ PORTAL_URL = _setting(
     _origin,
     "the site's address with no path, such as https://news.example.org",
 )
-_host = split_domain_port(urlsplit(PORTAL_URL).netloc)[0]
-ALLOWED_HOSTS = [_host, "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = [_host(PORTAL_URL), "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PORTAL_URL]
 
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PORTAL_URL.startswith("https:")
@@ -95,7 +102,7 @@ globals().update(
     )
 )
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL: str = env.str("PORTAL_MAIL_FROM", "") or f"portal@{_host}"
+DEFAULT_FROM_EMAIL: str = env.str("PORTAL_MAIL_FROM", "") or f"portal@{_host(PORTAL_URL)}"
 
 REDIS_URL = _setting("REDIS_URL", "", _redis, "an address such as redis://localhost:6379/0")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]

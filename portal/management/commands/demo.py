@@ -3,8 +3,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
-from portal.serving import demo, node
-from portal.serving.supervisor import ROLES, stop_signals
+from portal.serving import demo, node, preparation
+from portal.serving.supervisor import ROLES, exit_on_signal
 
 
 class Command(BaseCommand):
@@ -17,19 +17,16 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=node.port, default=8000, help="0 takes any free port.")
 
     def handle(self, *, port: int, **options: Any) -> None:
-        with stop_signals():
-            address = node.Address.free("127.0.0.1", port)
-            node.prepare()
-            password = demo.make_account()
-
-            def greet(url: str) -> None:
-                self.stdout.write(
-                    f"\nThe demo is at {url}/\n"
-                    f"Sign in at {url}{settings.LOGIN_URL}\n"
-                    f"  Username: {demo.USERNAME}\n"
-                    f"  Password: {password}\n"
-                    "Every story is fiction. Ctrl+C stops the demo and deletes its data.\n\n"
-                )
-
-            with demo.connected_sandbox(announce=self.stdout.write):
-                node.run(roles=ROLES, address=address, greet=greet)
+        exit_on_signal()
+        address = node.Address.free("127.0.0.1", port)
+        preparation.migrate()
+        url = node.settle(address)
+        greeting = (
+            f"\nThe demo is at {url}/\n"
+            f"Sign in at {url}{settings.LOGIN_URL}\n"
+            f"  Username: {demo.USERNAME}\n"
+            f"  Password: {demo.make_account()}\n"
+            "Every story is fiction. Ctrl+C stops the demo and deletes its data.\n"
+        )
+        with demo.connected_sandbox(announce=self.stdout.write):
+            node.run(ROLES, greeting)

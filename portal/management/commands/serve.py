@@ -3,10 +3,11 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
+from django.db import connections
 
 from portal.cli import program
-from portal.serving import node
-from portal.serving.supervisor import ROLES, stop_signals
+from portal.serving import node, preparation
+from portal.serving.supervisor import ROLES, exit_on_signal
 
 
 class Command(BaseCommand):
@@ -20,22 +21,21 @@ class Command(BaseCommand):
 
     def handle(self, *, host: str, port: int, only: str | None, **options: Any) -> None:
         roles = [only] if only else ROLES
-        with stop_signals():
-            address = node.Address.free(host, port) if "web" in roles else node.Address(host, port)
-            node.prepare()
-            empty = not User.objects.exists()
-
-            def greet(url: str) -> None:
-                if "web" not in roles:
-                    self.stdout.write(f"Imprimatur's {only} has started.")
-                    return
-                self.stdout.write(
-                    f"Imprimatur is at {url}/ (listening on {host}, port {address.port})."
+        exit_on_signal()
+        address = node.Address.free(host, port) if "web" in roles else node.Address(host, port)
+        preparation.migrate(always=True)
+        preparation.require_key()
+        url = node.settle(address)
+        if "web" not in roles:
+            greeting = f"Imprimatur's {only} has started."
+        else:
+            greeting = f"Imprimatur is at {url}/ (listening on {host}, port {address.port})."
+            if address.host in node.LOOPBACK_OF and url == address.url:
+                greeting += "\nOther machines are refused until PORTAL_URL names the site."
+            if not User.objects.exists():
+                greeting += (
+                    f"\nIt has no account yet. Make one with `{program()} createsuperuser`,"
+                    f"\nthen sign in at {url}{settings.LOGIN_URL}"
                 )
-                if empty:
-                    self.stdout.write(
-                        f"It has no account yet. Make one with `{program()} createsuperuser`,"
-                    )
-                    self.stdout.write(f"then sign in at {url}{settings.LOGIN_URL}")
-
-            node.run(roles=roles, address=address, greet=greet)
+        connections.close_all()
+        node.run_afresh(roles, greeting)
