@@ -11,10 +11,11 @@ from pathlib import Path
 
 from benchmarks import corpus, growth, importing, servers
 from benchmarks.load import warm
-from benchmarks.portals import POSTGRESQL, SQLITE, Portal, postgresql
+from benchmarks.portals import POSTGRESQL, SQLITE, Portal
 from benchmarks.rivalry import BARE, Rivalry, reading
 from benchmarks.table import Table, tell
 from benchmarks.wagtail import CACHED, DEFAULT, Wagtail
+from tests.equipment import own_postgres
 
 # In the order in which they run: first those that need pages never asked for, last those that
 # change the corpus.
@@ -49,7 +50,9 @@ class Run(ExitStack):
     def measure(self):
         options, enter = self.options, self.enter_context
         self.folder = Path(enter(tempfile.TemporaryDirectory()))
-        self.postgres = enter(postgresql()) if "postgresql" in options.databases else None
+        self.postgres = (
+            enter(own_postgres(fsync=True)) if "postgresql" in options.databases else None
+        )
         feed = corpus.feed(options.articles)
         wagtail = None
         if self.wanted(["import", *BESIDE_WAGTAIL]):

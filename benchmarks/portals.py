@@ -1,14 +1,9 @@
 """Imprimatur as `serve` starts it, on either database."""
 
-import os
-import shutil
 import sqlite3
-import subprocess
-import tempfile
 import uuid
 from contextlib import closing, contextmanager
 from functools import cached_property
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
@@ -16,29 +11,9 @@ import psycopg
 from benchmarks import corpus
 from benchmarks.client import Target, fetch
 from benchmarks.servers import Server
-from tests.equipment import INITDB, free_port
 from tests.processes import Node
 
 SQLITE, POSTGRESQL = "SQLite", "PostgreSQL"
-
-
-@contextmanager
-def postgresql():
-    """A server with PostgreSQL's own defaults, fsync included."""
-    user, port = "nobody" if os.geteuid() == 0 else None, free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.chown(folder, user or os.geteuid())
-
-        def run(program, *arguments):
-            command = [Path(INITDB).resolve().with_name(program), "-D", folder, *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "--no-sync", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale")
-        run("pg_ctl", "-o", f"-p {port} -k {folder}", "-l", f"{folder}/log", "start")
-        try:
-            yield f"postgres://postgres@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
 
 
 class Portal:

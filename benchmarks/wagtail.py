@@ -15,7 +15,7 @@ PEERS = Path(__file__).with_name(".peers")
 PYTHON = PEERS / "venv/bin/python"
 PROJECT = PEERS / "project"
 DEFAULT, CACHED = "default Wagtail", "cached Wagtail"
-TIMED_IMPORTS = 200
+TIMED_IMPORTS = 150
 
 
 class Wagtail:
@@ -23,13 +23,13 @@ class Wagtail:
     link = 'href="/report-'
 
     def __init__(self, service):
-        """Loading takes minutes, so a loaded database is kept for the next run."""
+        """A loaded database is kept for the next run."""
         _install()
         self._journal = service.newsroom.journal
         size = len(self._journal.ids)
         self._database = PEERS / f"{size}.sqlite3"
         if not self._database.exists():
-            self._load(draft := PEERS / "loading.sqlite3", size)
+            self._load("pour", draft := PEERS / "loading.sqlite3", size)
             draft.rename(self._database)
         self.articles = [Target(f"/report-{n}/", corpus.umpire(n)) for n in range(size)]
 
@@ -40,7 +40,7 @@ class Wagtail:
     def imports_per_second(self):
         """Into an empty site, which favours it."""
         size = min(TIMED_IMPORTS, len(self.articles))
-        return size / self._load(PEERS / "importing.sqlite3", size)
+        return size / self._load("publish", PEERS / "importing.sqlite3", size)
 
     def serving(self, name):
         # One thread a worker is its fastest: see docs/performance.md.
@@ -53,12 +53,14 @@ class Wagtail:
     def sitemap(self, port):
         return fetch(port, Target("/sitemap.xml", "</urlset>"))[0].body.count(b"<url>")
 
-    def _load(self, database, size):
-        """Returns the seconds spent in creating and publishing."""
+    def _load(self, way, database, size):
+        """Returns the seconds spent in loading."""
         shutil.copy(PEERS / "empty.sqlite3", database)
         heads = (self._journal.heads[id] for id in self._journal.ids[:size])
         reports = [json.loads(head.encoded("")) for head in heads]
-        return float(_run(PYTHON, "-m", "newspaper.load", on=database, input=json.dumps(reports)))
+        return float(
+            _run(PYTHON, "-m", "newspaper.load", way, on=database, input=json.dumps(reports))
+        )
 
 
 def _install():
