@@ -1,0 +1,72 @@
+"""Time and weigh `backup`, `restore` and `verify` on a large portal."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.table import tell
+from tests.equipment import own_postgres
+from tests.processes import KEY, ROOT, Node
+
+MOST_MEGABYTES = 200
+
+
+def measure(node, *arguments):
+    """What the command printed, its seconds, and its peak resident megabytes."""
+    began = time.perf_counter()
+    command = [*node.program, *map(str, arguments)]
+    with subprocess.Popen(command, env=node.environment, stdout=subprocess.PIPE, text=True) as run:
+        printed = run.stdout.read()
+        _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        sys.exit(f"`{arguments[0]}` failed. {printed}")
+    return printed, time.perf_counter() - began, usage.ru_maxrss / 1024
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.backups", description=__doc__)
+    parser.add_argument("--articles", type=int, default=100_000)
+    parser.add_argument("--data", type=Path, help="a data folder to copy, instead of a new corpus")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name, own_postgres(fsync=True) as postgres:
+        folder = Path(name)
+        archive = folder / "portal.zip"
+        original = Node(folder / "original", PORTAL_SECRET_KEY=KEY)
+        sqlite = Node(folder / "sqlite", PORTAL_SECRET_KEY=KEY)
+        postgresql = Node(folder / "postgresql", PORTAL_SECRET_KEY=KEY, DATABASE_URL=postgres)
+        if options.data:
+            shutil.copytree(options.data, original.data)
+        else:  # In a process of its own, since a child's peak memory starts at its parent's.
+            load = [sys.executable, "-m", "benchmarks.corpus", "--articles", str(options.articles)]
+            subprocess.run(load, env=original.environment, cwd=ROOT, check=True)
+        steps = [
+            ("SQLite", original, "backup", archive),
+            ("SQLite", original, "verify"),
+            ("SQLite", sqlite, "restore", archive),
+            ("SQLite, restored", sqlite, "verify"),
+            ("PostgreSQL", postgresql, "restore", archive),
+            ("PostgreSQL, restored", postgresql, "verify"),
+            ("PostgreSQL", postgresql, "backup", folder / "again.zip"),
+        ]
+        tell(f"Load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores.")
+        print("| Command | On | Seconds | Peak MB |\n|---|---|---|---|")
+        verdicts, peaks = set(), []
+        for database, node, verb, *rest in steps:
+            printed, seconds, megabytes = measure(node, verb, *rest)
+            print(f"| `{verb}` | {database} | {seconds:.0f} | {megabytes:.0f} |", flush=True)
+            peaks.append(megabytes)
+            verdicts |= {printed.strip()} if verb == "verify" else set()
+        print(f"\nThe archive has {archive.stat().st_size / 2**20:.0f} MB.", *verdicts)
+    if len(verdicts) > 1:
+        sys.exit("The restored portals differ from the original.")
+    if max(peaks) >= MOST_MEGABYTES:
+        sys.exit(f"A command took {MOST_MEGABYTES} MB or more.")
+
+
+if __name__ == "__main__":
+    main()

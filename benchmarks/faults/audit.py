@@ -1,0 +1,78 @@
+"""Holding the portal to the ledger. Each check yields its breaches."""
+
+import sqlite3
+import time
+from collections import Counter
+from contextlib import closing
+
+import psycopg
+
+from benchmarks.faults.ledger import MARK, REDIS_DOWN, SERVICE_DOWN
+
+
+class Audit:
+    def __init__(self, node, reader, ledger):
+        self.node, self.reader, self.ledger = node, reader, ledger
+        self.articles = node.articles()
+
+    def breaches(self):
+        checks = {
+            "Every story is as its decisions say": self.stories,
+            "No unapproved or withdrawn words were served": self.ledger.wrong_words,
+            "No acknowledged decision was lost": self.decisions,
+            "No answer was lost, and no item abandoned": self.answers,
+            "Nothing was stored twice": self.doubles,
+            "No request failed while the site was up": self.ledger.unexcused_failures,
+            "Readers were served through other outages": self.outages,
+            "The record verifies": self.record,
+        }
+        return {promise: list(check()) for promise, check in checks.items()}
+
+    def stories(self):
+        stored = {article["id"]: article for article in self.articles}
+        for story in self.ledger.stories:
+            if story.id not in stored:
+                if not story.retracted:  # A snapshot leaves those out.
+                    yield f"{story.id} is missing."
+                continue
+            due = {story.live.mark} if story.live and story.stopped_at > time.monotonic() else set()
+            page = self.reader.ask(stored[story.id]["url"])
+            own = {words.mark for words in story.versions}
+            if (shown := own & set(MARK.findall(page.text))) != due:
+                yield f"{story.id} shows {shown or 'nothing'} instead of {due or 'nothing'}."
+
+    def decisions(self):
+        stored = self._sql(
+            "SELECT a.key, d.verdict, d.digest FROM editorial_decision d"
+            " JOIN editorial_article a ON a.id = d.article_id WHERE d.editor_id IS NOT NULL"
+        )
+        for key, verdict, _ in set(self.ledger.decisions) - set(stored):
+            yield f"The decision to {verdict} {key} is not stored."
+
+    def answers(self):
+        for item, status in self.ledger.answers:
+            if item.status != status:
+                yield f"The service has {item.id} as {item.status}, not {status}."
+
+    def doubles(self):
+        known = Counter(story.id for story in self.ledger.stories)
+        for id in Counter(article["id"] for article in self.articles) - known:
+            yield f"{id} is one article too many."
+
+    def outages(self):
+        for of in {outage.of for outage in self.ledger.outages} & {REDIS_DOWN, SERVICE_DOWN}:
+            seconds = sum(each.ended - each.began for each in self.ledger.outages if each.of == of)
+            if seconds > 10 and not self.ledger.served_during(of):
+                yield f"No reader got a page while {of} was down."
+
+    def record(self):
+        if (result := self.node.run("verify", status=None)).returncode:
+            yield from (result.stdout + result.stderr).splitlines()
+        if "DATABASE_URL" not in self.node.settings:
+            yield from (line for (line,) in self._sql("PRAGMA integrity_check") if line != "ok")
+
+    def _sql(self, query):
+        url = self.node.settings.get("DATABASE_URL")
+        opened = psycopg.connect(url) if url else sqlite3.connect(self.node.data / "portal.sqlite3")
+        with closing(opened) as database:
+            return database.execute(query).fetchall()

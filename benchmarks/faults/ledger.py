@@ -1,0 +1,118 @@
+"""What the run knows by itself. Nothing here asks the portal what is true.
+
+Every set of words holds a mark of its own. Times are those of `time.monotonic`.
+"""
+
+import re
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from math import inf
+from typing import NamedTuple
+
+MARK = re.compile(r"MARK\d+X", re.IGNORECASE)  # A slug has it in lower case.
+COMMON_WORD = "regatta"
+
+# Faults that excuse a failed request, and outages that do not.
+SITE_DOWN, REDIS_DOWN, SERVICE_DOWN = "site", "Redis", "a service"
+
+
+@dataclass(eq=False)
+class Words:
+    mark: str
+    story: "Story"
+    approved_at: float = inf  # Just before anyone asked for that.
+    ended_at: float = inf  # Just after the portal acknowledged that.
+
+    @property
+    def title(self):
+        return f"The {COMMON_WORD} of {self.mark}"
+
+    @property
+    def text(self):
+        return f"The crews of {self.mark} were first past the buoy."
+
+
+@dataclass(eq=False)
+class Story:
+    id: str = ""  # The upstream's, else the portal's key.
+    key: str = ""
+    versions: list[Words] = field(default_factory=list)
+    live: Words | None = None  # What readers must get, once the portal has caught up.
+    stopped_at: float = inf  # An editor's hold or withdrawal, which outlasts newer words.
+    retracted: bool = False
+
+
+class Visit(NamedTuple):
+    by_reader: bool
+    path: str
+    sent: float
+    received: float
+    status: int | None
+    marks: frozenset[str]
+
+
+@dataclass
+class Outage:
+    of: str
+    began: float
+    ended: float = inf
+
+
+class Ledger:
+    def __init__(self):
+        self.stories: list[Story] = []
+        self.words: dict[str, Words] = {}
+        self.visits: list[Visit] = []
+        self.outages: list[Outage] = []
+        self.decisions: list[tuple[str, str, str]] = []  # Acknowledged: key, verdict and digest.
+        self.answers: list[tuple[object, str]] = []  # A token's item, and the status it must reach.
+        self._numbers = count(1)
+
+    def new_story(self):
+        self.stories.append(story := Story())
+        return story
+
+    def new_words(self, story):
+        words = Words(f"MARK{next(self._numbers)}X", story)
+        self.words[words.mark] = words
+        story.versions.append(words)
+        return words
+
+    def visit(self, path, sent, response, *, by_reader):
+        marks = frozenset(MARK.findall(response.text) if response else ())
+        status = response.status_code if response else None
+        self.visits.append(Visit(by_reader, path, sent, time.monotonic(), status, marks))
+
+    @contextmanager
+    def outage(self, of):
+        self.outages.append(outage := Outage(of, time.monotonic()))
+        yield
+        outage.ended = time.monotonic()
+
+    def wrong_words(self):
+        """Each time a reader got words before their approval, or after its end."""
+        for visit in self.visits:
+            for mark in visit.marks if visit.by_reader else ():
+                words = self.words[mark.upper()]
+                late = visit.sent - min(words.ended_at, words.story.stopped_at)
+                if visit.received < words.approved_at:
+                    yield f"{visit.path} showed {mark}, which nobody had approved."
+                elif late > 0 and mark.isupper():  # A slug outlives the headline that it came from.
+                    yield f"{visit.path} showed {mark} {late:.2f} s after its approval had ended."
+
+    def unexcused_failures(self):
+        for visit in self.visits:
+            if (visit.status or 500) >= 500 and not self._during(visit, SITE_DOWN):
+                yield f"{visit.path} answered {visit.status or 'nothing'} while the site was up."
+
+    def served_during(self, of):
+        pages = (visit for visit in self.visits if visit.by_reader and visit.status == 200)
+        return sum(self._during(visit, of) for visit in pages)
+
+    def _during(self, visit, of):
+        return any(
+            outage.of == of and outage.began < visit.received and visit.sent < outage.ended
+            for outage in self.outages
+        )

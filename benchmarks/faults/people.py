@@ -1,0 +1,192 @@
+"""Readers and editors, over HTTP. Each `work` is one small job."""
+
+import re
+import time
+from collections import deque
+
+import httpx
+
+from benchmarks.faults.ledger import COMMON_WORD
+from ingest.sandbox.tokens_guides import Guide
+
+PASSWORD = "an editor's password"
+PATIENCE = 120  # Seconds for which an editor tries one request again.
+LISTS = [
+    *("/", "/archive/", "/corrections/", f"/search/?q={COMMON_WORD}", "/sitemap-news.xml"),
+    *("/atom.xml", "/rss.xml", "/feed.json", "/api/v1/articles/", "/api/v1/notices/"),
+]
+STORY_PATH = re.compile(r"/articles/[\w-]+/")
+
+
+class Person:
+    def __init__(self, url, ledger, random):
+        self.ledger, self.random = ledger, random
+        self.client = httpx.Client(base_url=url, timeout=60, trust_env=False)
+
+    def ask(self, path, form=None):
+        """The response, or None if none came."""
+        sent = time.monotonic()
+        try:
+            response = self.client.request("POST" if form else "GET", path, data=form)
+        except httpx.TransportError:
+            response = None
+        self.ledger.visit(path, sent, response, by_reader=isinstance(self, Reader))
+        return response
+
+
+class Reader(Person):
+    """Comes back to stories after they have left the lists, as a bookmark would."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.bookmarks = deque(["/articles/none/"], maxlen=40)
+
+    def work(self):
+        story = self.random.choice(self.bookmarks)
+        if keys := [each.key for each in self.ledger.stories[-40:] if each.key]:
+            story = self.random.choices([story, f"/articles/{self.random.choice(keys)}/"], [4, 1])[
+                0
+            ]
+        paths = [self.random.choice(LISTS), story, f"{story}record/", f"/api/v1{story}"]
+        if response := self.ask(self.random.choices(paths, [4, 4, 1, 1])[0]):
+            for path in STORY_PATH.findall(response.text)[:3]:
+                if path not in self.bookmarks:
+                    self.bookmarks.append(path)
+
+
+class Editor(Person):
+    """Sends a form again until an answer comes, as a person would."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.published = []
+
+    def sign_in(self, name):
+        self.get("/accounts/login/")
+        assert self.post("/accounts/login/", login=name, password=PASSWORD)[0].status_code == 302
+        return self
+
+    def get(self, path):
+        return self._insist(path, None)[0].text
+
+    def post(self, path, **form):
+        """The response, and whether an earlier try may have been carried out."""
+        return self._insist(path, form | {"csrfmiddlewaretoken": self.client.cookies["csrftoken"]})
+
+    def find(self, story):
+        """Whether the desk has it yet."""
+        listed = self.get(f"/desk/?tab=all&q={story.id}")
+        if found := re.search(r'name="article" value="(\w+):', listed):
+            story.key = found[1]
+        return bool(found)
+
+    def write(self, story):
+        words = self.ledger.new_words(story)
+        path = f"/desk/articles/{story.key}/edit/" if story.key else "/desk/write/"
+        hidden = dict(re.findall(r'name="(digest|ticket)" value="([^"]*)"', self.get(path)))
+        copy = {"title": words.title, "summary": words.text, "markdown": words.text}
+        response, _ = self.post(path, **hidden, **copy)
+        assert response.status_code == 302, f"Saving {words.mark} gave {response.status_code}."
+        story.key = response.headers["Location"].split("/")[-2]
+        story.id = story.id or story.key
+
+    def review(self, story):
+        """Publish or reject its latest words."""
+        words = story.versions[-1]
+        if self.random.random() < 0.3:
+            self.decide(story, "reject")
+            return
+        words.approved_at = time.monotonic()
+        self.decide(story, "publish")
+        if story.live:
+            story.live.ended_at = time.monotonic()
+        else:
+            self.published.append(story)
+        story.live = words
+
+    def follow_up(self):
+        """Edit or withdraw one of the last few stories that this editor published."""
+        story = self.random.choice(self.published[-5:])
+        if self.random.random() < 0.5:
+            self.write(story)
+            self.review(story)
+        else:
+            self.published.remove(story)
+            self.stop(story, "withdraw")
+
+    def stop(self, story, verdict):
+        self.decide(story, verdict, note="The race was not rowed.")
+        story.stopped_at = time.monotonic()
+
+    def decide(self, story, verdict, **form):
+        page, doubted = f"/desk/articles/{story.key}/", []
+        while True:
+            digest = re.search(r"<dt>Digest</dt><dd><code>(\w+)", self.get(page))[1]
+            response, repeated = self.post(f"{page}{verdict}/", digest=digest, **form)
+            doubted += [digest] * repeated
+            if response.headers.get("Location") == page:
+                self.ledger.decisions.append((story.key, verdict, digest))
+                return
+            if doubted and re.search("(approved|rejected|held) already", response.text):
+                return  # Only the reply was lost. The story's state will show that.
+            stale = "The words have changed" in response.text
+            assert stale, f"To {verdict} {story.id} gave {response.status_code}."
+
+    def _insist(self, path, form):
+        deadline, repeated = time.monotonic() + PATIENCE, False
+        while not (response := self.ask(path, form)) or response.status_code >= 500:
+            assert time.monotonic() < deadline, f"{path} has failed for {PATIENCE} seconds."
+            repeated = True
+            time.sleep(0.2)
+        return response, repeated
+
+
+class StoryEditor(Editor):
+    """Writes stories, and now and then stops one of the feed's."""
+
+    def __init__(self, *arguments, publisher):
+        super().__init__(*arguments)
+        self.publisher = publisher
+
+    def work(self):
+        chance = self.random.random()
+        if chance < 0.15:
+            with self.publisher.lock:
+                story = self.random.choice(self.publisher.standing[-15:])
+            if story.stopped_at > time.monotonic() and self.find(story):
+                self.stop(story, self.random.choice(["hold", "withdraw"]))
+        elif chance < 0.6 and self.published:
+            self.follow_up()
+        else:
+            self.write(story := self.ledger.new_story())
+            self.review(story)
+
+
+class TokenEditor(Editor):
+    """Keeps one token's queue filled, and decides on whatever the portal pulls from it."""
+
+    def __init__(self, *arguments, service, token):
+        super().__init__(*arguments)
+        self.service, self.token = service, token
+        self.undecided = []
+
+    def work(self):
+        while len(self.undecided) < 3:
+            words = self.ledger.new_words(story := self.ledger.new_story())
+            story.id = f"cti_{words.mark[4:-1]}_item"
+            guide = Guide(words.title, words.text, [], "Enjoy the water.")
+            self.undecided.append((story, self.service.offer(guide, token=self.token, id=story.id)))
+        self.decide_next()
+        if self.published and self.random.random() < 0.2:
+            self.follow_up()
+
+    def decide_next(self):
+        """Returns whether all are decided."""
+        for story, item in self.undecided[:1]:
+            if item.sends and self.find(story):
+                self.review(story)
+                self.ledger.answers.append((item, "used" if story.live else "rejected"))
+                self.undecided.pop(0)
+            else:
+                assert item.status != "abandoned", f"The service abandoned {item.id}."
+        return not self.undecided

@@ -1,0 +1,87 @@
+"""The feed's side: a publisher who keeps releasing, correcting and retracting."""
+
+import threading
+import time
+
+from benchmarks.faults.ledger import Story, Words
+from ingest.sandbox.feed import FeedService
+
+FIRST_STORIES = 40
+
+
+class Publisher(FeedService):
+    def __init__(self, ledger, random):
+        super().__init__(page_size=10)  # So that faults fall between a snapshot's pages too.
+        self.ledger, self.random = ledger, random
+        self.standing: list[Story] = []  # Those that may still change.
+        self.acknowledged = 0  # The portal has asked for what follows this many versions.
+        self._ending: list[tuple[int, Words]] = []  # With the length of the journal that says so.
+        self._issued = []
+        self.answered = threading.Event()
+        for _ in range(FIRST_STORIES):
+            self._begin()
+
+    @property
+    def caught_up(self):
+        return self.acknowledged == len(self.newsroom.journal.entries)
+
+    def work(self):
+        verbs = [self._begin, self._correct, self._recall, self._retract, self._replay]
+        with self.lock:
+            self.random.choices(verbs, [5, 4, 2, 2, 1])[0]()
+
+    def handle(self, request):
+        self.answered.set()
+        return super().handle(request)
+
+    def _changes(self, feed, cursor):
+        """A cursor is saved with its changes, so sending one acknowledges all before it."""
+        self.acknowledged = max(self.acknowledged, cursor.journal)
+        while self._ending and self._ending[0][0] <= cursor.journal:
+            self._ending.pop(0)[1].ended_at = time.monotonic()
+        return super()._changes(feed, cursor)
+
+    def _begin(self):
+        story = self.ledger.new_story()
+        public = self.random.random() < 0.7
+        send = self.newsroom.publish if public else self.newsroom.release
+        self._issue(story, send(**self._new_words(story)), public=public)
+        self.standing.append(story)
+
+    def _correct(self):
+        """New words for a public story, and approval for a private one's latest."""
+        story = self._recent()
+        if story.live:
+            version = self.newsroom.correct(story.id, **self._new_words(story))
+        else:
+            version = self.newsroom.approve(story.id)
+        self._issue(story, version, public=True)
+
+    def _recall(self):
+        story = self._recent()
+        version = self.newsroom.correct(story.id, review=True, **self._new_words(story))
+        self._issue(story, version, public=False)
+
+    def _retract(self):
+        self.standing.remove(story := self._recent())
+        story.retracted = True
+        self._issue(story, self.newsroom.retract(story.id), public=False)
+
+    def _replay(self):
+        self.newsroom.replay(self.random.choice(self._issued))
+
+    def _recent(self):
+        return self.random.choice(self.standing[-15:])
+
+    def _new_words(self, story):
+        words = self.ledger.new_words(story)
+        texts = dict.fromkeys(["summary", "search_description", "body_text"], words.text)
+        return {"title": words.title, **texts}
+
+    def _issue(self, story, version, *, public):
+        self._issued.append(version)
+        if story.live:
+            self._ending.append((len(self.newsroom.journal.entries), story.live))
+        story.id, story.live = version.id, story.versions[-1] if public else None
+        if story.live:
+            story.live.approved_at = time.monotonic()
