@@ -5,8 +5,10 @@ import logging
 import logging.config
 import re
 from datetime import UTC, datetime
+from typing import Any
 
 from django.conf import settings
+from django.db import OperationalError
 
 # Whatever is logged, and by whom, these parts of it are left out.
 SECRETS = [
@@ -29,6 +31,13 @@ class Formatter(logging.Formatter):
     def __init__(self, *, as_json: bool) -> None:
         super().__init__()
         self.as_json = as_json
+
+    def formatException(self, info: Any) -> str:  # noqa: N802
+        if isinstance(
+            info[1], OperationalError
+        ):  # An outage, met each second: no code is at fault.
+            return f"The database failed: {info[1]}"
+        return super().formatException(info)
 
     def format(self, record: logging.LogRecord) -> str:
         fields = {

@@ -1,5 +1,6 @@
 """The worker process. Its tasks mostly wait on the network, so they run in threads."""
 
+import os
 import sys
 from typing import Any
 
@@ -26,6 +27,7 @@ if __name__ == "__main__":
     follow_supervisor()
     start_logging()
     django.setup()
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load every page's code.
     worker = app.WorkController(
         consumer_cls=Consumer, without_gossip=True, without_heartbeat=True, without_mingle=True
     )
