@@ -12,7 +12,7 @@ from editorial import markup
 from editorial.errors import Refused
 from editorial.manuscripts import Submission
 from editorial.words import Words, printable
-from ingest.tokens import wire
+from ingest.tokens import transcript, wire
 
 LONGEST_TITLE = 300
 LONGEST_SUMMARY = 240
@@ -36,15 +36,18 @@ def read(item_id: str, raw: str) -> Submission:
         raise Unreadable("Its title is empty.")
     if len(title) > LONGEST_TITLE:
         raise Unreadable(f"Its title is longer than {LONGEST_TITLE} characters.")
-    if len(content.rendered.markdown) > markup.LONGEST_MARKDOWN:
+    markdown = printable(content.rendered.markdown or "")
+    if len(markdown) > markup.LONGEST_MARKDOWN:
         raise Unreadable(f"Its Markdown is longer than {markup.LONGEST_MARKDOWN:,} characters.")
     if not content.rendered.html.strip():
         raise Unreadable("Its text is empty.")
     try:  # The generator writes no links of its own, so each one is an offer.
         body = markup.from_html(content.rendered.html, title=title, sponsored=True)
-        markdown = markup.without_headline(printable(content.rendered.markdown), title)
+        markdown = markup.without_headline(markdown, title)
     except Refused as refusal:
         raise Unreadable(str(refusal)) from None
+    if not markdown.strip():
+        markdown = transcript.markdown_of(body)
     words = Words(title=title, summary=_opening(body), body=body, ai_assisted=True)
     slug = content.post.slug_suggestion
     return Submission(

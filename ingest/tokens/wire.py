@@ -33,7 +33,7 @@ class Post(Struct, rename="camel"):
 
 class Rendered(Struct):
     html: str
-    markdown: str
+    markdown: str | None = None
 
 
 class Content(Struct):

@@ -49,7 +49,7 @@ def test_twins_are_refused_with_their_keys(editor):
         ({"id": "\udcff"}, "control character"),
         ({"editor": "nobody"}, "no account"),
         ({"editor": "writer"}, "no role"),
-        ({"verb": "withdraw"}, "needs an explanation"),
+        ({"verb": "withdraw"}, "never been public"),
     ],
 )
 def test_a_refusal_names_its_cause_and_records_nothing(editor, writer, change, message):

@@ -60,6 +60,17 @@ def test_html_is_sanitised_and_the_slug_is_not_trusted(service, token, editor):
     assert Publication.objects.get().slug == "admin-b"
 
 
+@pytest.mark.parametrize("markdown", [None, " ", "# Grips\n"])
+def test_an_item_with_no_markdown_can_still_be_edited(service, token, markdown):
+    item = service.offer("Grips")
+    item.fields["rendered"]["html"] += "<ul><li>5 * 2 * [x]</li><li>R&amp;D</li></ul><p>End.</p>"
+    item.fields["rendered"]["markdown"] = markdown
+    sync(token)
+    words = article_of(item).latest
+    again = markup.from_markdown(words.markdown, sponsored=True)
+    assert again.replace("\n", "") == words.body.replace("\n", "")
+
+
 @pytest.mark.parametrize("reason", SPOILT)
 def test_an_unreadable_item_is_kept_raw_until_it_is_rejected(service, token, editor, reason):
     item, following = service.offer("Grips"), service.offer("The next one")
