@@ -46,8 +46,10 @@ FAULTS = {
 }
 
 feeds = st.sampled_from(FEEDS)
+faults = st.sampled_from([*FAULTS])
 places = st.integers(0, MOST_STORIES - 1)
 competitions = st.sampled_from(COMPETITIONS)
+coverages = st.sampled_from([*([one] for one in COMPETITIONS), COMPETITIONS[1:], []])
 # Which feeds are polled straight after a step. Left to chance, too few steps would show.
 polls = st.sampled_from([FEEDS, FEEDS, FEEDS[:1], FEEDS[1:], ()])
 changes = st.sampled_from(
@@ -67,7 +69,8 @@ class FeedMachine(RuleBasedStateMachine):
         self.stack.enter_context(mock.patch.object(http, "decode", self.read_along))
         self.stack.enter_context(mock.patch.object(timezone, "now", self.now))
         self.service = FeedService(feed=FEEDS[0], page_size=2, clock=self.now)
-        self.stack.enter_context(self.service).add_feed(FEEDS[1], competitions=COMPETITIONS[:2])
+        self.stack.enter_context(self.service).add_feed(FEEDS[1], competitions=COMPETITIONS[1:2])
+        self.service.cover(FEEDS[0], competitions=COMPETITIONS[:2])
         self.newsroom = self.service.newsroom
         self.model, self.reader = Model(FEEDS, self.now), Reader()
         for feed in FEEDS:
@@ -150,11 +153,12 @@ class FeedMachine(RuleBasedStateMachine):
         if (story := self.story(place)).status == "published":
             self.issued(self.newsroom.move(story.id, Named(competition, "An open")), then)
 
-    @rule(feed=feeds, covered=st.sets(competitions, max_size=2), then=polls)
-    def change_coverage(self, feed, covered, then):
-        self.service.cover(feed, competitions=covered)
-        for polled in then:
-            self.poll(polled)
+    @rule(covered=st.dictionaries(feeds, coverages, min_size=1), then=polls)
+    def change_coverage(self, covered, then):
+        for feed, selection in covered.items():
+            self.service.cover(feed, competitions=selection)
+        for feed in then:
+            self.poll(feed)
 
     @rule(back=st.integers(0, 9), then=polls)
     def replay(self, back, then):
@@ -166,6 +170,10 @@ class FeedMachine(RuleBasedStateMachine):
     @rule(place=places, breach=st.sampled_from(["contradict", "reuse_decision"]), then=polls)
     def break_the_contract(self, place, breach, then):
         story = self.story(place)
+        known = self.model.stories.get(story.id)
+        # Whether a copy from an abandoned snapshot counts as seen is the portal's to choose.
+        if not known or Copy.of(msgspec.to_builtins(story)) not in {known.copy, *known.rivals}:
+            return
         if breach == "contradict" or story.publisher_delivery.publication_decision_id:
             self.misled.add(story.id)
             self.issued(getattr(self.newsroom, breach)(story.id, **self.words()), then)
@@ -175,14 +183,16 @@ class FeedMachine(RuleBasedStateMachine):
         result = sync(feed)
         assert result.caught_up, result.summary
 
-    @rule(feed=feeds)
+    @rule(feed=feeds, fault=faults, size=st.integers(1, 2))
+    def interrupted_snapshot(self, feed, fault, size):
+        self.service.page_size = size
+        self.failing_poll(feed, True, fault, 1)
+
     def start_snapshot(self, feed):
         connections.start_snapshot(connection=Connection.objects.get(name=feed), by=OPERATOR)
         self.model.restart(feed)
 
-    @rule(
-        feed=feeds, afresh=st.booleans(), fault=st.sampled_from([*FAULTS]), after=st.integers(0, 2)
-    )
+    @rule(feed=feeds, afresh=st.booleans(), fault=faults, after=st.integers(0, 2))
     def failing_poll(self, feed, afresh, fault, after):
         if afresh:
             self.start_snapshot(feed)
@@ -269,5 +279,5 @@ class FeedMachine(RuleBasedStateMachine):
 def test_readers_see_just_what_the_model_allows_after_every_step(editor):
     run_state_machine_as_test(
         lambda: FeedMachine(editor),
-        settings=settings(max_examples=12, stateful_step_count=25, phases=[Phase.generate]),
+        settings=settings(max_examples=15, stateful_step_count=25, phases=[Phase.generate]),
     )
