@@ -60,7 +60,9 @@ def check(connection: Connection, secret: str) -> None:
     connection.full_clean()
     faults = _option_faults(connection)
     if not secret.isascii() or not secret.isprintable() or len(secret) > LONGEST_SECRET:
-        faults["secret"] = "A secret is one line of plain ASCII characters."
+        faults["secret"] = (
+            f"A secret is one line of plain ASCII, {LONGEST_SECRET:,} characters at most."
+        )
     elif not secret and not (stored and stored.url == connection.url):
         faults["secret"] = "Type the secret. It must be typed again whenever the URL changes."
     if stored and stored.kind != connection.kind:

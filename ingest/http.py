@@ -24,6 +24,7 @@ T = TypeVar("T")
 CONNECT_SECONDS = 5
 TOTAL_SECONDS = 20
 LARGEST_REPLY = 32 * 2**20
+MOST_VALUES = 2_000_000
 LONGEST_WAIT = 2 * 24 * 3600  # No quota lasts longer, and a wild date must not end polling.
 
 _starting = threading.Lock()
@@ -77,7 +78,14 @@ def request(
     return reply
 
 
+def require_modest(body: bytes) -> None:
+    """Decoded, a reply of nothing but tiny values would take fifty times its size."""
+    if len(body) > MOST_VALUES and sum(map(body.count, b",[{")) > MOST_VALUES:
+        raise UpstreamError(f"The service's reply holds more than {MOST_VALUES:,} values.")
+
+
 def decode(body: bytes, type: type[T]) -> T:
+    require_modest(body)
     try:
         return msgspec.json.decode(body, type=type)
     except msgspec.ValidationError as error:

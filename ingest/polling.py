@@ -10,7 +10,7 @@ from types import ModuleType
 from django.utils import timezone
 from msgspec import Struct
 
-from editorial import publishing
+from editorial import disk, publishing
 from editorial.words import printable
 from ingest.alerts import close_alerts, raise_alert
 from ingest.errors import Advice, UpstreamError
@@ -61,11 +61,7 @@ def run(connection: Connection, progress: Progress = lambda line: None) -> Pass:
         except UpstreamError as error:
             result = _failed(connection, error, started)
         except Exception as error:
-            log.exception("Polling %s failed", connection)
-            fault = UpstreamError(f"The portal itself failed: {error}", Advice.RETRY)
-            result = _failed(
-                connection, fault.reworded(str(fault), "See the worker's log."), started
-            )
+            result = _failed(connection, _own_fault(connection, error), started)
         else:
             _succeeded(connection, result, started)
     publishing.settle_due()
@@ -75,6 +71,15 @@ def run(connection: Connection, progress: Progress = lambda line: None) -> Pass:
 def wake(connection: Connection) -> None:
     """Have the next tick poll it."""
     connection.update(next_poll_at=timezone.now())
+
+
+def _own_fault(connection: Connection, error: Exception) -> UpstreamError:
+    if disk.is_full(error):
+        cause, next_step = disk.FULL, "Polling goes on by itself once there is room."
+    else:
+        log.exception("Polling %s failed", connection)
+        cause, next_step = f"The portal itself failed: {error}", "See the worker's log."
+    return UpstreamError(cause, Advice.RETRY).reworded(cause, next_step)
 
 
 def _succeeded(connection: Connection, result: Pass, started: datetime) -> None:

@@ -15,6 +15,7 @@ from django.core.management.base import SystemCheckError
 from django.db import DatabaseError
 
 import portal
+from editorial import disk
 
 ACCOUNT_VERBS = ("changepassword", "createsuperuser")
 SERVERS = ("demo", "serve")  # These prepare the database themselves, once they have their port.
@@ -113,5 +114,7 @@ def program() -> str:
 def explain(error: Exception) -> str:
     if isinstance(error, SystemCheckError):
         return str(error)  # A report, which `check` was asked for.
+    if disk.is_full(error):
+        return disk.FULL
     cause = " ".join(str(error).removeprefix("Error: ").split()) or type(error).__name__
     return f"The database failed: {cause}" if isinstance(error, DatabaseError) else cause

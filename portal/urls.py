@@ -14,3 +14,4 @@ urlpatterns = [
 ]
 
 handler404 = "editorial.public.routes.not_found"
+handler500 = "portal.failures.server_error"

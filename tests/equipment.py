@@ -29,6 +29,7 @@ NEEDS = {
     "browser": ("Chromium", CHROMIUM),
     "examples": ("the contracts' examples", EXAMPLES.is_dir()),
     "postgres_url": ("PostgreSQL", GIVEN_POSTGRES or INITDB),
+    "prlimit": ("Linux's prlimit", shutil.which("prlimit")),
     "redis_url": ("Redis", shutil.which("redis-server")),
 }
 left_out = Counter()

@@ -37,6 +37,9 @@ class Processes:
         self.feed.answered.wait(PATIENCE)
         time.sleep(self.random.uniform(0, 0.04))
         self._kill(eventually(lambda: self.server.child("worker")))
+        self.feed.answered.clear()
+        self.feed.answered.wait(PATIENCE)
+        time.sleep(1)  # Or the next kill would fall on its first page, and none would be stored.
 
     def kill_beat(self):
         self._kill(eventually(lambda: self.server.child("beat")))

@@ -18,6 +18,14 @@ LISTS = [
 STORY_PATH = re.compile(r"/articles/[\w-]+/")
 
 
+def hire(node):
+    """Make the account that every `Editor` signs in with."""
+    node.python(
+        "from django.contrib.auth.models import User;"
+        f"User.objects.create_superuser('editor', password={PASSWORD!r})"
+    )
+
+
 class Person:
     def __init__(self, url, ledger, random):
         self.ledger, self.random = ledger, random
@@ -61,9 +69,11 @@ class Editor(Person):
         super().__init__(*arguments)
         self.published = []
 
-    def sign_in(self, name):
+    def sign_in(self):
         self.get("/accounts/login/")
-        assert self.post("/accounts/login/", login=name, password=PASSWORD)[0].status_code == 302
+        assert (
+            self.post("/accounts/login/", login="editor", password=PASSWORD)[0].status_code == 302
+        )
         return self
 
     def get(self, path):
@@ -73,12 +83,14 @@ class Editor(Person):
         """The response, and whether an earlier try may have been carried out."""
         return self._insist(path, form | {"csrfmiddlewaretoken": self.client.cookies["csrftoken"]})
 
+    def key_of(self, id):
+        """Empty until the desk has it."""
+        found = re.search(r'name="article" value="(\w+):', self.get(f"/desk/?tab=all&q={id}"))
+        return found[1] if found else ""
+
     def find(self, story):
-        """Whether the desk has it yet."""
-        listed = self.get(f"/desk/?tab=all&q={story.id}")
-        if found := re.search(r'name="article" value="(\w+):', listed):
-            story.key = found[1]
-        return bool(found)
+        story.key = self.key_of(story.id)
+        return bool(story.key)
 
     def write(self, story):
         words = self.ledger.new_words(story)

@@ -34,6 +34,11 @@ class Publisher(FeedService):
         self.answered.set()
         return super().handle(request)
 
+    def _snapshot(self, feed, cursor):
+        """It leaves retracted stories out, so an earlier version replayed would pass for news."""
+        self._issued.clear()
+        return super()._snapshot(feed, cursor)
+
     def _changes(self, feed, cursor):
         """A cursor is saved with its changes, so sending one acknowledges all before it."""
         self.acknowledged = max(self.acknowledged, cursor.journal)
@@ -68,7 +73,8 @@ class Publisher(FeedService):
         self._issue(story, self.newsroom.retract(story.id), public=False)
 
     def _replay(self):
-        self.newsroom.replay(self.random.choice(self._issued))
+        if self._issued:
+            self.newsroom.replay(self.random.choice(self._issued))
 
     def _recent(self):
         return self.random.choice(self.standing[-15:])

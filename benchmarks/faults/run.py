@@ -12,7 +12,7 @@ from random import Random
 from benchmarks.faults import havoc
 from benchmarks.faults.audit import Audit
 from benchmarks.faults.ledger import REDIS_DOWN, SERVICE_DOWN, Ledger
-from benchmarks.faults.people import PASSWORD, Reader, StoryEditor, TokenEditor
+from benchmarks.faults.people import Reader, StoryEditor, TokenEditor, hire
 from benchmarks.faults.publisher import Publisher
 from benchmarks.table import tell
 from ingest.sandbox.tokens import Tokens
@@ -52,10 +52,7 @@ class Run(ExitStack):
         for way, token in queues.items():
             options = ["--url", tokens.url, "--every", 1, way]
             node.run("connect", "tokens", way.strip("-"), *options, input=token)
-        node.python(
-            "from django.contrib.auth.models import User;"
-            f"User.objects.create_superuser('editor', password={PASSWORD!r})"
-        )
+        hire(node)
         server = node.serve()
         self.lanes.append(havoc.Processes(node, server, feed, ledger, self.random("processes")))
         self.lanes[-1].wait_for_the_web()
@@ -64,9 +61,9 @@ class Run(ExitStack):
             return role(server.url, ledger, self.random(name), **more)
 
         self.readers = [person(Reader, f"reader {number}") for number in range(3)]
-        self.story_editor = person(StoryEditor, "stories", publisher=feed).sign_in("editor")
+        self.story_editor = person(StoryEditor, "stories", publisher=feed).sign_in()
         self.token_editors = [
-            person(TokenEditor, way, service=tokens, token=token).sign_in("editor")
+            person(TokenEditor, way, service=tokens, token=token).sign_in()
             for way, token in queues.items()
         ]
 

@@ -34,6 +34,7 @@ class Client:
                 error.next_step = "Check the address and the token's id, and connect it again."
             raise
         try:
+            http.require_modest(body)
             deliveries = wire.deliveries(body, batch=batch)
         except UpstreamError as error:  # The contract names no status for its errors.
             raise error.reworded(f"{error}{self._complaint(body)}") from None

@@ -68,6 +68,8 @@ def _load(archive: zipfile.ZipFile, manifest: Manifest, schema: Apps) -> None:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(known.values())):
             cursor.execute(statement)
         cursor.execute(f"UPDATE {Site._meta.db_table} SET closed = TRUE")
+    # First, since PostgreSQL plans its checks of the references by them too.
+    bulk.refresh_statistics(*(known[name] for name in manifest.tables))
     connection.check_constraints()
 
 
@@ -80,20 +82,28 @@ def _load_table(archive: zipfile.ZipFile, model: type[models.Model], table: Tabl
         for place, column in enumerate(table.columns)
         if isinstance(fields[column], AS_TEXT)
     }
-    columns = ", ".join(map(connection.ops.quote_name, table.columns))
-    sql = (
-        f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
-    )
     loaded = 0
-    with archive.open(member(model._meta.db_table)) as file, connection.cursor() as cursor:
+    with archive.open(member(model._meta.db_table)) as file:
         while lines := file.readlines(BYTES_AT_ONCE):
             rows = [msgspec.json.decode(line) for line in lines]
             for row in rows:
                 for place, read in readers.items():
                     row[place] = read(row[place])
-            cursor.executemany(sql, rows)
+            _insert(model._meta.db_table, table.columns, rows)
             loaded += len(rows)
     return loaded
+
+
+def _insert(table: str, columns: list[str], rows: list[Any]) -> None:
+    target = f"{table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            blanks = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({blanks})", rows)
 
 
 def _reader(field: Any) -> Callable[[Any], Any]:

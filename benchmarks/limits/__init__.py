@@ -1,0 +1,1 @@
+"""Each stated limit, tried at its value and just past it. See docs/reliability.md."""

@@ -1,0 +1,68 @@
+"""Try each limit at its value and just past it, under a cap on memory and time."""
+
+import argparse
+import html
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+
+import psutil
+
+from benchmarks.limits import imports, pages, services
+from benchmarks.limits.bench import MB, Bench
+
+LIMITS = [*pages.LIMITS, *imports.LIMITS, *services.LIMITS]
+SECONDS_CAP = 30
+
+
+def largest_process():
+    """Resident bytes."""
+    sizes = [0]
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            sizes.append(process.memory_info().rss)
+    return max(sizes)
+
+
+def measure(bench, limit, size):
+    began, peak = time.perf_counter(), 0
+    with ThreadPoolExecutor(1) as pool:
+        attempt = pool.submit(limit.attempt, bench, size)
+        while not wait([attempt], 0.03).done:
+            peak = max(peak, largest_process())
+    return attempt.result(), time.perf_counter() - began, max(peak, largest_process())
+
+
+def holds(bench, limit):
+    at, at_seconds, at_peak = measure(bench, limit, limit.value)
+    past, past_seconds, past_peak = measure(bench, limit, limit.past or limit.value + 1)
+    faults = {
+        f"Refused at its value: {at.said[:200]!r}.": not at.accepted,
+        "Accepted past it.": past.accepted,
+        f"No reason given: {past.said[:200]!r}.": limit.refusal not in html.unescape(past.said),
+        f"Slower than {SECONDS_CAP} s.": max(at_seconds, past_seconds) > SECONDS_CAP,
+    }
+    verdict = " ".join(fault for fault, found in faults.items() if found)
+    figures = f"{at_seconds:.1f} | {past_seconds:.1f} | {max(at_peak, past_peak) / MB:.0f}"
+    print(f"| {limit.name} | {limit.value:,} | {figures} | {verdict or 'Holds'} |", flush=True)
+    return not verdict
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.limits", description=__doc__)
+    parser.add_argument("--postgresql", action="store_true", help="instead of SQLite")
+    parser.add_argument("--only", default="", metavar="WORD", help="limits with this in their name")
+    options = parser.parse_args()
+    if not (chosen := [limit for limit in LIMITS if options.only.lower() in limit.name.lower()]):
+        parser.error("no limit has that in its name")
+    with Bench() as bench:
+        bench.set_up(postgresql=options.postgresql)
+        print("| Limit | Value | Seconds at it | Seconds past it | Largest process, MB | |")
+        print("|---|---|---|---|---|---|")
+        held = [holds(bench, limit) for limit in chosen]
+        bench.node.run("verify")
+    sys.exit(not all(held))
+
+
+main()

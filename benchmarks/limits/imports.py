@@ -1,0 +1,47 @@
+"""Lists of sources, through `sources import --preview`."""
+
+import zipfile
+
+import openpyxl
+
+from benchmarks.limits.bench import MB, Limit
+
+
+def preview(bench, path):
+    return bench.command("sources", "sites", "import", path, "--preview")
+
+
+def listing(bench, text):
+    (path := bench.folder / "sites.csv").write_text(text)
+    return preview(bench, path)
+
+
+def rows(bench, number):
+    return listing(bench, "".join(f"club{each}.example.org\n" for each in range(number)))
+
+
+def size(bench, bytes):
+    lines = "".join(f"club{each}.example.org,{'note ' * 200}\n" for each in range(5000))
+    return listing(bench, lines.ljust(bytes, "\n"))
+
+
+def workbook(bench, unpacked):
+    book, path = openpyxl.Workbook(), bench.folder / "sites.xlsx"
+    book.active.append(["club.example.org"])
+    book.save(path)
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("padding", bytes(unpacked - sum(p.file_size for p in archive.infolist())))
+    return preview(bench, path)
+
+
+def address(bench, length):
+    url = f"https://club{length}.example.org/".ljust(length, "a")
+    return bench.command("sources", "sites", "add", url)
+
+
+LIMITS = [
+    Limit("List of sources, bytes", 5 * MB, size, "larger than 5 MB"),
+    Limit("List of sources, rows", 5000, rows, "more than 5,000 rows"),
+    Limit("Workbook once unpacked, bytes", 50 * MB, workbook, "more than 50 MB"),
+    Limit("A source's address", 2048, address, "2,048"),
+]

@@ -1,0 +1,87 @@
+"""What readers and editors send, over HTTP."""
+
+import re
+from functools import partial
+from io import BytesIO
+
+from PIL import Image
+
+from benchmarks.limits.bench import MB, Limit, Outcome, prose
+
+PICKED = re.compile(r'name="article" value="(\w+:\w+)"')
+
+
+def write(bench, image=b"", **fields):
+    copy = {"title": "Quay news", "markdown": "It is open.", "image_alt": "The quay"} | fields
+    return bench.post("/desk/write/", {"image": image} if image else {"none": b""}, **copy)
+
+
+def field(name, bench, length):
+    return write(bench, **{name: prose(length)})
+
+
+def markdown(make, bench, number):
+    return write(bench, markdown=make(number))
+
+
+def tags(bench, number):
+    return write(bench, tags=",".join(f"tag {each}" for each in range(number)))
+
+
+def picture(pixels):
+    Image.new("RGBA", (10_000, -(-pixels // 10_000)), "#0808").save(png := BytesIO(), "PNG")
+    return png.getvalue()
+
+
+def request(bench, size):
+    """To a page that takes no POST, so that only the size can be refused."""
+    response = bench.editor.client.post("/", content=bytes(size))
+    return Outcome(response.status_code == 405, f"{response.status_code} {response.text}")
+
+
+def public_articles(bench, number):
+    pages = (
+        bench.get(f"/desk/?tab=public&page={page}").said for page in range(1, number // 50 + 2)
+    )
+    return [each for page in pages for each in PICKED.findall(page)][:number]
+
+
+def note(bench, length):
+    key, digest = public_articles(bench, 1)[0].split(":")
+    return bench.post(f"/desk/articles/{key}/withdraw/", digest=digest, note=prose(length))
+
+
+def bulk(bench, number):
+    picked = public_articles(bench, number)
+    said = bench.post("/desk/bulk/", article=picked, verb="hold", confirmed="on").said
+    return Outcome(f"Held: {number} articles" in said, said)
+
+
+def desk_search(bench, length):
+    said = bench.get(f"/desk/?q={prose(length)}").said
+    return Outcome(said.startswith("200") and "at most" not in said, said)
+
+
+FIELDS = {
+    **{"title": 500, "markdown": 200_000, "summary": 2000, "search_description": 500},
+    **{"byline": 200, "section": 80, "image_alt": 500, "image_credit": 200},
+}
+LIMITS = [
+    Limit("Page number", 500, lambda b, n: b.get(f"/archive/?page={n}"), "from 1 to 500"),
+    Limit("Search", 200, lambda b, n: b.get(f"/search/?q={prose(n)}"), "200 characters"),
+    Limit("Search on the desk", 300, desk_search, "at most 300 characters"),
+    Limit("Request, bytes", 32 * MB, request, "the limit is 32 MB"),
+    Limit("Image, bytes", 20 * MB, lambda b, n: write(b, picture(1).ljust(n)), "larger than 20 MB"),
+    Limit("Image, pixels", 50 * 10**6, lambda b, n: write(b, picture(n)), "than 50 megapixels"),
+    *(
+        Limit(f"Story, {name}", most, partial(field, name), f"Use {most:,} characters at most")
+        for name, most in FIELDS.items()
+    ),
+    Limit("Story, tags", 30, tags, "30 tags at most"),
+    Limit("Story, a tag", 80, partial(field, "tags"), "up to 80 characters"),
+    Limit("Story, nesting", 40, partial(markdown, lambda n: ">" * n + " Deep"), "than 40 deep"),
+    Limit("Story, brackets", 10_000, partial(markdown, lambda n: "[" * n), "10,000 square"),
+    Limit("Story, paragraphs", 50_000, partial(markdown, lambda n: "a\n\n" * n), "than 50,000"),
+    Limit("Note", 2000, note, "at most 2000 characters"),
+    Limit("Articles in one bulk decision", 100, bulk, "from 1 to 100 articles"),
+]

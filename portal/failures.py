@@ -1,0 +1,15 @@
+"""The page for an error that no view expected."""
+
+import sys
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.views import defaults
+
+from editorial import disk
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if disk.is_full(sys.exception()):
+        return HttpResponse(render_to_string("507.html"), status=507)
+    return defaults.server_error(request)
