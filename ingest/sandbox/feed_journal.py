@@ -31,7 +31,9 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     def encoded(self, feed: str) -> bytes:
         # A quotation mark inside a string is escaped, so no article's words can match this.
         blank = f'"feed_id":"{ANY_FEED}"'.encode()
-        return zlib.decompress(self.packed).replace(blank, b'"feed_id":' + msgspec.json.encode(feed))
+        return zlib.decompress(self.packed).replace(
+            blank, b'"feed_id":' + msgspec.json.encode(feed)
+        )
 
 
 @dataclass(frozen=True)

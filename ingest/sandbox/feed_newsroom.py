@@ -131,7 +131,9 @@ class Newsroom:
         """Break the contract: the same version again, with other content."""
         with self._lock:
             article = self[id]
-            return self._issue(replace(article, **fields or {"title": f"{article.title} (altered)"}))
+            return self._issue(
+                replace(article, **fields or {"title": f"{article.title} (altered)"})
+            )
 
     def reuse_decision(self, id: str, **fields: Any) -> Article:
         """Break the contract: a new version with other words, under the old decision."""

@@ -58,7 +58,7 @@ class Reply:
         return cls(status, body, {"Content-Type": "application/json", **(headers or {})})
 
 
-class Refusal(Exception):  # noqa: N818
+class Refusal(Exception):
     """Raised anywhere below `Service.handle` to answer with this reply."""
 
     def __init__(self, reply: Reply) -> None:

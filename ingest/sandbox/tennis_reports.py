@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ingest.sandbox import tennis_phrases as phrases
 from ingest.sandbox.tennis import Match, Set
 
-NUMBERS = "no one two three four five six seven eight nine".split()
+NUMBERS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 
 @dataclass(frozen=True)

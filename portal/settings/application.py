@@ -66,7 +66,13 @@ TEMPLATES = [
                 "portal.staff.frame",
             ],
         },
-    }
+    },
+    {  # Readers' pages, which Jinja renders several times as fast.
+        "NAME": "public",
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [_assets / "templates/public"],
+        "OPTIONS": {"environment": "editorial.public.templating.environment"},
+    },
 ]
 
 STATIC_URL = "/static/"
