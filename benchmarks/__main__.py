@@ -7,14 +7,13 @@ import shutil
 import sys
 import tempfile
 from contextlib import ExitStack
+from itertools import zip_longest
 from pathlib import Path
 
-from benchmarks import corpus, growth, importing, servers
-from benchmarks.load import warm
-from benchmarks.portals import POSTGRESQL, SQLITE, Portal
-from benchmarks.rivalry import BARE, Rivalry, reading
+from benchmarks import corpus, growth, importing, servers, wagtail
+from benchmarks.portals import Portal
+from benchmarks.rivalry import Rivalry
 from benchmarks.table import Table, tell
-from benchmarks.wagtail import CACHED, DEFAULT, Wagtail
 from tests.equipment import own_postgres
 
 # In the order in which they run: first those that need pages never asked for, last those that
@@ -23,14 +22,14 @@ BESIDE_WAGTAIL = ["sitemap", "first", "search", "hot", "random"]
 ALONE = ["changes", "race"]
 LARGE = ["growth", "memory"]
 ROWS = ["import", *BESIDE_WAGTAIL, *LARGE, *ALONE]
-DATABASES = {name.lower(): name for name in (SQLITE, POSTGRESQL)}
+DATABASES = ["sqlite", "postgresql"]
 
 
 def parse():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("--rows", nargs="+", choices=ROWS, default=ROWS)
-    add("--databases", nargs="+", choices=DATABASES, default=list(DATABASES))
+    add("--databases", nargs="+", choices=DATABASES, default=DATABASES)
     add("--articles", type=int, default=10_000, help="the corpus (%(default)s)")
     add("--large", type=int, default=100_000, help="the larger corpus (%(default)s); 0 for none")
     add("--seconds", type=int, default=2, help="of each turn (%(default)s)")
@@ -50,26 +49,20 @@ class Run(ExitStack):
     def measure(self):
         options, enter = self.options, self.enter_context
         self.folder = Path(enter(tempfile.TemporaryDirectory()))
-        self.postgres = (
-            enter(own_postgres(fsync=True)) if "postgresql" in options.databases else None
-        )
-        feed = corpus.feed(options.articles)
-        wagtail = None
+        self.hosts = [
+            enter(own_postgres(fsync=True)) if database == "postgresql" else None
+            for database in options.databases
+        ]
+        feed, rivals = corpus.feed(options.articles), []
         if self.wanted(["import", *BESIDE_WAGTAIL]):
-            tell("Setting Wagtail up. The first time, this takes some minutes.")
-            wagtail = Wagtail(feed)
-            self.table.note(f"Wagtail {wagtail.version}, on SQLite.")
-        rival = wagtail.imports_per_second() if self.wanted(["import"]) else None
-        portals = self.imported(feed, rival)
+            tell("Setting Wagtail up.")
+            self.table.note(f"Wagtail {wagtail.install()}.")
+            rivals = [wagtail.Wagtail(feed, self.folder, host) for host in self.hosts]
+        portals = self.imported(feed, rivals)
         up = {portal.name: enter(portal.serving()) for portal in portals}
-        sites = {portal.name: portal for portal in portals} | {DEFAULT: wagtail, CACHED: wagtail}
-        rivalry = Rivalry(portals, sites, up, self.table, options)
+        rivalry = Rivalry(portals, up, self.table, options)
         if rows := self.wanted(BESIDE_WAGTAIL):
-            with ExitStack() as peers:
-                starts = [*map(wagtail.serving, (DEFAULT, CACHED)), servers.bare(BARE)]
-                starts += [servers.bare(reading(each.name), each.database) for each in portals]
-                up |= {server.name: server for server in map(peers.enter_context, starts)}
-                warm(up[DEFAULT], wagtail.articles[:20])  # So that its imports are not timed.
+            with rivalry.joined_by(rivals):
                 for row in rows:
                     getattr(rivalry, row)()
         if options.large and self.wanted(["import", *LARGE]):
@@ -77,18 +70,14 @@ class Run(ExitStack):
         for row in self.wanted(ALONE):
             getattr(rivalry, row)()
 
-    def imported(self, feed, rival=None):
-        portals = []
+    def imported(self, feed, rivals=()):
+        portals = [Portal(self.folder, host) for host in self.hosts]
         with feed:
-            for database in self.options.databases:
-                tell(f"Importing into {DATABASES[database]}.")
-                portal = Portal(self.folder, self.postgres if database == "postgresql" else None)
+            for portal, rival in zip_longest(portals, rivals):
+                tell(f"Importing into {portal.name}.")
                 result = importing.measure(portal, feed)
-                portals.append(portal)
                 if self.wanted(["import"]):
                     importing.report(self.table, portal, result, rival)
-        if rival:
-            self.table.note(f"Wagtail creates and publishes {rival:.1f} articles a second.")
         return portals
 
     def grow(self, portals):

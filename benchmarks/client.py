@@ -66,11 +66,11 @@ async def lines(port, count=1):
             writer.close()
 
 
-def fetch(port, *targets):
+def fetch(port, *targets, patience=None):
     """The checked replies, asked for one after another."""
 
     async def ask():
-        async with lines(port) as [line]:
+        async with asyncio.timeout(patience), lines(port) as [line]:
             return [await line.check(target) for target in targets]
 
     return uvloop.run(ask())

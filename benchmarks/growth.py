@@ -11,6 +11,7 @@ from benchmarks.load import in_turns
 
 ROUNDS = 25
 COMMON_SEARCH = "search, a common word"
+SITEMAP_FILE = "sitemap file"  # It holds up to 50,000 articles, so it grows with the archive.
 
 
 def pages(portal):
@@ -35,7 +36,7 @@ def pages(portal):
         "API": Target("/api/v1/articles/", "/articles/"),
         "API, its far end": Target(f"/api/v1/articles/?before={early}", "/articles/"),
         "sitemap index": Target("/sitemap.xml", "<sitemap>"),
-        "sitemap file": Target("/sitemap-1.xml", "<url>"),
+        SITEMAP_FILE: Target("/sitemap-1.xml", "<url>"),
         "news sitemap": Target("/sitemap-news.xml", "<urlset"),
     }
 
@@ -63,9 +64,11 @@ def compare(table, small, large):
         details.append(f"{name} {took[small]:.1f} and {took[large]:.1f}")
     work = f"{len(large.articles):,} articles against {len(small.articles):,}"
     table.note(f"{work}, {small.name}, ms to render at each size: {'; '.join(details)}.")
-    search, worst = ratios.pop(COMMON_SEARCH), max(ratios, key=ratios.get)
+    search, sitemap = ratios.pop(COMMON_SEARCH), ratios.pop(SITEMAP_FILE)
+    worst = max(ratios, key=ratios.get)
     figure = f"{ratios[worst]:.2f}x ({worst})"
     table.verdict(work, "no page over 1.5x slower", small.name, figure, met=ratios[worst] <= 1.5)
+    table.verdict(work, "nor a sitemap file", small.name, f"{sitemap:.2f}x", met=sitemap <= 1.5)
     table.verdict(work, "common search within 3x", small.name, f"{search:.2f}x", met=search <= 3)
 
 

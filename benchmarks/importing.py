@@ -82,7 +82,9 @@ def report(table, portal, result, rival):
     work = f"Import of {len(portal.articles):,}"
     rate, memory = result.per_second, result.worker_megabytes
     if rival:
-        table.ratio(work, portal.name, rate / rival, least=50, of="Wagtail's create-and-publish")
+        theirs = rival.imports_per_second()
+        table.note(f"{rival.name}: creates and publishes {theirs:.1f} articles a second.")
+        table.ratio(work, portal.name, rate / theirs, least=50, of="Wagtail's create-and-publish")
     table.verdict(work, "1,000 a second", portal.name, f"{rate:,.0f}", met=rate >= 1000)
     table.verdict(work, "worker under 200 MB", portal.name, f"{memory:.0f} MB", met=memory < 200)
     if waits := result.withdrawals:

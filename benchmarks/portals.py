@@ -16,20 +16,23 @@ from tests.processes import Node
 SQLITE, POSTGRESQL = "SQLite", "PostgreSQL"
 
 
+def new_database(postgres_server, like="/template1"):
+    name = f"benchmark_{uuid.uuid4().hex}"
+    with psycopg.connect(postgres_server, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {urlsplit(like).path[1:]}")
+    return urlsplit(postgres_server)._replace(path=f"/{name}").geturl()
+
+
 class Portal:
     search = "/search/?q="
     link = 'href="/articles/'  # How a list's link to an article begins.
 
     def __init__(self, folder, postgres_server=None):
         self.name = POSTGRESQL if postgres_server else SQLITE
-        name = f"benchmark_{uuid.uuid4().hex}"
-        self.node = Node(folder / name)
+        self.node = Node(folder / uuid.uuid4().hex)
         self.database = str(self.node.data / "portal.sqlite3")
         if postgres_server:
-            with psycopg.connect(postgres_server, autocommit=True) as server:
-                server.execute(f"CREATE DATABASE {name}")
-            self.database = urlsplit(postgres_server)._replace(path=f"/{name}").geturl()
-            self.node.settings["DATABASE_URL"] = self.database
+            self.database = self.node.settings["DATABASE_URL"] = new_database(postgres_server)
 
     @contextmanager
     def serving(self):

@@ -3,7 +3,8 @@
 import random
 import threading
 import time
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import count, islice, product
 
@@ -11,13 +12,15 @@ from benchmarks import corpus, importing
 from benchmarks.client import Target, each_once, fetch
 from benchmarks.load import hammer, in_turns, warm
 from benchmarks.race import race
+from benchmarks.servers import WORKERS, bare
 from benchmarks.table import tell
-from benchmarks.wagtail import CACHED, DEFAULT
+from benchmarks.wagtail import CACHED, Wagtail, default
 from ingest.sandbox.feed import FeedService
 from tests.equipment import eventually
 
 BARE = "Bare granian"
 CHANGES_PER_SECOND = 20
+SEARCH_PATIENCE = 15
 
 
 def reading(database):
@@ -27,10 +30,25 @@ def reading(database):
 class Rivalry:
     """`sites` and `servers` are by name. A site knows its own addresses."""
 
-    def __init__(self, portals, sites, servers, table, options):
-        self.portals, self.sites, self.servers = portals, sites, servers
+    def __init__(self, portals, servers, table, options):
+        self.portals, self.servers = portals, servers
+        self.sites = {portal.name: portal for portal in portals}
         self.table, self.options = table, options
         self.ours = [portal.name for portal in portals]
+        self.theirs = [default(name) for name in self.ours]
+
+    @contextmanager
+    def joined_by(self, wagtails):
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(Wagtail.fill, wagtails))
+        self.sites |= {wagtail.name: wagtail for wagtail in wagtails} | {CACHED: wagtails[0]}
+        starts = [*map(Wagtail.serving, wagtails), wagtails[0].serving(cached=True), bare(BARE)]
+        starts += [bare(reading(portal.name), portal.database) for portal in self.portals]
+        with ExitStack() as stack:
+            self.servers |= {server.name: server for server in map(stack.enter_context, starts)}
+            for name in self.theirs:  # So that its lazy imports are not timed.
+                warm(self.servers[name], self.sites[name].articles[:20])
+            yield
 
     def sitemap(self):
         def milliseconds(name):
@@ -43,10 +61,11 @@ class Rivalry:
             return took
 
         work = "Sitemap, first request"
-        loads = {name: partial(milliseconds, name) for name in [*self.ours, DEFAULT]}
+        loads = {name: partial(milliseconds, name) for name in self.ours + self.theirs}
         took = in_turns(loads, self.options.rounds)
         for name in self.ours:
-            self.table.ratio(work, name, took[DEFAULT] / took[name], least=10, of=DEFAULT)
+            ratio = took[default(name)] / took[name]
+            self.table.ratio(work, name, ratio, least=10, of="default Wagtail")
         self.table.note(f"{work}: {', '.join(f'{name} {took[name]:,.0f} ms' for name in took)}.")
 
     def first(self):
@@ -69,17 +88,20 @@ class Rivalry:
             )
 
         self._never_asked("Search, a rare word", rare, 5)
-        self._never_asked("Search, a common word", common, 5)
+        silent = [name for name in self.theirs if not self._answers_common_search(name)]
+        self._never_asked("Search, a common word", common, 5, silent)
 
     def hot(self):
         for work, pick in HOT_PAGES.items():
-            targets = {name: [pick(self.sites[name])] for name in [*self.ours, DEFAULT, CACHED]}
+            targets = {
+                name: [pick(self.sites[name])] for name in [*self.ours, *self.theirs, CACHED]
+            }
             [ours] = fetch(self.servers[self.ours[0]].port, *targets[self.ours[0]])
             for name in BARE, *map(reading, self.ours):
                 targets[name] = [Target(f"/{len(ours.wire)}", ".")]
             rates = self._steady(work, targets)
             for name in self.ours:
-                self._compare(work, rates, name, CACHED, 2)
+                self._against_cached(work, rates, name)
                 bare = rates[name].per_second / rates[reading(name)].per_second
                 self.table.ratio(work, name, bare, least=0.5, of="bare granian with one read")
 
@@ -89,7 +111,7 @@ class Rivalry:
             work, {name: self.sites[name].articles for name in [*self.ours, CACHED]}
         )
         for name in self.ours:
-            self._compare(work, rates, name, CACHED, 2)
+            self._against_cached(work, rates, name)
 
     def changes(self):
         work, seconds = "Hot pages under 20 changes a second", self.options.seconds * 2
@@ -123,17 +145,29 @@ class Rivalry:
             met = not tally.stale and tally.requests >= 10**6
             self.table.verdict(work, "0 in a million", portal.name, figure, met=met)
 
-    def _never_asked(self, work, targets_of, least):
+    def _answers_common_search(self, name):
+        """Asked of a spare server, since one that does not answer stays busy."""
+        site = self.sites[name]
+        target = Target(site.search + corpus.COMMON_WORD, site.link)
+        with site.serving() as spare, suppress(TimeoutError):
+            return fetch(spare.port, target, patience=SEARCH_PATIENCE)
+        self.table.note(f"{name}: no answer to one common search in {SEARCH_PATIENCE} seconds.")
+        return None
+
+    def _never_asked(self, work, targets_of, least, silent=()):
         def load(name):
             left = iter(targets_of(self.sites[name]))
             share = self.options.articles // self.options.rounds
             port, seconds = self.servers[name].port, self.options.seconds
             return lambda: each_once(port, islice(left, share), seconds=seconds)
 
-        rates = in_turns({name: load(name) for name in [*self.ours, DEFAULT]}, self.options.rounds)
+        loads = {name: load(name) for name in self.ours + self.theirs if name not in silent}
+        rates = in_turns(loads, self.options.rounds)
         self.table.rates(work, rates, self.servers)
-        for name in self.ours:
-            self._compare(work, rates, name, DEFAULT, least)
+        for name, rival in zip(self.ours, self.theirs, strict=True):
+            theirs = WORKERS / SEARCH_PATIENCE if rival in silent else rates[rival].per_second
+            ratio, floor = rates[name].per_second / theirs, rival in silent
+            self.table.ratio(work, name, ratio, least=least, of="default Wagtail", floor=floor)
 
     def _steady(self, work, targets):
         for name in targets:
@@ -146,9 +180,9 @@ class Rivalry:
         self.table.rates(work, rates, self.servers)
         return rates
 
-    def _compare(self, work, rates, name, rival, least):
-        ratio = rates[name].per_second / rates[rival].per_second
-        self.table.ratio(work, name, ratio, least=least, of=rival)
+    def _against_cached(self, work, rates, name):
+        ratio = rates[name].per_second / rates[CACHED].per_second
+        self.table.ratio(work, name, ratio, least=2, of="cached Wagtail")
 
 
 HOT_PAGES = {

@@ -56,6 +56,7 @@ class Server:
 def granian(name, *arguments, python=sys.executable, **environment):
     port = free_port()
     options = ["--port", str(port), "--workers", str(WORKERS), "--no-ws", "--log-level", "error"]
+    options += ["--workers-kill-timeout", "1"]
     command = [python, "-m", "granian", *options, *arguments]
     with subprocess.Popen(command, cwd=ROOT, env=os.environ | environment) as process:
         try:

@@ -21,8 +21,8 @@ class Table:
         self._verdicts[work, target][database] = figure if met else f"**{figure} (short)**"
         tell(f"{work}, {database}: {figure}; target {target}")
 
-    def ratio(self, work, database, ratio, *, least, of):
-        figure = f"{ratio:,.2f}x" if ratio < 10 else f"{ratio:,.0f}x"
+    def ratio(self, work, database, ratio, *, least, of, floor=False):
+        figure = "over " * floor + f"{ratio:,.{2 if ratio < 2 else 1 if ratio < 20 else 0}f}x"
         self.verdict(work, f"{least}x {of}", database, figure, met=ratio >= least)
 
     def note(self, line):

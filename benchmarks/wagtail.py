@@ -10,73 +10,78 @@ from pathlib import Path
 
 from benchmarks import corpus, servers
 from benchmarks.client import Target, fetch
+from benchmarks.portals import POSTGRESQL, SQLITE, new_database
 
 PEERS = Path(__file__).with_name(".peers")
 PYTHON = PEERS / "venv/bin/python"
 PROJECT = PEERS / "project"
-DEFAULT, CACHED = "default Wagtail", "cached Wagtail"
+EMPTY = PEERS / "empty.sqlite3"
+CACHED = "Wagtail, cached"
 TIMED_IMPORTS = 150
+
+
+def default(database):
+    return f"Wagtail, {database}"
+
+
+def install():
+    """Returns Wagtail's version."""
+    if not PYTHON.exists():
+        _run(sys.executable, "-m", "venv", PEERS / "venv")
+    granian = f"granian=={importlib.metadata.version('granian')}"
+    _run(PYTHON, "-m", "pip", "install", "--quiet", "wagtail", "psycopg[binary]", granian)
+    if not PROJECT.exists():
+        PROJECT.mkdir()
+        _run(PYTHON.with_name("wagtail"), "start", "peer", PROJECT)
+    if not EMPTY.exists():
+        draft = PEERS / "migrating.sqlite3"
+        for command in "makemigrations newspaper", "migrate", "collectstatic --no-input":
+            _run(PYTHON, "-m", "django", *command.split(), on=draft)
+        draft.rename(EMPTY)
+    return _run(PYTHON, "-c", "import wagtail; print(wagtail.__version__)").strip()
 
 
 class Wagtail:
     search = "/search/?query="
     link = 'href="/report-'
 
-    def __init__(self, service):
-        """A loaded database is kept for the next run."""
-        _install()
+    def __init__(self, service, folder, postgres_server=None):
+        self.name = default(POSTGRESQL if postgres_server else SQLITE)
         self._journal = service.newsroom.journal
         size = len(self._journal.ids)
-        self._database = PEERS / f"{size}.sqlite3"
-        if not self._database.exists():
-            self._load("pour", draft := PEERS / "loading.sqlite3", size)
-            draft.rename(self._database)
         self.articles = [Target(f"/report-{n}/", corpus.umpire(n)) for n in range(size)]
+        if postgres_server:
+            self._database = new_database(postgres_server)
+            _run(PYTHON, "-m", "django", "migrate", on=self._database)
+            self._empty = new_database(postgres_server, like=self._database)
+        else:
+            self._database, self._empty = (
+                shutil.copy(EMPTY, folder / f"wagtail-{name}") for name in ("full", "empty")
+            )
 
-    @property
-    def version(self):
-        return _run(PYTHON, "-c", "import wagtail; print(wagtail.__version__)").strip()
+    def fill(self):
+        self._load("pour", self._database, len(self.articles))
 
     def imports_per_second(self):
         """Into an empty site, which favours it."""
         size = min(TIMED_IMPORTS, len(self.articles))
-        return size / self._load("publish", PEERS / "importing.sqlite3", size)
+        return size / self._load("publish", self._empty, size)
 
-    def serving(self, name):
-        # One thread a worker is its fastest: see docs/performance.md.
-        options = ["--interface", "wsgi", "--blocking-threads", "1", "--backpressure-timeout=10000"]
-        environment = _environment(self._database) | {"PEER_CACHE": "on" * (name == CACHED)}
-        return servers.granian(
-            name, *options, "peer.wsgi:application", python=PYTHON, **environment
-        )
+    def serving(self, *, cached=False):
+        # Rendering holds the interpreter's lock, so one thread a worker is its fastest.
+        options = ["--interface", "wsgi", "--blocking-threads", "1", "peer.wsgi:application"]
+        environment = _environment(self._database) | {"PEER_CACHE": "on" * cached}
+        name = CACHED if cached else self.name
+        return servers.granian(name, *options, python=PYTHON, **environment)
 
     def sitemap(self, port):
         return fetch(port, Target("/sitemap.xml", "</urlset>"))[0].body.count(b"<url>")
 
     def _load(self, way, database, size):
         """Returns the seconds spent in loading."""
-        shutil.copy(PEERS / "empty.sqlite3", database)
         heads = (self._journal.heads[id] for id in self._journal.ids[:size])
-        reports = [json.loads(head.encoded("")) for head in heads]
-        return float(
-            _run(PYTHON, "-m", "newspaper.load", way, on=database, input=json.dumps(reports))
-        )
-
-
-def _install():
-    if not PYTHON.exists():
-        _run(sys.executable, "-m", "venv", PEERS / "venv")
-    granian = f"granian=={importlib.metadata.version('granian')}"
-    _run(PYTHON, "-m", "pip", "install", "--quiet", "wagtail", granian)
-    if not PROJECT.exists():
-        PROJECT.mkdir()
-        _run(PYTHON.with_name("wagtail"), "start", "peer", PROJECT)
-    if not (PEERS / "empty.sqlite3").exists():
-        draft = PEERS / "migrating.sqlite3"
-        _run(PYTHON, "-m", "django", "makemigrations", "newspaper", on=draft)
-        _run(PYTHON, "-m", "django", "migrate", on=draft)
-        _run(PYTHON, "-m", "django", "collectstatic", "--no-input", on=draft)
-        draft.rename(PEERS / "empty.sqlite3")
+        reports = json.dumps([json.loads(head.encoded("")) for head in heads])
+        return float(_run(PYTHON, "-m", "newspaper.load", way, on=database, input=reports))
 
 
 def _environment(database):

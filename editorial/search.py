@@ -12,11 +12,12 @@ from typing import Any
 
 from anyascii import anyascii
 from django.db import connection
-from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from editorial import bulk
 from editorial.words import Words
+
+Sql = tuple[str, tuple[Any, ...]]
 
 MOST_TERMS = 12
 LONGEST_WORD = 100
@@ -77,16 +78,14 @@ def matches(query: str) -> RawSQL:
     return RawSQL(f"SELECT rowid FROM editorial_search WHERE {condition}", parameters)
 
 
-def newest(
-    query: str, among: QuerySet[Any, Any], most: int, *, headlines: bool = False
-) -> list[int]:
+def newest(query: str, among: Sql, most: int, *, headlines: bool = False) -> list[int]:
     """The ids of the last `most` matching manuscripts to have arrived, latest date first.
 
     `among` gives those that count, each as its `words_id` and when it is `dated`. The index is
     read backwards and no further than needed, so a common word costs no more than a rare one.
     """
     condition, terms = _condition(query, HEADLINE if headlines else "")
-    rows, parameters = among.query.sql_with_params()
+    rows, parameters = among
     # A subquery for each match leaves the planner no join to order wrongly.
     date = f"(SELECT dated FROM ({rows}) AS shown WHERE words_id = editorial_search.rowid)"
     with connection.cursor() as cursor:

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from typing import Any
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 from msgspec import Struct
+from msgspec.structs import replace
 
 from editorial import slugs
 from editorial.models import Publication
+from editorial.public.prepared import Blank, prepared
 from editorial.public.routes import NotFound, Problem
 
 PARAMETERS = ("before", "after", "page")
@@ -30,11 +34,12 @@ class Leaf(Struct, frozen=True):
 class Shelf(Struct, frozen=True):
     """Rows in the order of an index."""
 
-    rows: QuerySet[Any]
+    rows: Callable[..., QuerySet[Any]]
     columns: tuple[str, ...]
     read: Callable[[Any], Any]  # Makes an item, which has a `key`, of a row.
     date: str = "published_at"
     id: str = "pk"
+    arguments: tuple[str, ...] = ()  # For `rows`, so that shelves of one sort share their SQL.
 
     def newest(self, count: int) -> list[Any]:
         return self._beyond(None, "lt", count)
@@ -54,14 +59,10 @@ class Shelf(Struct, frozen=True):
         return Leaf(items[:size], f"?after={items[0].key}" if place else "", older)
 
     def _beyond(self, place: Place | None, side: str, count: int) -> list[Any]:
-        rows = self._ordered("-" if side == "lt" else "")
-        if place:
-            date, id = place
-            rows = rows.filter(
-                Q(**{f"{self.date}__{side}": date}) | Q(**{f"{self.id}__{side}": id}),
-                **{f"{self.date}__{side}e": date},
-            )
-        return [self.read(row) for row in rows.values_list(*self.columns)[:count]]
+        fetch = _query(replace(self, arguments=()), side, count, placed=bool(place))
+        date, id = place or (None, None)
+        rows = fetch(connection.ops.adapt_datetimefield_value(date), id, *self.arguments)
+        return list(map(self.read, rows))
 
     def _place_of(self, key: str) -> Place:
         """An article keeps its place after leaving the site, so a link to a page stays good."""
@@ -75,13 +76,30 @@ class Shelf(Struct, frozen=True):
         if not pages:
             return None
         last = pages * size - 1
-        places = list(self._ordered("-").values_list(self.date, self.id)[last : last + 2])
+        places = list(
+            self.ordered("-", *self.arguments).values_list(self.date, self.id)[last : last + 2]
+        )
         if len(places) < 2:
             raise NotFound
         return places[0][0], places[0][1]
 
-    def _ordered(self, sign: str) -> QuerySet[Any]:
-        return self.rows.order_by(sign + self.date, sign + self.id)
+    def ordered(self, sign: str, *arguments: str | Blank) -> QuerySet[Any]:
+        return self.rows(*arguments).order_by(sign + self.date, sign + self.id)
+
+
+@cache
+def _query(shelf: Shelf, side: str, count: int, *, placed: bool) -> Callable[..., list[Any]]:
+    @prepared
+    def beyond(date: Blank, id: Blank, *arguments: Blank) -> QuerySet[Any, Any]:
+        rows = shelf.ordered("-" if side == "lt" else "", *arguments)
+        if placed:
+            rows = rows.filter(
+                Q(**{f"{shelf.date}__{side}": date}) | Q(**{f"{shelf.id}__{side}": id}),
+                **{f"{shelf.date}__{side}e": date},
+            )
+        return rows.values_list(*shelf.columns)[:count]
+
+    return beyond
 
 
 def page_number(text: str) -> int:

@@ -1,8 +1,10 @@
 """The readers' search."""
 
+from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.db.models import F, QuerySet
 from django.db.models.lookups import In
 from django.http import HttpResponse
@@ -44,11 +46,17 @@ def results(masthead: Masthead, q: str, page: str) -> HttpResponse:
 
 def _ranked(query: str) -> list[int]:
     """The manuscripts whose headlines match, then the rest, each newest first."""
-    public = public_by_id().values(words_id=F("manuscript"), dated=F("published_at"))
+    public = _public_words(settings.PORTAL_SHOW_SYNTHETIC)
     found = search.newest(query, public, MOST_RESULTS + 1, headlines=True)
     if len(found) <= MOST_RESULTS:
         found += search.newest(query, public, MOST_RESULTS + 1)
     return list(dict.fromkeys(found))
+
+
+@cache
+def _public_words(_show_synthetic: bool) -> search.Sql:
+    rows = public_by_id().values(words_id=F("manuscript"), dated=F("published_at"))
+    return rows.query.sql_with_params()
 
 
 def _stories(manuscripts: list[int]) -> list[Story]:

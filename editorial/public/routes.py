@@ -7,7 +7,7 @@ on, and `response.expires_at` is when the clock alone will change it.
 
 import hashlib
 from collections.abc import Callable, Iterable
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 import msgspec
@@ -21,6 +21,9 @@ from editorial.public.masthead import Masthead
 from editorial.words import printable
 
 View = Callable[..., HttpResponse]
+
+# Under this name a cache may pass an object that it replaces whenever the press's epoch changes.
+ERA = "editorial.era"
 
 
 class Problem(Exception):
@@ -59,7 +62,7 @@ class Closed(Problem):
 
 def page(masthead: Masthead, template: str, *, status: int = 200, **context: Any) -> HttpResponse:
     """Rendered without the request, so that no template can reach a session or a user."""
-    text = render_to_string(f"public/{template}", {"masthead": masthead, **context})
+    text = render_to_string(template, {"masthead": masthead, **context}, using="public")
     return HttpResponse(text, status=status)
 
 
@@ -95,7 +98,8 @@ def route(
         @require_safe
         @wraps(answer)
         def view(request: HttpRequest, **path: Any) -> HttpResponse:
-            masthead = Masthead.current()
+            era = request.META.get(ERA)
+            masthead = _masthead_of(era) if era else Masthead.current()
             query = {name: printable(request.GET.get(name, "")).strip() for name in parameters}
             try:
                 if masthead.closed:
@@ -125,6 +129,11 @@ def unindexed_if_fiction(items: Iterable[Any], response: HttpResponse) -> HttpRe
     if any(item.synthetic for item in items):
         response["X-Robots-Tag"] = "noindex"
     return response
+
+
+@lru_cache(maxsize=1)
+def _masthead_of(era: object) -> Masthead:
+    return Masthead.current()
 
 
 def _revalidated(request: HttpRequest, response: HttpResponse) -> HttpResponse:

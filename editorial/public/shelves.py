@@ -1,6 +1,8 @@
 """The lists that pages, feeds and the API share."""
 
-from django.db.models import OuterRef, Subquery
+from collections.abc import Callable
+
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
 from editorial.models import Listing, Publication
@@ -8,6 +10,9 @@ from editorial.models.publications import PublicationQuerySet
 from editorial.public import notices
 from editorial.public.paging import Shelf
 from editorial.public.stories import HEADLINE, SUMMARY, Story, Topic
+from editorial.vocabulary import Kind, Status
+
+Notices = Callable[[], PublicationQuerySet]
 
 
 def public_by_id() -> PublicationQuerySet:
@@ -16,24 +21,36 @@ def public_by_id() -> PublicationQuerySet:
 
 
 def stories(columns: tuple[str, ...] = HEADLINE) -> Shelf:
-    return Shelf(Publication.objects.stories(), columns, Story.of)
+    return Shelf(Publication.objects.stories, columns, Story.of)
 
 
 def about(kind: str, slug: str, columns: tuple[str, ...] = HEADLINE) -> Shelf:
-    # Not a join, which PostgreSQL turns inside out while its statistics lag behind an import.
-    public = Subquery(public_by_id().filter(pk=OuterRef("publication")).values("key"))
-    listings = Listing.objects.filter(IsNull(public, False), topic=f"{kind}/{slug}")
     through = tuple(f"publication__{column}" for column in columns)
-    return Shelf(listings, through, Story.of, id="publication_id")
+    return Shelf(_listings, through, Story.of, id="publication_id", arguments=(f"{kind}/{slug}",))
 
 
-def noticed(columns: tuple[str, ...] = SUMMARY, **narrowed: object) -> Shelf:
+def noticed(
+    columns: tuple[str, ...] = SUMMARY, only: Notices = Publication.objects.notices
+) -> Shelf:
     """Corrected stories and withdrawals."""
-    rows = Publication.objects.notices().filter(**narrowed)
-    return Shelf(rows, notices.columns(columns), notices.read, date="noticed_at")
+    return Shelf(only, notices.columns(columns), notices.read, date="noticed_at")
+
+
+def corrected_stories() -> PublicationQuerySet:
+    return Publication.objects.notices().filter(kind=Kind.STORY, manuscript__isnull=False)
+
+
+def withdrawn_stories() -> PublicationQuerySet:
+    return Publication.objects.notices().filter(kind=Kind.STORY, status=Status.WITHDRAWN)
 
 
 def topic_in(listed: list[Story], kind: str, slug: str) -> Topic | None:
     """A topic's name is known only from public words: the newest story's spelling wins."""
     topics = (topic for story in listed for topic in story.topics)
     return next((topic for topic in topics if (topic.kind, topic.slug) == (kind, slug)), None)
+
+
+def _listings(topic: str) -> QuerySet[Listing]:
+    # Not a join, which PostgreSQL turns inside out while its statistics lag behind an import.
+    public = Subquery(public_by_id().filter(pk=OuterRef("publication")).values("key"))
+    return Listing.objects.filter(IsNull(public, False), topic=topic)

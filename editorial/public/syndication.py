@@ -13,7 +13,6 @@ from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Withdrawal
 from editorial.public.routes import NotFound
 from editorial.public.stories import SUMMARY, WHOLE, Story, topic_path
-from editorial.vocabulary import Kind, Status
 
 STORIES = 50
 CORRECTIONS = 50
@@ -93,8 +92,8 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     shelf = shelves.about(kind, slug, columns) if kind else shelves.stories(columns)
     stories = shelf.newest(STORIES)
     notices = [
-        *shelves.noticed(columns, kind=Kind.STORY, manuscript__isnull=False).newest(CORRECTIONS),
-        *shelves.noticed(kind=Kind.STORY, status=Status.WITHDRAWN).newest(WITHDRAWALS),
+        *shelves.noticed(columns, shelves.corrected_stories).newest(CORRECTIONS),
+        *shelves.noticed(only=shelves.withdrawn_stories).newest(WITHDRAWALS),
     ]
     title, home = masthead.name, "/"
     if kind:

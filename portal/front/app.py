@@ -4,8 +4,7 @@ import gc
 import sys
 from pathlib import Path
 
-from django.conf import settings
-from django.template.loader import get_template
+from django.template import engines
 from django.urls import get_resolver
 
 from portal.wsgi import application as django
@@ -16,9 +15,10 @@ from portal.front.counter import Counter  # isort: skip  # Its models need Djang
 def _warm() -> None:
     """Do now what the first readers would otherwise wait for."""
     get_resolver().reverse_dict  # noqa: B018
-    for folder in map(Path, settings.TEMPLATES[0]["DIRS"]):  # type: ignore[call-overload]
-        for template in folder.glob("public/**/*.*"):
-            get_template(template.relative_to(folder).as_posix())
+    public = engines["public"]
+    for folder in public.dirs:
+        for template in Path(folder).iterdir():
+            public.get_template(template.name)
     gc.freeze()  # What has loaded so far stays, so the collector need not walk it again.
 
 

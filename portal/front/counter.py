@@ -63,18 +63,18 @@ class Counter:
         return page
 
     async def _renew(self, address: str) -> Page | None:
+        render = partial(self._render, address, self._watch.moment, self._watch.era)
         try:
-            page = await self._lane_for(address, self._readers).run(partial(self._render, address))
+            page = await self._lane_for(address, self._readers).run(render)
         finally:
             del self._rendering[address]
         if page:
             self._shelves.put(address, page)
         return page
 
-    def _render(self, address: str) -> Page | None:
+    def _render(self, address: str, moment: int, era: object) -> Page | None:
         """None if the response is one visitor's own."""
-        moment = self._watch.moment
-        with closing(self._relay.ask_as_anyone(address)) as response:
+        with closing(self._relay.ask_as_anyone(address, era)) as response:
             return None if response.cookies else Page.of(response, moment)
 
     def _lane_for(self, address: str, usual: Lane) -> Lane:

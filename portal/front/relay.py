@@ -16,6 +16,7 @@ from django.db import connection
 from django.http.response import HttpResponseBase
 from granian.rsgi import HTTPProtocol, RSGIProtocolClosed, RSGIReadError, Scope
 
+from editorial.public.routes import ERA
 from portal.front.lanes import Lane
 from portal.front.pages import Header
 from portal.front.refusals import BUSY, LARGEST_REQUEST, TOO_LARGE, UNFINISHED, Refusal
@@ -32,11 +33,11 @@ class Relay:
         self._django = django
         self._held = 0
 
-    def ask_as_anyone(self, address: str) -> HttpResponseBase:
+    def ask_as_anyone(self, address: str, era: object) -> HttpResponseBase:
         """The response to a request that says nothing of its sender, so that all can share it."""
         path, _, query = address.partition("?")
         environ = _environ("GET", path, query, io.BytesIO())
-        return self._ask(environ | {"HTTP_HOST": urlsplit(settings.PORTAL_URL).netloc})
+        return self._ask(environ | {"HTTP_HOST": urlsplit(settings.PORTAL_URL).netloc, ERA: era})
 
     async def carry(self, scope: Scope, protocol: HTTPProtocol, lane: Lane, *, brief: bool) -> None:
         """Pass a request on as it is. A `brief` one gives its database connection back."""

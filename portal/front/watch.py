@@ -33,6 +33,7 @@ class Watch:
 
     def __init__(self, lane: Lane, *, forget: Callable[[], None]) -> None:
         self.moment = 0
+        self.era = object()  # Replaced when every page changes at once.
         self._lane = lane
         self._forget = forget
         self._oldest = 0  # No page from before this moment is true.
@@ -83,6 +84,7 @@ class Watch:
             return
         self.moment += 1
         if reading.changed is None or len(self._changed_at) + len(reading.changed) > MOST_CHANGES:
+            self.era = object()
             self._oldest = self.moment
             self._changed_at = {}
             self._forget()

@@ -10,7 +10,7 @@ import django
 django.setup()
 
 from django.core.management import call_command
-from django.db import models, transaction
+from django.db import connection, models, transaction
 from django.utils.html import linebreaks
 from taggit.models import Tag
 from wagtail.models import Page, Site
@@ -46,6 +46,8 @@ def pour(front, reports):
     )
     Page.objects.filter(pk=front.pk).update(numchild=len(reports))
     call_command("update_index", stdout=sys.stderr)
+    if connection.vendor == "postgresql":  # As its autovacuum would within a minute.
+        connection.cursor().execute("ANALYZE")
 
 
 def read(number, report):

@@ -1,4 +1,5 @@
 import os
+from urllib.parse import urlsplit
 
 from peer.settings import production
 
@@ -9,8 +10,14 @@ ALLOWED_HOSTS = ["127.0.0.1"]
 ROOT_URLCONF = "newspaper.urls"
 INSTALLED_APPS = ["newspaper", "django.contrib.sitemaps", *production.INSTALLED_APPS]
 MIGRATION_MODULES = {"newspaper": "peer.newspaper_migrations"}
-# It keeps its connection, as Imprimatur does.
-production.DATABASES["default"] |= {"NAME": os.environ["PEER_DATABASE"], "CONN_MAX_AGE": None}
+
+database = production.DATABASES["default"]
+database["NAME"] = os.environ["PEER_DATABASE"]
+database["CONN_MAX_AGE"] = None  # It keeps its connection, as Imprimatur does.
+if (url := urlsplit(database["NAME"])).scheme == "postgres":
+    INSTALLED_APPS.append("django.contrib.postgres")
+    database["ENGINE"] = "django.db.backends.postgresql"
+    database |= {"NAME": url.path[1:], "USER": url.username, "HOST": url.hostname, "PORT": url.port}
 
 if os.environ.get("PEER_CACHE"):
     MIDDLEWARE = [
