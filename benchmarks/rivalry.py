@@ -1,6 +1,7 @@
 """The rows in which servers take turns at the same work. All are up, and one at a time is asked."""
 
 import random
+import statistics
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,6 @@ from benchmarks.client import Target, each_once, fetch
 from benchmarks.load import hammer, in_turns, warm
 from benchmarks.race import race
 from benchmarks.servers import WORKERS, bare
-from benchmarks.table import tell
 from benchmarks.wagtail import CACHED, Wagtail, default
 from ingest.sandbox.feed import FeedService
 from tests.equipment import eventually
@@ -118,9 +118,10 @@ class Rivalry:
         for portal in self.portals:
             server = self.servers[portal.name]
             targets = [portal.articles[-1], Target("/", portal.link), Target("/atom.xml", "<entry")]
+            commits = []
 
-            def under_changes(server=server, portal=portal, targets=targets):
-                with _changing(wire, portal):
+            def under_changes(server=server, portal=portal, targets=targets, commits=commits):
+                with _changing(wire, portal, commits):
                     return hammer(server, targets, seconds)
 
             # A page each, so that every change is a commit of its own.
@@ -133,7 +134,10 @@ class Rivalry:
             self.table.rates("Hot pages, quiet", {portal.name: rates["quiet"]}, self.servers)
             self.table.rates(work, {portal.name: rates["busy"]}, self.servers)
             kept = rates["busy"].per_second / rates["quiet"].per_second
-            self.table.ratio(work, portal.name, kept, least=0.7, of="the quiet rate")
+            arrived = statistics.mean(commits)
+            figure = f"{kept:.0%} at {arrived:.0f} commits a second"
+            met = kept >= 0.7 and arrived >= 0.9 * CHANGES_PER_SECOND
+            self.table.verdict(work, "70% of the quiet rate", portal.name, figure, met=met)
 
     def race(self):
         for portal in self.portals:
@@ -197,8 +201,8 @@ def _shuffled(targets):
 
 
 @contextmanager
-def _changing(wire, portal):
-    """The feed publishes, corrects and retracts, and the portal must keep up with it."""
+def _changing(wire, portal, commits):
+    """The feed publishes, corrects and retracts, and `commits` gets the portal's rate."""
     done, newsroom = threading.Event(), wire.newsroom
 
     def changes():
@@ -223,10 +227,8 @@ def _changing(wire, portal):
         eventually(lambda: edition() > first)
         before, began = edition(), time.monotonic()
         yield
-        arrived = (edition() - before) / (time.monotonic() - began)
+        commits.append((edition() - before) / (time.monotonic() - began))
     finally:
         done.set()
         thread.join()
     portal.node.run("sync", "wire")
-    tell(f"{arrived:.0f} changes a second were committed.")
-    assert arrived > CHANGES_PER_SECOND * 0.7, f"Only {arrived:.0f} changes a second arrived."

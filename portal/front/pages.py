@@ -14,7 +14,7 @@ from msgspec import Struct
 
 Header = tuple[str, str]
 
-PAGES_BYTES = 40 * 2**20
+PAGES_BYTES = 32 * 2**20
 EXTRAS_BYTES = 8 * 2**20
 OVERHEAD = 700  # Bytes that Python spends on each page beside its body and its address.
 

@@ -11,6 +11,11 @@ class Latest(Feed):
     feed_type = Atom1Feed
     title, link = "Newspaper", "/"
 
+    def __call__(self, request):
+        response = super().__call__(request)
+        response.content = response.content  # In one piece, or it is sent an XML tag at a time.
+        return response
+
     def items(self):
         return Report.objects.live().order_by("-date")[:20]
 
