@@ -2,7 +2,6 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 
 from django.core.handlers.wsgi import WSGIHandler
@@ -13,6 +12,7 @@ from portal.front.lanes import Lane, Pool
 from portal.front.pages import Page, Shelves, accepts_gzip
 from portal.front.refusals import Refusal
 from portal.front.relay import Relay
+from portal.front.rendering import Renderer
 from portal.front.watch import Watch
 from portal.staff import STAFF_PATHS
 
@@ -23,6 +23,7 @@ class Counter:
     def __init__(self, django: WSGIHandler, pool: Pool = ThreadPoolExecutor) -> None:
         lane = partial(Lane, pool=pool)
         self._relay = Relay(django)
+        self._renderer = Renderer(self._relay)
         self._shelves = Shelves()
         # It reads on one thread. The spares are for when that one hangs.
         self._watch = Watch(lane("watch", threads=3, room=1), forget=self._shelves.clear)
@@ -63,7 +64,7 @@ class Counter:
         return page
 
     async def _renew(self, address: str) -> Page | None:
-        render = partial(self._render, address, self._watch.moment, self._watch.era)
+        render = partial(self._renderer.render, address, self._watch.moment, self._watch.era)
         try:
             page = await self._lane_for(address, self._readers).run(render)
         finally:
@@ -71,11 +72,6 @@ class Counter:
         if page:
             self._shelves.put(address, page)
         return page
-
-    def _render(self, address: str, moment: int, era: object) -> Page | None:
-        """None if the response is one visitor's own."""
-        with closing(self._relay.ask_as_anyone(address, era)) as response:
-            return None if response.cookies else Page.of(response, moment)
 
     def _lane_for(self, address: str, usual: Lane) -> Lane:
         return self._searches if "?q=" in address or "&q=" in address else usual

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
 from typing import Self
@@ -36,7 +37,12 @@ class Page(Struct, frozen=True, gc=False):
     expires_at: datetime | None  # When the clock alone changes it.
 
     @classmethod
-    def of(cls, response: HttpResponseBase, moment: int) -> Self:
+    def of(
+        cls, response: HttpResponseBase, moment: int, usual: Iterable[Header] = ()
+    ) -> Self | None:
+        """None if the response sets a cookie. Its own headers outrank the `usual` ones."""
+        if response.cookies:
+            return None
         body = b"".join(response)
         etag = response.get("ETag", "")
         rules = response.get("Cache-Control", "")
@@ -46,9 +52,10 @@ class Page(Struct, frozen=True, gc=False):
             body = zlib.compress(body, GZIP_LEVEL, GZIP)
             patch_vary_headers(response, ["Accept-Encoding"])
         del response["Content-Length"], response["ETag"]
+        headers = dict(usual) | dict(response.items())
         return cls(
             status=response.status_code,
-            headers=tuple(map(_shared, response.items())),
+            headers=tuple(map(_shared, headers.items())),
             etag=etag,
             body=body,
             compressed=compressed,

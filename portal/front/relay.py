@@ -1,14 +1,12 @@
 """Carrying a request from granian to Django's WSGI handler, and its response back."""
 
 import asyncio
-import io
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import closing
 from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
@@ -16,7 +14,6 @@ from django.db import connection
 from django.http.response import HttpResponseBase
 from granian.rsgi import HTTPProtocol, RSGIProtocolClosed, RSGIReadError, Scope
 
-from editorial.public.routes import ERA
 from portal.front.lanes import Lane
 from portal.front.pages import Header
 from portal.front.refusals import BUSY, LARGEST_REQUEST, TOO_LARGE, UNFINISHED, Refusal
@@ -33,12 +30,6 @@ class Relay:
         self._django = django
         self._held = 0
 
-    def ask_as_anyone(self, address: str, era: object) -> HttpResponseBase:
-        """The response to a request that says nothing of its sender, so that all can share it."""
-        path, _, query = address.partition("?")
-        environ = _environ("GET", path, query, io.BytesIO())
-        return self._ask(environ | {"HTTP_HOST": urlsplit(settings.PORTAL_URL).netloc, ERA: era})
-
     async def carry(self, scope: Scope, protocol: HTTPProtocol, lane: Lane, *, brief: bool) -> None:
         """Pass a request on as it is. A `brief` one gives its database connection back."""
         with SpooledTemporaryFile(IN_MEMORY, dir=str(settings.PORTAL_DATA_DIR)) as body:
@@ -53,20 +44,20 @@ class Relay:
                         raise Refusal(*BUSY)
                     body.write(chunk)
                 body.seek(0)
-                environ = _environ(scope.method, scope.path, scope.query_string, body)
+                environ = new_environ(scope.method, scope.path, scope.query_string, body)
                 environ |= _sender(scope) | {"CONTENT_LENGTH": str(size)}
                 loop = asyncio.get_running_loop()
                 await lane.run(partial(self._answer, environ, protocol, loop, brief))
             finally:
                 self._held -= size
 
-    def _ask(self, environ: Environ) -> HttpResponseBase:
+    def ask(self, environ: Environ) -> HttpResponseBase:
         return self._django(environ, lambda status, headers: None)  # type: ignore[arg-type]
 
     def _answer(
         self, environ: Environ, protocol: HTTPProtocol, loop: asyncio.AbstractEventLoop, brief: bool
     ) -> None:
-        with closing(self._ask(environ)) as response:
+        with closing(self.ask(environ)) as response:
             cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
             headers = [*response.items(), *cookies]
             if response.streaming and environ["REQUEST_METHOD"] != "HEAD":
@@ -79,7 +70,7 @@ class Relay:
             connection.close()
 
 
-def _environ(method: str, path: str, query: str, body: IO[bytes]) -> Environ:
+def new_environ(method: str, path: str, query: str, body: IO[bytes]) -> Environ:
     return {
         "REQUEST_METHOD": method,
         # WSGI passes bytes as Latin-1 text.

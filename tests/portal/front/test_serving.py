@@ -136,7 +136,7 @@ def test_nothing_is_served_from_memory_while_the_read_fails(served, small_site):
 
 def test_a_lost_connection_costs_the_memory_and_no_reader(served, small_site, lines_to_database):
     served.get("/")
-    lines_to_database[0].close()  # The watch's, as a restart of the database would.
+    lines_to_database[0].close()  # The watch's.
     assert served.get("/").status_code == 200
     assert small_site.renders["titles"] == 2
 
