@@ -2,54 +2,45 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from contextlib import closing
 from functools import partial
-from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from django.http.response import HttpResponseBase
-from granian.rsgi import HTTPProtocol, RSGIProtocolClosed, RSGIReadError, Scope
+from granian.rsgi import HTTPProtocol, RSGIProtocolClosed, Scope
 
 from portal.front.lanes import Lane
 from portal.front.pages import Header
-from portal.front.refusals import BUSY, LARGEST_REQUEST, TOO_LARGE, UNFINISHED, Refusal
+from portal.front.refusals import Refusal
+from portal.front.uploads import SILENCE, Upload
 
 Environ = dict[str, Any]
-
-IN_MEMORY = 2**18  # Bytes of a request's body. A longer one goes to a temporary file.
-ALL_UPLOADS = 16 * LARGEST_REQUEST  # Bytes that one process holds at once.
-SILENCE = 60  # Seconds for which a client may neither send nor read.
 
 
 class Relay:
     def __init__(self, django: WSGIHandler) -> None:
         self._django = django
-        self._held = 0
+        self._uploads: set[Upload] = set()
 
     async def carry(self, scope: Scope, protocol: HTTPProtocol, lane: Lane, *, brief: bool) -> None:
         """Pass a request on as it is. A `brief` one gives its database connection back."""
-        with SpooledTemporaryFile(IN_MEMORY, dir=str(settings.PORTAL_DATA_DIR)) as body:
-            size = 0
-            try:
-                async for chunk in _upload(scope, protocol):
-                    size += len(chunk)
-                    self._held += len(chunk)
-                    if size > LARGEST_REQUEST:
-                        raise Refusal(*TOO_LARGE)
-                    if size > IN_MEMORY and self._held > ALL_UPLOADS:
-                        raise Refusal(*BUSY)
-                    body.write(chunk)
-                body.seek(0)
-                environ = new_environ(scope.method, scope.path, scope.query_string, body)
-                environ |= _sender(scope) | {"CONTENT_LENGTH": str(size)}
+        upload = Upload(scope, protocol)
+        try:
+            with upload.body:
+                await upload.receive(among=self._uploads)
+                environ = new_environ(scope.method, scope.path, scope.query_string, upload.body)
+                environ |= _sender(scope) | {"CONTENT_LENGTH": str(upload.size)}
                 loop = asyncio.get_running_loop()
                 await lane.run(partial(self._answer, environ, protocol, loop, brief))
-            finally:
-                self._held -= size
+        except Refusal as refusal:
+            self._uploads.discard(upload)
+            refusal.send(protocol)
+            await upload.discard()
+        finally:
+            self._uploads.discard(upload)
 
     def ask(self, environ: Environ) -> HttpResponseBase:
         return self._django(environ, lambda status, headers: None)  # type: ignore[arg-type]
@@ -97,21 +88,6 @@ def _sender(scope: Scope) -> Environ:
     if scope.authority:
         environ.setdefault("HTTP_HOST", scope.authority)
     return environ
-
-
-async def _upload(scope: Scope, protocol: HTTPProtocol) -> AsyncIterator[bytes]:
-    if scope.method in ("GET", "HEAD"):
-        return
-    if int(scope.headers.get("content-length", "0")) > LARGEST_REQUEST:
-        raise Refusal(*TOO_LARGE)
-    reader: Any = protocol.reader()
-    ended = False
-    while not ended:
-        try:
-            chunk, ended = await asyncio.wait_for(reader.read(), SILENCE)
-        except (TimeoutError, RSGIProtocolClosed, RSGIReadError):
-            raise Refusal(*UNFINISHED) from None
-        yield chunk
 
 
 def _stream(

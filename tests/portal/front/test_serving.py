@@ -11,7 +11,7 @@ import pytest
 from django.db import connection
 
 from editorial import verbs
-from portal.front import lanes, watch
+from portal.front import lanes, uploads, watch
 from portal.front.refusals import LARGEST_REQUEST
 from tests.equipment import eventually
 from tests.newsroom import decide, published
@@ -166,9 +166,10 @@ def test_a_large_image_arrives_whole(served):
     assert response.json()["files"] == [hashlib.sha256(image).hexdigest()]
 
 
-def test_a_request_that_announces_too_much_is_refused_unread(served):
+@pytest.mark.parametrize("sent", [0, LARGEST_REQUEST + 1])
+def test_a_request_that_announces_too_much_is_refused_whether_or_not_it_waits(served, sent):
     line = http.client.HTTPConnection(served.base_url.host, served.base_url.port, timeout=60)
-    line.request("POST", "/desk/echo/", headers={"Content-Length": LARGEST_REQUEST + 1})
+    line.request("POST", "/desk/echo/", bytes(sent), {"Content-Length": LARGEST_REQUEST + 1})
     response = line.getresponse()
     assert (response.status, b"32 MB" in response.read()) == (413, True)
     line.close()
@@ -177,6 +178,13 @@ def test_a_request_that_announces_too_much_is_refused_unread(served):
 def test_a_request_that_turns_out_too_long_never_reaches_django(served, small_site):
     response = served.post("/desk/echo/", content=(bytes(2**20) for _ in range(33)))
     assert (response.status_code, small_site.renders["echo"]) == (413, 0)
+
+
+def test_uploads_share_a_bounded_room_and_give_it_back(served, monkeypatch):
+    monkeypatch.setattr(uploads, "ALL_UPLOADS", 5 * 2**20)
+    sizes = [2, 6, 2, 2]
+    answers = [served.post("/desk/echo/", content=bytes(size * 2**20)) for size in sizes]
+    assert [answer.status_code for answer in answers] == [200, 503, 200, 200]
 
 
 def test_a_download_arrives_whole_or_fails(served, small_site):
