@@ -20,6 +20,9 @@ from tests.equipment import eventually
 
 BARE = "Bare granian"
 CHANGES_PER_SECOND = 20
+QUIET = "Hot pages, quiet"
+# A page of the feed is one commit, and the worker asks once a second.
+PAGE_SIZES = {"Hot pages, 20 changes a second": 50, "The same, each its own commit": 1}
 SEARCH_PATIENCE = 15
 
 
@@ -114,30 +117,12 @@ class Rivalry:
             self._against_cached(work, rates, name)
 
     def changes(self):
-        work, seconds = "Hot pages under 20 changes a second", self.options.seconds * 2
         for portal in self.portals:
-            server = self.servers[portal.name]
-            targets = [portal.articles[-1], Target("/", portal.link), Target("/atom.xml", "<entry")]
-            commits = []
-
-            def under_changes(server=server, portal=portal, targets=targets, commits=commits):
-                with _changing(wire, portal, commits):
-                    return hammer(server, targets, seconds)
-
-            # A page each, so that every change is a commit of its own.
-            with FeedService(organization="org_wire", feed="feed_wire", page_size=1) as wire:
+            with FeedService(organization="org_wire", feed="feed_wire") as wire:
                 corpus.connect(portal.node, wire, "wire", every=1)
                 portal.node.run("sync", "wire")
-                loads = {"quiet": partial(hammer, server, targets, seconds), "busy": under_changes}
-                rates = in_turns(loads, self.options.rounds)
+                self._under_changes(portal, wire)
                 importing.retire(portal.node, "wire")
-            self.table.rates("Hot pages, quiet", {portal.name: rates["quiet"]}, self.servers)
-            self.table.rates(work, {portal.name: rates["busy"]}, self.servers)
-            kept = rates["busy"].per_second / rates["quiet"].per_second
-            arrived = statistics.mean(commits)
-            figure = f"{kept:.0%} at {arrived:.0f} commits a second"
-            met = kept >= 0.7 and arrived >= 0.9 * CHANGES_PER_SECOND
-            self.table.verdict(work, "70% of the quiet rate", portal.name, figure, met=met)
 
     def race(self):
         for portal in self.portals:
@@ -148,6 +133,27 @@ class Rivalry:
             work = "Withdrawn words after the commit"
             met = not tally.stale and tally.requests >= 10**6
             self.table.verdict(work, "0 in a million", portal.name, figure, met=met)
+
+    def _under_changes(self, portal, wire):
+        targets = [portal.articles[-1], Target("/", portal.link), Target("/atom.xml", "<entry")]
+        quiet = partial(hammer, self.servers[portal.name], targets, self.options.seconds * 2)
+        arrivals = {work: [] for work in PAGE_SIZES}
+
+        def busy(work):
+            wire.page_size = PAGE_SIZES[work]
+            with _changing(wire, portal, arrivals[work]):
+                return quiet()
+
+        loads = {QUIET: quiet} | {work: partial(busy, work) for work in PAGE_SIZES}
+        rates = in_turns(loads, self.options.rounds)
+        for work, rate in rates.items():
+            self.table.rates(work, {portal.name: rate}, self.servers)
+        for work in PAGE_SIZES:
+            kept = rates[work].per_second / rates[QUIET].per_second
+            arrived = statistics.mean(arrivals[work])
+            figure = f"{kept:.0%}, with {arrived:.0f} arriving"
+            met = kept >= 0.7 and arrived >= 0.9 * CHANGES_PER_SECOND
+            self.table.verdict(work, "70% of the quiet rate", portal.name, figure, met=met)
 
     def _answers_common_search(self, name):
         """Asked of a spare server, since one that does not answer stays busy."""
@@ -201,8 +207,8 @@ def _shuffled(targets):
 
 
 @contextmanager
-def _changing(wire, portal, commits):
-    """The feed publishes, corrects and retracts, and `commits` gets the portal's rate."""
+def _changing(wire, portal, arrivals):
+    """The feed publishes, corrects and retracts, and `arrivals` gets the portal's rate."""
     done, newsroom = threading.Event(), wire.newsroom
 
     def changes():
@@ -218,17 +224,20 @@ def _changing(wire, portal, commits):
             if done.wait(began + number / CHANGES_PER_SECOND - time.monotonic()):
                 return
 
-    def edition():
-        return portal.sql("SELECT edition FROM editorial_press")[0][0]
+    def stored():
+        """Each change brings one decision."""
+        return portal.sql("SELECT max(id) FROM editorial_decision")[0][0]
 
-    first = edition()
+    first, issued = stored(), len(newsroom.journal.entries)
     (thread := threading.Thread(target=change)).start()
+    began = time.monotonic()
     try:
-        eventually(lambda: edition() > first)
-        before, began = edition(), time.monotonic()
+        eventually(lambda: stored() > first)
         yield
-        commits.append((edition() - before) / (time.monotonic() - began))
+        due = len(newsroom.journal.entries) - issued
+        eventually(lambda: stored() - first >= due)
+        arrivals.append((stored() - first) / (time.monotonic() - began))
     finally:
         done.set()
         thread.join()
-    portal.node.run("sync", "wire")
+    eventually(lambda: stored() - first >= len(newsroom.journal.entries) - issued)

@@ -6,6 +6,7 @@ from html import escape
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from editorial.models import Publication
 from editorial.public import shelves
@@ -42,7 +43,10 @@ class Item(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def _story(cls, story: Story) -> Self:
-        notes = [f"Correction: {entry.note}" for entry in story.corrections]
+        notes = [
+            f"{'Reinstated' if entry.event == 'reinstated' else 'Correction'}: {entry.note}"
+            for entry in story.corrections
+        ]
         lines = [story.summary, *notes, " ".join(story.disclosures), story.attribution]
         return cls(
             id=absolute(story.permalink),
@@ -91,9 +95,12 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     columns = WHOLE if masthead.full_text else SUMMARY
     shelf = shelves.about(kind, slug, columns) if kind else shelves.stories(columns)
     stories = shelf.newest(STORIES)
+    withdrawn = shelves.noticed(only=shelves.withdrawn_stories)
     notices = [
         *shelves.noticed(columns, shelves.corrected_stories).newest(CORRECTIONS),
-        *shelves.noticed(only=shelves.withdrawn_stories).newest(WITHDRAWALS),
+        *withdrawn.newest(WITHDRAWALS),
+        # However many older ones went with them, subscribers hold the newest.
+        *replace(withdrawn, date="published_at").newest(WITHDRAWALS),
     ]
     title, home = masthead.name, "/"
     if kind:

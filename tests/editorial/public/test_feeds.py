@@ -95,6 +95,23 @@ def test_corrections_cannot_push_a_withdrawal_out_of_a_feed(reader, editor, monk
     assert permalink(article) in entries(reader, "/rss.xml")
 
 
+def test_older_withdrawals_cannot_push_out_that_of_a_story_which_subscribers_hold(
+    reader, editor, monkeypatch
+):
+    monkeypatch.setattr(syndication, "WITHDRAWALS", 1)
+    older, newer = published(editor), published(editor)
+    for article in newer, older:
+        decide(verbs.withdraw, article, editor, note="Wrong.")
+    assert {permalink(older), permalink(newer)} == set(entries(reader, "/rss.xml"))
+
+
+def test_a_reinstatement_is_not_called_a_correction(reader, editor):
+    article = published(editor)
+    decide(verbs.withdraw, article, editor, note="Wrong.")
+    decide(verbs.reinstate, article, editor, note="Right after all.")
+    assert "Reinstated: Right after all." in entries(reader, "/rss.xml")[permalink(article)][1]
+
+
 def test_atom_carries_a_tombstone_until_the_article_is_reinstated(reader, editor):
     def tombstones():
         return ElementTree.fromstring(reader.get("/atom.xml").content).findall(TOMBSTONE)
