@@ -12,6 +12,7 @@ from django.db import connection
 from django.http.response import HttpResponseBase
 from granian.rsgi import HTTPProtocol, RSGIProtocolClosed, Scope
 
+from editorial import disk
 from portal.front.lanes import Lane
 from portal.front.pages import Header
 from portal.front.refusals import Refusal
@@ -35,7 +36,10 @@ class Relay:
                 environ |= _sender(scope) | {"CONTENT_LENGTH": str(upload.size)}
                 loop = asyncio.get_running_loop()
                 await lane.run(partial(self._answer, environ, protocol, loop, brief))
-        except Refusal as refusal:
+        except (Refusal, OSError) as error:
+            refusal = Refusal(507, disk.FULL) if disk.is_full(error) else error
+            if not isinstance(refusal, Refusal):
+                raise
             self._uploads.discard(upload)
             refusal.send(protocol)
             await upload.discard()

@@ -1,5 +1,6 @@
 """The layer under granian, with its own threads."""
 
+import errno
 import hashlib
 import http.client
 import random
@@ -185,6 +186,15 @@ def test_uploads_share_a_bounded_room_and_give_it_back(served, monkeypatch):
     sizes = [2, 6, 2, 2]
     answers = [served.post("/desk/echo/", content=bytes(size * 2**20)) for size in sizes]
     assert [answer.status_code for answer in answers] == [200, 503, 200, 200]
+
+
+def test_an_upload_that_meets_a_full_disk_is_told_so(served, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(uploads.SpooledTemporaryFile, "rollover", full)
+    response = served.post("/desk/echo/", content=bytes(2**20))
+    assert (response.status_code, "The disk is full" in response.text) == (507, True)
 
 
 def test_a_download_arrives_whole_or_fails(served, small_site):
