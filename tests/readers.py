@@ -6,7 +6,6 @@ test's thread, and so sees the test's transaction.
 
 import asyncio
 import threading
-from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from functools import cache
 from queue import SimpleQueue
@@ -20,6 +19,7 @@ from django.http import HttpResponse
 from django.test import Client
 
 from portal.front.counter import Counter
+from portal.front.lanes import Lane
 
 
 @cache
@@ -68,8 +68,8 @@ class Exchange:
         return SimpleNamespace(write_bytes=write_bytes, abort=lambda: None)
 
 
-class Front(Executor):
-    """The layer as a test client's handler. It is its own pool of threads, too."""
+class Front:
+    """The layer as a test client's handler."""
 
     def __init__(self):
         self._jobs = SimpleQueue()
@@ -80,22 +80,20 @@ class Front(Executor):
         """In production, settings change only with a restart."""
         self._counter = None
 
-    def submit(self, job):
-        self._jobs.put((job, future := Future()))
-        return future
+    def lane(self, name, **size):
+        lane = Lane(name, **size)
+        lane._hand_over = self._jobs.put
+        return lane
 
     def __call__(self, environ):
-        self._counter = self._counter or Counter(WSGIHandler(), lambda *_: self)
+        self._counter = self._counter or Counter(WSGIHandler(), self.lane)
         exchange = Exchange(request := WSGIRequest(environ))
         serving = self._counter.__rsgi__(exchange, exchange)
         served = asyncio.run_coroutine_threadsafe(serving, front_loop())
         served.add_done_callback(lambda _: self._jobs.put(None))
         with _connection_kept():
-            for job, future in iter(self._jobs.get, None):
-                try:
-                    future.set_result(job())
-                except Exception as error:
-                    future.set_exception(error)
+            for work in iter(self._jobs.get, None):
+                work()
         served.result()
         exchange.response.wsgi_request = request
         return exchange.response

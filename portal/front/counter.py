@@ -1,14 +1,14 @@
 """Where every request is served: from memory if the database vouches for it, else by Django."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import partial
 
 from django.core.handlers.wsgi import WSGIHandler
 from granian.rsgi import HTTPProtocol, Scope
 
 from portal.front import routes
-from portal.front.lanes import Lane, Pool
+from portal.front.lanes import Lane
 from portal.front.pages import Page, Shelves, accepts_gzip
 from portal.front.refusals import Refusal
 from portal.front.relay import Relay
@@ -20,13 +20,12 @@ QUICK_TO_UNPACK = 2**15  # Compressed bytes. More would hold the loop up.
 
 
 class Counter:
-    def __init__(self, django: WSGIHandler, pool: Pool = ThreadPoolExecutor) -> None:
-        lane = partial(Lane, pool=pool)
+    def __init__(self, django: WSGIHandler, lane: Callable[..., Lane] = Lane) -> None:
         self._relay = Relay(django)
         self._renderer = Renderer(self._relay)
         self._shelves = Shelves()
         # It reads on one thread. The spares are for when that one hangs.
-        self._watch = Watch(lane("watch", threads=3, room=1), forget=self._shelves.clear)
+        self._watch = Watch(lane("watch", threads=3, room=3), forget=self._shelves.clear)
         self._rendering: dict[str, asyncio.Task[Page | None]] = {}
         # Rendering holds the interpreter's lock, so more threads would only take turns.
         self._readers = lane("readers", threads=2, room=512)
