@@ -178,8 +178,9 @@ def _with_approval(
 ) -> tuple[Entry, ...]:
     name, digest, note = _name(approval), approval.digest, approval.note
     at = approval.effective_at or approval.decided_at
-    if not record:
-        return (Entry("published", at, name, digest, note),)
+    by_publisher = bool(approval.reference)
+    if not record:  # An editor has corrected nothing yet; a publisher may have, before we heard.
+        return (Entry("published", at, name, digest, note if by_publisher else ""),)
     last = record[-1]
     if last.event == "withdrawn":
         by_us = reinstatement and all(entry.decision != _name(reinstatement) for entry in record)
@@ -188,9 +189,10 @@ def _with_approval(
             "reinstated", max(lifted.decided_at, last.at), _name(lifted), digest, lifted.note
         )
         record, last = (*record, entry), entry
-    if last.digest == digest and any(entry.decision == name for entry in record):
+    recorded = last.digest == digest and any(entry.decision == name for entry in record)
+    if by_publisher and any(entry.note == note for entry in record):
+        note = ""  # A publisher carries a note along into later versions.
+    if recorded and not (by_publisher and note):
         return record
-    if last.digest == digest and any(entry.note == note for entry in record):
-        note = ""  # A publisher repeats a note in later versions of the same words.
     at = max(at, approval.decided_at, last.at)
     return (*record, Entry("corrected" if note else "updated", at, name, digest, note))

@@ -26,6 +26,9 @@ TAGS = {
     *("a", "em", "strong", "i", "b", "s", "del", "ins", "sub", "sup", "small", "cite", "q"),
     *("ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "thead", "tbody", "tr", "th", "td"),
 }
+# These become paragraphs. Dropping them would run their words together.
+BLOCKS = {"div", "section", "article", "aside", "header", "footer", "main", "nav", "address"}
+BLOCKS |= {"figure", "figcaption", "details", "summary", "center", "fieldset", "legend"}
 NEVER_CLOSED = {"br", "hr", "img", "p", "li", "dt", "dd", "tr", "th", "td", "wbr", "meta"}
 
 _ADDRESS = re.compile(r"https?://[^/]|mailto:.", re.IGNORECASE)
@@ -34,6 +37,8 @@ _ANY_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
 # These read only the sanitiser's output, whose spelling is fixed.
 _LINK = re.compile(r"<a( [^>]*)?>(.*?)</a>", re.DOTALL)
 _ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
+_BLOCK = re.compile(f"</?({'|'.join(BLOCKS)})>")
+_EMPTY = re.compile(r"<p>\s*</p>")
 _HEADLINE = re.compile(r"\A<h1>(.*?)</h1>\s*", re.DOTALL)
 
 
@@ -61,7 +66,8 @@ def from_markdown(markdown: str, *, sponsored: bool = False, offers: Collection[
 
 def from_html(html: str, *, title: str = "", sponsored: bool = False) -> str:
     """Keeps links marked as sponsored, and drops an opening `h1` that repeats the `title`."""
-    clean = _sanitise(printable(html), own_paths=False)
+    blocks = _sanitise(printable(html), own_paths=False, tags=TAGS | BLOCKS)
+    clean = _EMPTY.sub("", _sanitise(_BLOCK.sub("<p>", blocks), own_paths=False)).strip()
     if (headline := _HEADLINE.match(clean)) and _same_words(headline[1], title):
         clean = clean[headline.end() :]
     return _finish(clean, sponsored, offer_links(clean))
@@ -97,7 +103,7 @@ def _render(markdown: str) -> str:
     return str(_markdown.renderer.render(tokens, _markdown.options, {}))
 
 
-def _sanitise(html: str, *, own_paths: bool) -> str:
+def _sanitise(html: str, *, own_paths: bool, tags: set[str] = TAGS) -> str:
     def vet(tag: str, name: str, value: str) -> str | None:
         if name == "rel":
             return SPONSORED if "sponsored" in value.lower().split() else None
@@ -111,7 +117,7 @@ def _sanitise(html: str, *, own_paths: bool) -> str:
     spans = {"colspan", "rowspan"}
     return nh3.clean(
         html,
-        tags=TAGS,
+        tags=tags,
         clean_content_tags={"script", "style", "title", "iframe", "noscript", "svg", "template"},
         attributes={"*": set(), "a": {"href", "rel"}, "ol": {"start"}, "td": spans, "th": spans},
         attribute_filter=vet,

@@ -86,21 +86,32 @@ def hear(articles: Collection[int], now: datetime) -> list[Case]:
         row["article_id"]: row | {"record": msgspec.convert(row["record"], tuple[gate.Entry, ...])}
         for row in Publication.objects.filter(pk__in=articles).exclude(status=Status.PROOF).values()
     }
+    fiction = set(
+        Article.objects.filter(pk__in=publications, manuscript__synthetic=True).values_list(
+            "pk", flat=True
+        )
+    )
     cases = []
     row: Any
     for row in Article.objects.filter(pk__in=articles, manuscript__isnull=False).values(
         *("id", "key", "kind", "manuscript_id", "ruling_id", "rival_id", "available", "draft"),
         *("state", "attention", "due_at"),
     ):
+        publication = publications.get(row["id"])
+        # One publication never mixes fiction with fact. If the publisher relabels an article,
+        # a real one is off the site while it is fiction, and a fiction starts afresh once real.
+        was_fiction = publication and publication["synthetic"]
+        now_fiction = row["id"] in fiction
         facts = gate.Facts(
             latest=row["manuscript_id"],
             publisher=rulings.get(row["ruling_id"]),
             editors=editors.get(row["id"], ()),
-            available=row["available"],
+            available=row["available"] and (was_fiction or not now_fiction),
             conflict=row["rival_id"] is not None,
             draft=row["draft"],
         )
-        publication = publications.get(row["id"])
+        if was_fiction and not now_fiction and gate.derive(facts, (), now).record:
+            publication = None
         record = publication["record"] if publication else ()
         cases.append(Case(row, publication, gate.derive(facts, record, now)))
     return cases
@@ -111,7 +122,7 @@ def settle(articles: Iterable[int]) -> None:
     for batch in bulk.batches(articles):
         now = timezone.now()
         cases = hear(batch, now)
-        _discard_proofs(batch)
+        Publication.objects.filter(pk__in=batch, status=Status.PROOF).delete()
         bulk.update(
             Article,
             [{"id": case.article["id"], "changed_at": now} | case.standing for case in cases],
@@ -133,7 +144,6 @@ def settle_due() -> None:
 
 def prove(articles: Collection[int]) -> None:
     """Do ahead of time all the work of settling these staged articles, and show none of it."""
-    _discard_proofs(articles)
     cases = hear(articles, timezone.now())
     bulk.update(
         Article,
@@ -156,10 +166,6 @@ def release(articles: QuerySet[Article]) -> None:
     if Publication.objects.filter(status=Status.PROOF, pk__in=proved).update(status=Status.PUBLIC):
         _next_edition()
     proved.update(state=F("staged_state"))
-
-
-def _discard_proofs(articles: Collection[int]) -> None:
-    Publication.objects.filter(pk__in=articles, status=Status.PROOF).delete()
 
 
 def _next_edition() -> int:
@@ -197,8 +203,7 @@ def _store_publications(cases: list[Case], stamp: bulk.Row) -> None:
         elif row["status"] == Status.ERASED and not row["slug"].startswith("#"):
             row["slug"] = slugs.hashed(row["slug"])
         publications.append(row)
-    if known := [case.article["id"] for case in cases if case.publication]:
-        Listing.objects.filter(publication__in=known).delete()
+    Listing.objects.filter(publication__in=[case.article["id"] for case in cases]).delete()
     bulk.insert(Publication, publications, replacing="article_id")
     bulk.insert(Listing, listings)
 

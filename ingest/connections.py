@@ -74,6 +74,10 @@ def check(connection: Connection, secret: str) -> None:
                 faults[field] = taken
         if secret and stored.token_check != _token_check(connection, secret):
             faults["secret"] = taken
+    if twin := _twin(connection, secret):
+        faults["secret"] = (
+            f"{twin} pulls this token's items already. Each would spend the other's sends."
+        )
     if faults:
         raise ValidationError(faults)
 
@@ -165,6 +169,16 @@ def _option_faults(connection: Connection) -> dict[str, str]:
         elif not str(value).isprintable():
             faults[option] = "This holds a control character."
     return faults
+
+
+def _twin(connection: Connection, secret: str) -> Connection | None:
+    """Another connection to the same content token, unless each keeps to a rule of its own."""
+    others = Connection.objects.in_use().filter(kind=Kind.TOKENS, url=connection.url)
+    for other in others.exclude(pk=connection.pk) if connection.kind == Kind.TOKENS else ():
+        apart = connection.rule and other.rule and connection.rule != other.rule
+        if not apart and other.token_check == _token_check(other, secret):
+            return other
+    return None
 
 
 def _has_secret(connection: Connection, secret: str) -> bool:

@@ -1,6 +1,7 @@
 """The one way out: every request to every service goes through `request`."""
 
 import asyncio
+import re
 import threading
 import zlib
 from collections.abc import Mapping
@@ -26,6 +27,9 @@ TOTAL_SECONDS = 20
 LARGEST_REPLY = 32 * 2**20
 MOST_VALUES = 2_000_000
 LONGEST_WAIT = 2 * 24 * 3600  # No quota lasts longer, and a wild date must not end polling.
+
+# The group takes what is sound: an escaped backslash, or both halves of a surrogate pair.
+ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
 
 _starting = threading.Lock()
 
@@ -86,8 +90,10 @@ def require_modest(body: bytes) -> None:
 
 def decode(body: bytes, type: type[T]) -> T:
     require_modest(body)
+    # Text cut in the middle of an emoji is valid JSON, which msgspec would refuse.
+    whole = ESCAPE.sub(lambda found: found[1] or rb"\ufffd", body)
     try:
-        return msgspec.json.decode(body, type=type)
+        return msgspec.json.decode(whole, type=type)
     except msgspec.ValidationError as error:
         raise UpstreamError(f"The service's reply breaks its contract: {error}"[:400]) from None
     except (msgspec.DecodeError, UnicodeError):

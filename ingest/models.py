@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from ingest.addresses import validate_service_url
+from ingest.errors import Advice, UpstreamError
 
 
 def validate_interval(seconds: float) -> None:
@@ -121,6 +122,12 @@ class Connection(models.Model):
             output_field=models.IntegerField(),
         )
         Connection.objects.filter(pk=self.pk).update(requests_day=today, requests_made=so_far + 1)
+
+    def mark_stored(self) -> None:
+        """Bind the name to its upstream, in the transaction that stores a reply."""
+        upstream = {name: getattr(self, name) for name in ("organization", "feed", "token_check")}
+        if not Connection.objects.filter(pk=self.pk, **upstream).update(has_stored=True):
+            raise UpstreamError("The connection was changed during this pass.", Advice.RETRY)
 
     def update(self, **fields: object) -> None:
         """Write only these fields: a worker and an admin may both hold this row."""

@@ -63,7 +63,7 @@ def file_away(connection: Connection, deliveries: Sequence[Delivery]) -> list[Fi
             continue
         copy = next((v for v in file.versions if v.fingerprint == given.fingerprint), None)
         filings.append(Filing(given, file, copy))
-        if not copy and (not file.ruling or given.version >= file.ruling.number):
+        if not copy and (file.staged or not file.ruling or given.version >= file.ruling.number):
             filings[-1].copy = copy = Version(
                 number=given.version,
                 fingerprint=given.fingerprint,

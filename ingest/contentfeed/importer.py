@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from editorial import bulk, publishing
 from editorial.models import Article
@@ -23,11 +23,11 @@ def apply_changes(connection: Connection, deliveries: Sequence[Delivery]) -> Non
         if given.version >= row["version"]:
             row.update(version=given.version, available=given.available)
         if filing.copy:
+            filing.file.drop_proof()
             filing.file.judge(filing.copy)
     _save_coverage(coverage)
     changed = {
         *archive.save(filing.file for filing in filings),
-        *(filing.file.article for filing in filings if filing.file.staged),
         *(article for article, row in coverage.items() if row["available"] != before[article]),
     }
     _settle(changed)
@@ -36,7 +36,7 @@ def apply_changes(connection: Connection, deliveries: Sequence[Delivery]) -> Non
 def stage(connection: Connection, generation: int, deliveries: Sequence[Delivery]) -> None:
     """Take in a snapshot's page, and show none of it.
 
-    Nobody can see an article that is new to us, so it is judged and proved at once.
+    Nobody can see an article that is new to us, so its first copy is proved at once.
     That leaves little for the terminal transaction, which holds up every other writer.
     """
     filings = archive.file_away(connection, deliveries)
@@ -44,16 +44,15 @@ def stage(connection: Connection, generation: int, deliveries: Sequence[Delivery
     waiting = []
     for filing in filings:
         given, file, row = filing.delivery, filing.file, coverage[filing.file.article]
-        if given.version >= row["version"]:
-            row.update(version=given.version, listed_in=generation if given.available else 0)
-        elif row["available"]:  # An older version changes nothing, but it is not an absence.
-            row.update(listed_in=generation)
-        if not filing.copy:
-            continue
-        if file.staged:
-            file.judge(filing.copy)
-        if filing.copy is not file.ruling or (file.staged and (file.rival or not given.available)):
-            waiting.append({"connection_id": connection.pk, "decision_id": filing.copy.decision})
+        if row["listed_in"] != generation:  # An older version changes nothing, but is no absence.
+            row.update(listed_in=generation, listed_version=row["version"], listed=row["available"])
+        if given.version >= row["listed_version"]:
+            row.update(listed_version=given.version, listed=given.available)
+        if filing.copy and (file.staged or filing.copy is not file.ruling):
+            ids = {"article_id": file.article, "decision_id": filing.copy.decision}
+            waiting.append(ids | {"connection_id": connection.pk})
+            if not file.ruling:
+                file.judge(filing.copy)
     _save_coverage(coverage)
     bulk.insert(Staged, waiting)
     publishing.prove(archive.save(filing.file for filing in filings))
@@ -62,18 +61,24 @@ def stage(connection: Connection, generation: int, deliveries: Sequence[Delivery
 def finish_snapshot(connection: Connection, generation: int) -> None:
     """Apply what was staged, and take out of coverage what the snapshot did not list."""
     coverage = Coverage.objects.filter(connection=connection)
-    gone = coverage.filter(available=True).exclude(listed_in=generation)
-    come = coverage.filter(available=False, listed_in=generation)
+    staged = Staged.objects.filter(connection=connection)
+    in_snapshot = Q(listed_in=generation)
+    listed = in_snapshot & Q(listed=True)
+    gone = coverage.filter(~listed, available=True)
+    come = coverage.filter(listed, available=False).exclude(article__state=State.STAGED)
+    removed = coverage.filter(in_snapshot, listed=False)
+    unproved = staged.exclude(article__state=State.STAGED, article__ruling=F("decision"))
     changed = {
-        *gone.values_list("article", flat=True),
-        *come.exclude(article__state=State.STAGED).values_list("article", flat=True),
-        *_judge_staged(connection),
+        article
+        for rows in (gone, come, removed, unproved)
+        for article in rows.values_list("article", flat=True)
     }
     gone.update(available=False)
-    come.update(available=True)
+    coverage.filter(in_snapshot).update(available=F("listed"), version=F("listed_version"))
+    _judge(staged, changed)
     _settle(changed)
-    listed = coverage.filter(article=OuterRef("pk"), available=True)
-    publishing.release(Article.objects.filter(Exists(listed)))
+    publishing.release(Article.objects.filter(pk__in=staged.values("article")))
+    staged.delete()
 
 
 def uncover(connection: Connection) -> None:
@@ -84,22 +89,20 @@ def uncover(connection: Connection) -> None:
     _settle(articles)
 
 
-def _judge_staged(connection: Connection) -> Iterable[int]:
-    staged = Staged.objects.filter(connection=connection)
+def _judge(staged: QuerySet[Staged], articles: set[int]) -> None:
     decisions = defaultdict(list)
-    for article, decision in staged.order_by("id").values_list("decision__article", "decision"):
-        decisions[article].append(decision)
-    staged.delete()
+    for article, decision in staged.order_by("id").values_list("article", "decision").iterator():
+        if article in articles:
+            decisions[article].append(decision)
     for batch in bulk.batches(decisions):
-        files = list(
-            filter(None, archive.open_files(Article.objects.filter(pk__in=batch)).values())
-        )
+        opened = archive.open_files(Article.objects.filter(pk__in=batch))
+        files = [file for file in opened.values() if file]
         for file in files:
+            file.drop_proof()
             copies = {version.decision: version for version in file.versions}
             for decision in decisions[file.article]:
                 file.judge(copies[decision])
         archive.save(files)
-        yield from (file.article for file in files if file.changed or file.staged)
 
 
 def _settle(articles: Iterable[int]) -> None:
@@ -110,7 +113,8 @@ def _settle(articles: Iterable[int]) -> None:
 
 
 def _coverage(connection: Connection, filings: Sequence[archive.Filing]) -> dict[int, bulk.Row]:
-    blank = {"connection_id": connection.pk, "version": 0, "available": False, "listed_in": 0}
+    blank = {"connection_id": connection.pk, "version": 0, "available": False}
+    blank |= {"listed_in": 0, "listed_version": 0, "listed": False}
     rows = {filing.file.article: blank | {"article_id": filing.file.article} for filing in filings}
     stored = Coverage.objects.filter(connection=connection, article__in=rows)
     return rows | {row["article_id"]: dict(row) for row in stored.values("article_id", *blank)}

@@ -36,7 +36,10 @@ class Coverage(models.Model):
     article = models.ForeignKey(Article, models.PROTECT, db_index=False, related_name="coverage")
     version = models.BigIntegerField()  # The highest that this feed has delivered.
     available = models.BooleanField()
-    listed_in = models.BigIntegerField(default=0)  # The last snapshot generation to list it.
+    # What the snapshot of generation `listed_in` has said, to take effect at its end.
+    listed_in = models.BigIntegerField(default=0)
+    listed_version = models.BigIntegerField(default=0)
+    listed = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -48,6 +51,7 @@ class Staged(models.Model):
     """A copy that takes effect when the connection's snapshot ends."""
 
     connection = models.ForeignKey(Connection, models.CASCADE)
+    article = models.ForeignKey(Article, models.PROTECT, db_index=False, related_name="+")
     decision = models.ForeignKey(Decision, models.PROTECT, db_index=False, related_name="+")
 
 

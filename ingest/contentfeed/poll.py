@@ -19,6 +19,13 @@ LARGE = 1000  # Articles.
 
 def poll(connection: Connection, progress: Progress) -> Pass:
     quota.require_allowance(connection)
+    try:
+        return _catch_up(connection, progress)
+    finally:
+        conflicts.review(connection)
+
+
+def _catch_up(connection: Connection, progress: Progress) -> Pass:
     taken = restarts = 0
     caught_up = False
     while not caught_up:
@@ -42,7 +49,6 @@ def poll(connection: Connection, progress: Progress) -> Pass:
             with press():
                 if _claim(position):
                     restart(connection)
-    conflicts.review(connection)
     slower = quota.interval(connection)
     return Pass(
         f"Read {taken:,} {'article' if taken == 1 else 'articles'}." if taken else "Nothing new.",
@@ -111,6 +117,5 @@ def _commit(connection: Connection, position: Position, batch: client.Batch) -> 
             bulk.refresh_statistics(Article, Publication, Coverage)
         position.cursor = page.next_cursor
         position.save()
-        if not connection.has_stored:
-            connection.update(has_stored=True)
+        connection.mark_stored()
     return True

@@ -28,12 +28,17 @@ class File(Struct, kw_only=True):
     rival: Version | None = None
     changed: bool = False
 
+    def drop_proof(self) -> None:
+        """A staged article's ruling is only a guess at how some snapshot will end."""
+        if self.staged:
+            self.ruling, self.staged, self.changed = None, False, True
+
     def judge(self, copy: Version) -> None:
         """Let a delivered copy take its place. Judging one twice changes nothing."""
         ruling = self.ruling
         if ruling and (copy is ruling or copy.number < ruling.number):
             return
-        if not ruling or (copy.number > ruling.number and not self._borrows_approval(copy)):
+        if not ruling or (copy.number > ruling.number and self._is_sound(copy)):
             self.ruling, self.changed = copy, True
             if self.rival and self.rival.number < copy.number:
                 self.rival = None
@@ -47,6 +52,10 @@ class File(Struct, kw_only=True):
         copy.contested = self.changed = True
         if not self.rival or self.rival.number <= copy.number:
             self.rival = copy
+
+    def _is_sound(self, copy: Version) -> bool:
+        disputed = any(other.contested and other.number == copy.number for other in self.versions)
+        return copy.verdict == Verdict.WITHDRAW or not (disputed or self._borrows_approval(copy))
 
     def _borrows_approval(self, copy: Version) -> bool:
         """Whether its decision is one first seen on other words."""

@@ -1,1 +1,1 @@
-"""Small HTTP servers that keep each upstream's contract, for the demo, the tests and the benchmarks."""
+"""Small HTTP servers that keep each upstream's contract, for the demo, tests and benchmarks."""

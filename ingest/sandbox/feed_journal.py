@@ -1,4 +1,4 @@
-"""Every version that an organization has issued, in order, and what a feed's coverage lets through."""
+"""Every version that an organization has issued, and what a feed's coverage lets through."""
 
 import zlib
 from collections.abc import Collection
@@ -78,7 +78,7 @@ class Journal:
         self.heads: dict[str, Entry] = {}
 
     def append(self, article: Article, *, head: bool = True) -> None:
-        """Record a version. One that is not a `head` appears among the changes, and in no snapshot."""
+        """Record a version. Unless it is a `head`, it is a change that no snapshot lists."""
         entry = Entry(
             position=len(self.entries),
             earlier=self.heads.get(article.id),

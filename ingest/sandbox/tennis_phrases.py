@@ -131,7 +131,7 @@ FIGURES = [
 ]
 
 QUOTES = [
-    "“I stopped thinking about the score and went back to my patterns,” {w} said. “On {surface_court} "
+    "“I stopped thinking about the score and played my patterns,” {w} said. “On {surface_court} "
     "here you have to be patient.”",
     "“{l} makes you play one more ball every time,” said {w}. “I am tired, but it is the good "
     "kind of tired.”",

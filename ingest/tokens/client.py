@@ -12,7 +12,7 @@ from ingest.tokens import wire
 from ingest.tokens.models import Answer
 
 STATUS_AFTER = {Answer.CONFIRM: "used", Answer.REJECT: "rejected"}
-SHORTEST_SECRET = 8  # A shorter one cannot be told from prose.
+SHORTEST_SECRET = 8  # In an article, a shorter one cannot be told from prose.
 
 
 class AnswerRefused(Exception):
@@ -51,6 +51,10 @@ class Client:
             if error.advice is Advice.STOP and error.status in (400, *range(402, 500)):
                 raise AnswerRefused(str(error)) from None
             raise
+        if complaint := self._complaint(body):  # The contract names no status for its errors.
+            raise AnswerRefused(f"The service did not take it.{complaint}")
+        if not body:
+            return
         receipt = http.decode(body, wire.Receipt)
         status = receipt.item.status if receipt.item else ""
         if not receipt.ok:
@@ -73,9 +77,10 @@ class Client:
             return ""
 
     def _quoted(self, words: str) -> str:
-        return f"“{self._without_token(' '.join(printable(words).split()))[:300]}”"
+        line = self._without_token(" ".join(printable(words).split()), shortest=1)
+        return f"“{line[:300]}”"
 
-    def _without_token(self, text: str) -> str:
-        if len(self._token) < SHORTEST_SECRET:
+    def _without_token(self, text: str, shortest: int = SHORTEST_SECRET) -> str:
+        if len(self._token) < shortest:
             return text
         return text.replace(self._token, "[token]").replace(quote(self._token, safe=""), "[token]")

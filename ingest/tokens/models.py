@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from editorial.models import Article
+from editorial.models import Article, Site
 from editorial.vocabulary import State
 from ingest.models import Connection
 
@@ -37,7 +37,9 @@ class ItemQuerySet(models.QuerySet["Item"]):
         return self.open().filter(rejected=False).exclude(fault="")
 
     def owing(self) -> "ItemQuerySet":
-        return self.open().filter(WAS_LIVE | TURNED_DOWN)
+        # While a restored site is closed, nothing is live.
+        open_site = ~models.Exists(Site.objects.filter(closed=True))
+        return self.open().filter((WAS_LIVE & open_site) | (TURNED_DOWN & ~WAS_LIVE))
 
     def refused(self) -> "ItemQuerySet":
         return self.filter(outcome=Outcome.REFUSED, acknowledged=False)

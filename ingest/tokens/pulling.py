@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from editorial import manuscripts
 from editorial.locks import press
-from editorial.models import Article
+from editorial.models import Article, AuditEntry
 from editorial.vocabulary import Origin
 from ingest.alerts import close_alerts, raise_alert
 from ingest.errors import Advice, UpstreamError
@@ -17,6 +17,8 @@ from ingest.tokens import reading
 from ingest.tokens.client import Client
 from ingest.tokens.models import Item, Outcome, Pull
 from ingest.tokens.wire import Delivery
+
+SENDS = 3
 
 
 def pull(connection: Connection, *, at_once: bool) -> int:
@@ -44,7 +46,10 @@ def pull(connection: Connection, *, at_once: bool) -> int:
     with transaction.atomic():
         new = sum(_store(connection, delivery) for delivery in deliveries)
         if new:
-            connection.update(has_stored=True)
+            connection.mark_stored()
+        if attempt.sends > SENDS and new:
+            doubt = f"{attempt.sends - 1} pulls in a row were lost before this one."
+            AuditEntry.write("The portal", "An item may have been abandoned", connection, doubt)
         attempt.delete()
         close_alerts(connection, "lost")
     return new

@@ -26,5 +26,7 @@ def reopen(*, without: Collection[Connection], progress: polling.Progress) -> No
     site = Site.current()
     site.closed = False
     site.save(update_fields=["closed"])
+    for token in Connection.objects.in_use().filter(kind=Connection.Kind.TOKENS):
+        polling.wake(token)  # Its confirmations were held back.
     skipped = f"Without {', '.join(map(str, without))}" if without else ""
     AuditEntry.write(OPERATOR, "Reopened the site", site, skipped)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from editorial import bulk, publishing, safeguards
 from editorial.models import Article, Decision, Image, Listing, Manuscript, Publication
 from editorial.vocabulary import Kind, Origin, State, Status
-from ingest.contentfeed.models import Coverage, Position
+from ingest.contentfeed.models import Coverage
 from portal.record.snapshot import snapshot
 
 
@@ -52,12 +52,14 @@ def _facts() -> Faults:
     carried = Exists(Coverage.objects.filter(article=OuterRef("pk"), available=True))
     for article in fed.exclude(available=carried).values_list("pk", flat=True):
         yield article, "its availability is not what its feeds say"
-    if not Position.objects.filter(in_snapshot=True, pages_staged__gt=0).exists():
-        higher = Decision.objects.filter(
-            article=OuterRef("pk"), version__gt=OuterRef("ruling__version"), copy__contested=False
-        )
-        for article in fed.filter(Exists(higher), state=State.PUBLIC).values_list("pk", flat=True):
-            yield article, "it is public, but not in its highest version"
+    higher = Decision.objects.filter(
+        article=OuterRef("pk"),
+        version__gt=OuterRef("ruling__version"),
+        version__lte=F("article__coverage__version"),  # Not merely staged.
+        copy__contested=False,
+    )
+    for article in fed.filter(Exists(higher), state=State.PUBLIC).values_list("pk", flat=True):
+        yield article, "it is public, but not in its highest version"
 
 
 def _publications() -> Faults:

@@ -96,3 +96,8 @@ def test_markdown_that_would_swell_or_lose_words_is_refused(cause, typed):
 
 def test_words_at_the_deepest_allowed_are_kept():
     assert "words" in markup.from_markdown(">" * 40 + "words")
+
+
+def test_blocks_that_are_dropped_keep_their_words_apart():
+    html = "<section><h1>T</h1><div>One</div><div class=x>Two</div>Three<p>Four</p></section>"
+    assert markup.from_html(html, title="T") == "<p>One</p><p>Two</p><p>Three</p><p>Four</p>"

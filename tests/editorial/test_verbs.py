@@ -155,3 +155,11 @@ def test_the_safeguards_outlast_a_migration_run(editor):
     call_command("migrate", verbosity=0)
     with pytest.raises(IntegrityError):
         Manuscript.objects.update(title="Other")
+
+
+def test_a_note_on_the_first_publication_is_no_correction(editor):
+    article = write()
+    decide(verbs.publish, article, editor, note="Checked with the lawyers.")
+    decide(verbs.hold, article, editor)
+    decide(verbs.lift, article, editor)
+    assert "lawyers" not in str(Publication.objects.public().get().record)

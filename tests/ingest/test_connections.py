@@ -107,3 +107,11 @@ def test_admins_get_one_email_for_an_alert(admin, editor, mailoutbox):
 def test_a_rate_limit_says_how_long_to_wait():
     waits = [pacing.take("adds", limit=2) for _ in range(3)]
     assert waits == [0, 0, pytest.approx(60, abs=20)]
+
+
+def test_one_token_is_pulled_by_one_name_for_each_rule():
+    connect(kind="tokens", name="kit", rule="Kit")
+    connect(kind="tokens", name="travel", rule="Travel")
+    connect(kind="tokens", name="other", secret="another token")
+    with pytest.raises(Refused, match="kit pulls this token"):
+        connect(kind="tokens", name="all")

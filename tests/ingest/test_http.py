@@ -94,3 +94,8 @@ def test_a_reply_that_trickles_for_ever_is_given_up():
 def test_deep_nesting_is_refused():
     with pytest.raises(UpstreamError, match="nested"):
         http.decode(b"[" * 100_000 + b"]" * 100_000, list)
+
+
+def test_half_an_emoji_is_read_as_a_replacement_character():
+    body = rb'["\ud83d cut", "\uD83C\uDFBE", "\\ud83d", "\udfbe"]'
+    assert http.decode(body, list) == ["\ufffd cut", "🎾", "\\ud83d", "\ufffd"]

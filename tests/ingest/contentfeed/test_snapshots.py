@@ -1,12 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import msgspec
 import pytest
 from django.db import connection, connections
 from django.test.utils import CaptureQueriesContext
 
 from editorial.models import Article, Publication
 from editorial.roles import OPERATOR
+from ingest import polling
 from ingest.connections import retire, start_snapshot
 from ingest.contentfeed.models import Staged
 from ingest.models import Connection
@@ -145,3 +147,54 @@ def test_a_page_costs_the_same_queries_however_full(feed, endpoint):
             sync()
         counts.append(len(queries))
     assert counts[1] == counts[2]
+
+
+def item(feed, version, action="upsert"):
+    article = msgspec.to_builtins(version)
+    article["publisher_delivery"]["feed_id"] = feed
+    return {"action": action, "article": article}
+
+
+def changes(*items):
+    return {"items": items, "next_cursor": "scripted", "has_more": False}
+
+
+def test_a_staged_version_does_not_govern_what_another_feed_delivers(feed):
+    feed.add_feed("second")
+    connect_feed(feed, "second", "second")
+    sync("second")
+    private = feed.newsroom.release()
+    feed.newsroom.approve(private.id)
+    others = publish(feed, 2)
+    interrupt(feed, after=1)
+    feed.fail(200, changes(item("second", private)))
+    sync("second")
+    assert (stored(private).state, public_ids()) == ("private", set())
+    sync()
+    assert public_ids() == ids([private, *others])
+
+
+def test_discarded_staging_leaves_no_version_behind(feed):
+    [known] = publish(feed, 1)
+    sync()
+    new = feed.newsroom.publish()
+    for story in (known, new):
+        feed.newsroom.correct(story.id, title="Rolled back")
+    publish(feed, 1)
+    snapshot_again()
+    interrupt(feed, after=1)
+    snapshot_again()
+    page = {"kind": "snapshot", "snapshot_id": "s", "coverage_revision": 1, "has_more": False}
+    page |= {"next_snapshot_cursor": None, "resume_cursor": "scripted"}
+    feed.fail(200, page | {"items": [item(feed.feed, known), item(feed.feed, new)]})
+    feed.fail(200, changes(item(feed.feed, known, "remove")))
+    assert sync().caught_up
+    assert Publication.objects.public().get().manuscript.title == new.title
+
+
+def test_a_reply_is_dropped_if_its_name_now_means_another_feed(feed):
+    publish(feed, 1)
+    in_flight = Connection.objects.get()
+    connect_feed(feed, feed="another")
+    assert not polling.run(in_flight).caught_up
+    assert not Article.objects.exists()

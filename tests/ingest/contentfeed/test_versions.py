@@ -2,12 +2,14 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from msgspec.structs import replace
 
 from editorial import verbs
 from editorial.errors import Refused
 from editorial.models import Decision, Manuscript, Publication
 from ingest.contentfeed.models import Copy
 from ingest.models import Alert
+from ingest.sandbox.feed_wire import FICTION, REPORTING, Source
 from tests.feeds import connect_feed, public_ids, stored, sync
 from tests.newsroom import decide
 
@@ -159,3 +161,50 @@ def test_synthetic_articles_show_only_by_a_setting(feed, settings):
     assert not Publication.objects.visible().exists()
     settings.PORTAL_SHOW_SYNTHETIC = True
     assert public_ids() == {story.id}
+
+
+def notes():
+    return [entry.note for entry in Publication.objects.public().get().corrections]
+
+
+def test_a_note_is_shown_once_however_it_arrives(feed, story):
+    feed.newsroom.reuse_decision(story.id, correction_note="The score was wrong.")
+    sync()
+    assert notes() == ["The score was wrong."]
+    feed.newsroom.correct(story.id, "The score was wrong.", title="Reworded")
+    sync()
+    assert notes() == ["The score was wrong."]
+
+
+def test_a_contested_version_never_governs_in_a_third_copy(feed, story, editor):
+    feed.newsroom.reuse_decision(story.id)
+    sync()
+    decide(verbs.keep, stored(story), editor)
+    delivery = replace(story.publisher_delivery, publication_decision_id="another")
+    feed.newsroom.contradict(story.id, publisher_delivery=delivery)
+    sync()
+    assert stored(story).state == "conflict"
+
+
+def test_a_conflict_is_alerted_even_if_the_pass_then_fails(feed, story):
+    feed.page_size = 1
+    feed.newsroom.contradict(story.id)
+    feed.newsroom.publish()
+    feed.refuse("service_unavailable", after=1)
+    assert not sync().caught_up
+    assert Alert.objects.open().get().code == "conflict"
+
+
+def test_a_publication_never_mixes_fiction_with_fact(feed):
+    story = feed.newsroom.publish(synthetic=True, title="Invented", correction_note="Invented too.")
+    sync()
+    real = {"synthetic": False, "rights": REPORTING, "source": Source("api-tennis", "1", 1)}
+    feed.newsroom.correct(story.id, None, title="Reported", **real)
+    sync()
+    assert (Publication.objects.public().get().slug, notes()) == ("reported", [])
+    feed.newsroom.correct(story.id, None, synthetic=True, rights=FICTION, source=None)
+    sync()
+    assert Publication.objects.visible().get().status == "unavailable"
+    feed.newsroom.retract(story.id)
+    sync()
+    assert Publication.objects.visible().get().status == "withdrawn"

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from editorial import publishing, verbs
 from editorial.errors import Refused
+from editorial.models import Site
 from ingest.tokens import verbs as token_verbs
 from ingest.tokens.models import Item
 from tests.ingest.tokens.fixtures import (
@@ -187,3 +188,33 @@ def test_an_odd_id_stays_inside_its_place_in_the_path(service, token, editor, id
     decide(verbs.publish, article_of(item), editor)
     work(token)
     assert item.status == "used"
+
+
+def test_nothing_is_confirmed_while_the_site_is_closed(service, token, editor):
+    item, article = received(service, token)
+    Site.objects.update(closed=True)
+    decide(verbs.publish, article, editor)
+    sync(token)
+    assert service.answers == []
+    Site.objects.update(closed=False)
+    sync(token)
+    assert item.status == "used"
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "outcome"),
+    [(204, b"", "arrived"), (200, {"error": {"code": "NOT_FOUND", "message": "No."}}, "refused")],
+)
+def test_an_answer_without_a_receipt_blocks_nothing(service, token, editor, status, body, outcome):
+    _, article = received(service, token)
+    decide(verbs.publish, article, editor)
+    service.fail(status, body, method="POST")
+    service.fail(200, {"available": False}, method="GET")
+    assert sync(token).caught_up
+    assert Item.objects.get().outcome == outcome
+
+
+def test_even_a_short_token_is_not_quoted_back(db, service):
+    token = connect(service, secret="ctk_a")
+    service.fail(404, {"error": {"code": "NOT_FOUND", "message": "Unknown token ctk_a."}})
+    assert "Unknown token [token]." in sync(token).summary

@@ -5,7 +5,7 @@ import pytest
 from django import db
 
 from editorial import verbs
-from editorial.models import Article, Publication
+from editorial.models import Article, AuditEntry, Publication
 from ingest import polling
 from ingest.health import health
 from ingest.models import Connection, Run
@@ -210,3 +210,11 @@ def test_the_token_id_is_stored_and_logged_nowhere(service, token, editor, caplo
     kept = str([list(table.values()) for table in rows])
     assert kept.count("[token]") >= 4
     assert service.token not in kept + caplog.text
+
+
+def test_a_pull_that_may_have_cost_an_item_is_written_down(service, token):
+    service.offer("Given up")
+    service.offer("The next one")
+    service.lose_reply(times=3)
+    assert [sync(token).caught_up for _ in range(4)] == [False, False, False, True]
+    assert "3 pulls" in AuditEntry.objects.get(action__contains="abandoned").detail
