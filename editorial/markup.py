@@ -46,7 +46,7 @@ def _check_growth(state: StateBlock, *_: object) -> bool:
     """Short table rows are padded out, and past its own depth the parser drops words in silence."""
     if state.level > DEEPEST_MARKDOWN:
         raise Refused(f"The text nests its lists or quotes more than {DEEPEST_MARKDOWN} deep.")
-    if len(state.tokens) > 3 * MOST_ELEMENTS:  # An opening, the content and a closing.
+    if len(state.tokens) >= 3 * MOST_ELEMENTS:  # An opening, the content and a closing.
         raise Refused(f"The text has more than {MOST_ELEMENTS:,} paragraphs and table cells.")
     return False
 
