@@ -1,6 +1,7 @@
 """Strike a working portal with faults, then check that it kept its promises."""
 
 import argparse
+import signal
 import sys
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def report(back_end, options):
 
 def main():
     options = parse()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers stop too.
     held = [report(back_end, options) for back_end in options.back_ends]
     sys.exit(not all(held))
 

@@ -9,12 +9,10 @@ from pathlib import Path
 import psutil
 import psycopg
 
-from benchmarks.faults.ledger import REDIS_DOWN, SERVICE_DOWN, SITE_DOWN
+from benchmarks.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, SITE_DOWN
 from benchmarks.servers import WORKERS
 from ingest.http import TOTAL_SECONDS
 from tests.equipment import INITDB, eventually, free_port, listening
-
-PATIENCE = 120
 
 
 class Processes:
@@ -33,13 +31,10 @@ class Processes:
 
     def kill_the_worker(self):
         """Just after the feed has answered, which is when it is likeliest to be writing."""
-        self.feed.answered.clear()
-        self.feed.answered.wait(PATIENCE)
-        time.sleep(self.random.uniform(0, 0.04))
-        self._kill(eventually(lambda: self.server.child("worker")))
-        self.feed.answered.clear()
-        self.feed.answered.wait(PATIENCE)
-        time.sleep(1)  # Or the next kill would fall on its first page, and none would be stored.
+        worker, since = eventually(lambda: self.server.child("worker")), time.monotonic()
+        eventually(lambda: self.feed.answered_at > since, PATIENCE)  # It looks every 50 ms.
+        self._kill(worker)
+        self.feed.wait_for_a_whole_pass()
 
     def kill_beat(self):
         self._kill(eventually(lambda: self.server.child("beat")))
@@ -183,9 +178,12 @@ class Upstream:
             time.sleep(lasting)
         self.service.recover()
         if self.random.random() < 0.8:  # Or the portal would do little else but back off.
-            self.service.requests.clear()
-            self._wait_for_a_request()
-            time.sleep(0.3)
+            self._let_it_recover()
+
+    def _let_it_recover(self):
+        self.service.requests.clear()
+        self._wait_for_a_request()
+        time.sleep(0.3)
 
     def _wait_for_a_request(self, method=""):
         requests = self.service.requests
@@ -199,6 +197,9 @@ class Feed(Upstream):
 
     def expire_the_cursor(self):
         self._strike(lambda: self.service.refuse("cursor_expired"))
+
+    def _let_it_recover(self):
+        self.service.wait_for_a_whole_pass()
 
 
 class Token(Upstream):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 MARK = re.compile(r"MARK\d+X", re.IGNORECASE)  # A slug has it in lower case.
 COMMON_WORD = "regatta"
+PATIENCE = 120  # Seconds that the portal gets to recover from anything.
 
 # Faults that excuse a failed request, and outages that do not.
 SITE_DOWN, REDIS_DOWN, SERVICE_DOWN = "site", "Redis", "a service"

@@ -6,11 +6,10 @@ from collections import deque
 
 import httpx
 
-from benchmarks.faults.ledger import COMMON_WORD
+from benchmarks.faults.ledger import COMMON_WORD, PATIENCE
 from ingest.sandbox.tokens_guides import Guide
 
 PASSWORD = "an editor's password"
-PATIENCE = 120  # Seconds for which an editor tries one request again.
 LISTS = [
     *("/", "/archive/", "/corrections/", f"/search/?q={COMMON_WORD}", "/sitemap-news.xml"),
     *("/atom.xml", "/rss.xml", "/feed.json", "/api/v1/articles/", "/api/v1/notices/"),
@@ -162,7 +161,7 @@ class StoryEditor(Editor):
 
     def work(self):
         chance = self.random.random()
-        if chance < 0.15:
+        if chance < 0.25:
             with self.publisher.lock:
                 story = self.random.choice(self.publisher.standing[-15:])
             if story.stopped_at > time.monotonic() and self.find(story):

@@ -1,10 +1,10 @@
 """The feed's side: a publisher who keeps releasing, correcting and retracting."""
 
-import threading
 import time
 
-from benchmarks.faults.ledger import Story, Words
+from benchmarks.faults.ledger import PATIENCE, Story, Words
 from ingest.sandbox.feed import FeedService
+from tests.equipment import eventually
 
 FIRST_STORIES = 40
 
@@ -17,7 +17,7 @@ class Publisher(FeedService):
         self.acknowledged = 0  # The portal has asked for what follows this many versions.
         self._ending: list[tuple[int, Words]] = []  # With the length of the journal that says so.
         self._issued = []
-        self.answered = threading.Event()
+        self.answered_at = self.drained_at = 0.0  # The last page of changes, and of all there were.
         for _ in range(FIRST_STORIES):
             self._begin()
 
@@ -25,14 +25,16 @@ class Publisher(FeedService):
     def caught_up(self):
         return self.acknowledged == len(self.newsroom.journal.entries)
 
+    def wait_for_a_whole_pass(self):
+        """Which ends the portal's back-off."""
+        since = time.monotonic()
+        eventually(lambda: self.drained_at > since, PATIENCE)
+        time.sleep(0.4)
+
     def work(self):
         verbs = [self._begin, self._correct, self._recall, self._retract, self._replay]
         with self.lock:
             self.random.choices(verbs, [5, 4, 2, 2, 1])[0]()
-
-    def handle(self, request):
-        self.answered.set()
-        return super().handle(request)
 
     def _snapshot(self, feed, cursor):
         """It leaves retracted stories out, so an earlier version replayed would pass for news."""
@@ -44,7 +46,10 @@ class Publisher(FeedService):
         self.acknowledged = max(self.acknowledged, cursor.journal)
         while self._ending and self._ending[0][0] <= cursor.journal:
             self._ending.pop(0)[1].ended_at = time.monotonic()
-        return super()._changes(feed, cursor)
+        page, self.answered_at = super()._changes(feed, cursor), time.monotonic()
+        if not page["has_more"]:
+            self.drained_at = self.answered_at
+        return page
 
     def _begin(self):
         story = self.ledger.new_story()

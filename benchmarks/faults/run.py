@@ -11,7 +11,7 @@ from random import Random
 
 from benchmarks.faults import havoc
 from benchmarks.faults.audit import Audit
-from benchmarks.faults.ledger import REDIS_DOWN, SERVICE_DOWN, Ledger
+from benchmarks.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, Ledger
 from benchmarks.faults.people import Reader, StoryEditor, TokenEditor, hire
 from benchmarks.faults.publisher import Publisher
 from benchmarks.table import tell
@@ -20,7 +20,6 @@ from tests.equipment import eventually, own_postgres
 from tests.processes import KEY, Node
 
 BETWEEN_FAULTS = 1.4  # Seconds. Faults of different lanes overlap.
-CATCHING_UP = 120
 
 
 class Run(ExitStack):
@@ -104,7 +103,7 @@ class Run(ExitStack):
         }
         for breach, mended in waits.items():
             try:
-                eventually(mended, CATCHING_UP)
+                eventually(mended, PATIENCE)
             except AssertionError:
                 yield breach
         self.catching_up = time.monotonic() - began
@@ -131,6 +130,7 @@ class Run(ExitStack):
             ),
             "Feed versions": len(self.publisher.newsroom.journal.entries),
             "Editors' decisions acknowledged": len(ledger.decisions),
+            **Counter(f"  to {verdict}" for _, verdict, _ in ledger.decisions),
             "Token items answered": len(ledger.answers),
             "Token items sent more than once": sum(item.sends > 1 for item, _ in ledger.answers),
             "Seconds to catch up afterwards": round(self.catching_up),
