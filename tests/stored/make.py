@@ -1,0 +1,80 @@
+"""`python -m tests.stored.make` saves a small portal in this version's format, once a release."""
+
+import io
+import json
+import lzma
+import os
+import sqlite3
+import tempfile
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+import django
+from django.core.management import call_command
+
+import portal
+from tests.processes import KEY, Node
+
+PASSWORD = "the stored editor's password"
+
+
+def fill():
+    from django.contrib.auth.models import User
+    from PIL import Image
+
+    from editorial import images, verbs, writing
+    from editorial.models import Article
+    from ingest.sandbox.feed import FeedService
+    from ingest.sandbox.tokens import Tokens
+    from tests.feeds import connect_feed, stored, sync
+    from tests.ingest.tokens.fixtures import connect
+    from tests.newsroom import decide, published, write
+
+    editor = User.objects.create_superuser("editor", password=PASSWORD)
+    with FeedService() as feed:
+        connect_feed(feed)
+        stories = [feed.newsroom.publish(synthetic=True) for _ in range(6)]
+        sync()
+        feed.newsroom.correct(stories[0].id)
+        feed.newsroom.retract(stories[1].id)
+        feed.newsroom.make_private(stories[2].id)
+        feed.newsroom.contradict(stories[3].id)
+        sync()
+        decide(verbs.hold, stored(stories[4]), editor)
+    with Tokens() as tokens:
+        tokens.offer("Choosing a racket")
+        sync(connect(tokens).name)
+    Image.new("RGB", (64, 36), "navy").save(upload := io.BytesIO(), "PNG")
+    picture = images.prepare(upload.getvalue())
+    copy = writing.Copy(
+        title="Café reopens", markdown="It is *open*.", image=picture, image_alt="Blue"
+    )
+    decide(
+        verbs.publish,
+        writing.save(article=Article(), digest="", writer=editor, copy=copy).article,
+        editor,
+    )
+    decide(verbs.publish, write("Scheduled"), editor, at=datetime(2200, 1, 1, tzinfo=UTC))
+    decide(verbs.erase, published(editor, "Erased"), editor)
+
+
+def main():
+    kept = Path(__file__).parent / portal.__version__
+    kept.mkdir()
+    with tempfile.TemporaryDirectory() as folder:
+        node = Node(Path(folder), PORTAL_SECRET_KEY=KEY, PORTAL_SHOW_SYNTHETIC="on")
+        os.environ.update(node.settings, PORTAL_ENV_FILE="", DATABASE_URL="")
+        os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
+        django.setup()
+        call_command("migrate", verbosity=0)
+        fill()
+        node.run("backup", kept / "backup.zip")
+        (kept / "articles.json").write_text(json.dumps(node.articles(), indent=1) + "\n")
+        with closing(sqlite3.connect(node.data / "portal.sqlite3")) as database:
+            database.execute("VACUUM INTO ?", [f"{folder}/whole"])
+        (kept / "portal.sqlite3.xz").write_bytes(lzma.compress(Path(folder, "whole").read_bytes()))
+
+
+if __name__ == "__main__":
+    main()
