@@ -9,7 +9,7 @@ from django.http import HttpResponse, HttpResponseBadRequest, QueryDict
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods
 from msgspec import Struct
 
 from editorial.errors import Refused, StaleDigest
@@ -18,6 +18,7 @@ from editorial.models import Article
 from editorial.roles import Can
 from editorial.words import printable
 from portal.desk import actions
+from portal.desk.writing import keeping
 from portal.staff import StaffRequest, needs
 
 MOST = 100
@@ -39,21 +40,27 @@ class Choice(Struct):
 
 
 @needs(Can.DECIDE)
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 def bulk(request: StaffRequest) -> HttpResponse:
-    back = f"{reverse('desk:queue')}?{QueryDict(request.POST.get('back')).urlencode()}"
-    picked = request.POST.getlist("article")
-    if not (action := ACTIONS.get(request.POST.get("verb", ""))):
+    typed, kept = keeping.decision(request)
+    if typed is None:
+        return redirect("desk:queue")
+    query = QueryDict(typed.get("back")).urlencode()
+    back = f"{reverse('desk:queue')}?{query}"
+    picked = request.POST.getlist("article") or typed.get("article", "").split()
+    if not (action := ACTIONS.get(typed.get("verb", ""))):
         return HttpResponseBadRequest("Only holding and rejecting work in bulk.")
     if len(picked) > MOST or not (choices := _choices(picked)):
         messages.error(request, f"Select from 1 to {MOST} articles first.")
         return redirect(back)
 
-    form = BulkForm(request.POST if "confirmed" in request.POST else None)
-    context = {"action": action, "choices": choices, "form": form, "back": back}
+    form = BulkForm(typed if "confirmed" in request.POST else None, initial=typed)
+    context = kept | {"action": action, "choices": choices, "form": form}
+    context |= {"back": back, "query": query}
     if not form.is_valid():
         return render(request, "desk/bulk.html", context, status=400 if form.errors else 200)
     refused = _decide(action, choices, request.user, form.cleaned_data["note"])
+    keeping.decided(request)
     if done := len(choices) - len(refused):
         messages.success(request, f"{action.verdict.label}: {done} article{pluralize(done)}.")
     if refused:

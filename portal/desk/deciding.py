@@ -16,6 +16,7 @@ from portal.desk import actions, explaining
 from portal.desk.actions import Action
 from portal.desk.forms import DecisionForm, note_field
 from portal.desk.history import History
+from portal.desk.writing import keeping
 from portal.staff import StaffRequest, needs
 
 
@@ -24,16 +25,17 @@ def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
     @require_http_methods(["GET", "HEAD", "POST"])
     def decide(request: StaffRequest, key: str) -> HttpResponse:
         history = History(key)
-        if request.method != "POST":
+        typed, kept = keeping.decision(request)
+        if typed is None:
             if not (seen := request.GET.get("digest")):
                 return redirect("desk:article", key)
             form = _form(action, history, None)
             form.initial["digest"] = history.article.latest.digest
-            return _ask(request, action, history, form, seen)
+            return _ask(request, action, history, form, seen, kept)
 
-        seen = request.POST.get("digest", "")
-        form = _form(action, history, request.POST.dict())
-        if form.is_valid():
+        seen = typed.get("digest", "")
+        form = _form(action, history, typed)
+        if form.is_valid() and request.method == "POST":
             try:
                 action.verb(article=history.article, editor=request.user, **form.arguments())
             except StaleDigest:
@@ -41,12 +43,13 @@ def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
             except Refused as refusal:
                 form.add_error(None, str(refusal))
             else:
+                keeping.decided(request)
                 messages.success(request, action.done)
                 return redirect("desk:article", key)
         history = History(key)
         # What was typed is kept. Sent again from beside the difference, it names the new words.
         form.data = {**form.data, "digest": history.article.latest.digest}
-        return _ask(request, action, history, form, seen)
+        return _ask(request, action, history, form, seen, kept)
 
     return decide
 
@@ -84,11 +87,16 @@ def _form(action: Action, history: History, data: dict[str, str] | None) -> Deci
 
 
 def _ask(
-    request: StaffRequest, action: Action, history: History, form: DecisionForm, seen: str
+    request: StaffRequest,
+    action: Action,
+    history: History,
+    form: DecisionForm,
+    seen: str,
+    kept: dict[str, object],
 ) -> HttpResponse:
     """The confirmation page, which spells out what will follow."""
     context = {"article": history.article, "action": action, "form": form, "history": history}
-    context |= (stale := _staleness(history, seen))
+    context |= kept | (stale := _staleness(history, seen))
     context["refusal"] = refusal = history.refusal(action.verdict, request.user)
     if not refusal and action is not actions.SCHEDULE:
         outcome = history.forecast(action.verdict)

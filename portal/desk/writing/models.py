@@ -12,7 +12,7 @@ KEPT_FOR = timedelta(days=30)
 
 
 class Unsaved(models.Model):
-    """What one opening of the writing page last sent, until it becomes a manuscript."""
+    """What one opening of a page last sent, until it becomes a manuscript or a decision."""
 
     key = models.CharField(max_length=20, primary_key=True)  # A new article takes it as its own.
     writer = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
@@ -38,5 +38,7 @@ class Unsaved(models.Model):
 
 def forget(article: Article, **_: Any) -> None:
     Unsaved.objects.filter(
-        models.Q(key=article.key) | models.Q(path__contains=article.key)
+        models.Q(key=article.key)
+        | models.Q(path__contains=article.key)
+        | models.Q(typed__article__icontains=article.key)
     ).delete()
