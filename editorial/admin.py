@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
-from django.contrib.admin.views.main import ChangeList
+from django.contrib.admin.views.main import PAGE_VAR, SEARCH_VAR, ChangeList
 from django.core.paginator import Page, Paginator
 from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest
@@ -18,13 +18,19 @@ from editorial.vocabulary import State
 
 STAGED = Article.objects.filter(state=State.STAGED)
 LONG_TEXTS = ("body", "markdown", "summary", "search_description", "tags")
+COUNTED = 1000  # A search's matches are counted only so far past the page that is shown.
 
 
 class KeysFirst(Paginator):  # type: ignore[type-arg]
     """Sorts and skips bare keys, then joins and reads only the rows of one page."""
 
-    def __init__(self, found: QuerySet[Any], per_page: int, rows: QuerySet[Any]) -> None:
-        super().__init__(found.values_list("pk", flat=True), per_page)
+    def __init__(
+        self, found: QuerySet[Any], per_page: int, rows: QuerySet[Any], most: int | None
+    ) -> None:
+        keys = found.values_list("pk", flat=True)
+        counted = [] if most is None else list(keys[: most + 1])
+        super().__init__(keys if most is None else counted[:most], per_page)
+        self.capped = most is not None and len(counted) > most
         self.rows = rows.order_by(*found.query.order_by)
 
     def page(self, number: int | str) -> "Page[Any]":
@@ -72,13 +78,20 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     ) -> "Paginator[Any]":
         if queryset.model is not self.model:  # The admin's own history page asks too.
             return Paginator(queryset, per_page)
-        return KeysFirst(queryset, per_page, self.get_queryset(request))
+        most = None
+        if request.GET.get(SEARCH_VAR, "").strip():
+            page = request.GET.get(PAGE_VAR, "")
+            most = COUNTED + per_page * (int(page[:9]) if page.isdecimal() else 0)
+        return KeysFirst(queryset, per_page, self.get_queryset(request), most)
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         try:
-            return super().get_changelist_instance(request)
+            listed = super().get_changelist_instance(request)
         except OverflowError as error:  # A date at the very edge of the calendar.
             raise IncorrectLookupParameters from error
+        if getattr(listed.paginator, "capped", False):  # Keeps a total from the search box.
+            listed.full_result_count = listed.result_count
+        return listed
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str

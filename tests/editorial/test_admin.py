@@ -73,3 +73,15 @@ def test_pages_follow_each_other_newest_first(listed, monkeypatch):
     monkeypatch.setattr(RecordAdmin, "list_per_page", 2)
     articles = [write() for _ in range(3)]
     assert listed("article") + listed("article", p=2) == articles[::-1]
+
+
+def test_a_search_counts_only_so_far_and_its_pages_lead_on(client, listed, editor, monkeypatch):
+    monkeypatch.setattr("editorial.admin.COUNTED", 2)
+    monkeypatch.setattr("editorial.admin.ArticleAdmin.list_per_page", 1)
+    articles = [published(editor, f"Harbour {number}") for number in range(5)]
+    assert [listed("article", q="harbour", p=n)[0] for n in range(1, 6)] == articles[::-1]
+    first, last = (client.get(f"/admin/editorial/article/?q=harbour&p={n}").text for n in (1, 5))
+    assert "More match" in first
+    assert "3 results" not in first
+    assert "More match" not in last
+    assert "5 results" in last
