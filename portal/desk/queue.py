@@ -62,6 +62,10 @@ class Page(Struct):
     def last(self) -> int:
         return self.first + len(self.ids) - 1
 
+    @property
+    def place(self) -> str:
+        return f"Page {self.number:,}"
+
 
 @needs(Can.DRAFT)
 @require_safe

@@ -67,10 +67,10 @@ class Page:
         assert self.filters
         link, as_of = self.filters.link, listed.as_of_utc
         first = (listed.page - 1) * listed.page_size + 1
+        last, total = first + len(listed.items) - 1, f"{listed.total_count:,}"
         more = listed.has_more and listed.page < MAX_PAGE
         return {
-            "first": first,
-            "last": first + len(listed.items) - 1,
+            "place": f"{first:,} to {last:,} of {total}" if listed.items else f"{total} in all",
             "previous": listed.page > 1 and link(page=listed.page - 1, asOfUtc=as_of),
             "next": more and link(page=listed.page + 1, asOfUtc=as_of),
         }
