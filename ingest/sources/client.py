@@ -1,11 +1,13 @@
 """The four routes of the Sources service, and its errors in words that a person can act on."""
 
+import math
 from contextlib import suppress
 from datetime import timedelta
 from typing import TypeVar
 from urllib.parse import quote
 
 import msgspec
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from editorial.errors import Refused
@@ -140,5 +142,11 @@ def _explained(error: UpstreamError, method: str, secret: str) -> UpstreamError:
         words = " ".join(printable(said.message.replace(secret, "[secret]")).split())
         cause += f" It said: “{words[:300].rstrip('.')}”."
     if error.retry_after is not None:
-        step = f"Try again in {error.retry_after:.0f} seconds."
+        step = f"Try again in {in_seconds(error.retry_after)}."
     return error.reworded(cause, step)
+
+
+def in_seconds(wait: float) -> str:
+    """Rounded up, so that whoever waits so long is not early."""
+    whole = math.ceil(wait)
+    return f"{whole:,} second{pluralize(whole)}"

@@ -6,7 +6,7 @@ import io
 from collections.abc import Iterable
 
 from ingest.sources.models import Import, Source
-from ingest.spectra.spreadsheet import defused
+from ingest.spreadsheet import defused
 
 
 def sources_csv(sources: Iterable[Source]) -> bytes:

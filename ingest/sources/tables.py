@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -131,6 +132,8 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 def _workbook(data: bytes) -> dict[str, list[Row]]:
     import openpyxl
 
+    from ingest.sources.hyperlinks import web_links
+
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -141,9 +144,22 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
                 if sheet.sheet_state == "visible":
                     values = sheet.iter_rows(1, MAX_SHEET_ROWS, 1, MAX_SHEET_COLUMNS, True)
                     filled = ((number, row) for number, row in enumerate(values, 1) if any(row))
-                    found[sheet.title] = _limited(_rows(filled))
+                    found[sheet.title] = rows = _limited(_rows(filled))
+                    _follow(rows, web_links(archive, sheet._worksheet_path))  # type: ignore[attr-defined]
             return found
     except FileError:
         raise
     except Exception:  # openpyxl has no error of its own for a damaged workbook.
         raise FileError(UNREADABLE) from None
+
+
+def _follow(rows: list[Row], links: dict[tuple[int, int], str]) -> None:
+    """Read "Visit" as its link, unless another column spells the addresses out."""
+    cells = [(row, at, looks_like_address(cell)) for row in rows for at, cell in row.cells.items()]
+    written = Counter(at for _, at, is_address in cells if is_address)
+    hidden = [(row, at) for row, at, is_address in cells if not is_address]
+    hidden = [(row, at) for row, at in hidden if (row.number, at) in links]
+    linked, most = Counter(at for _, at in hidden), max(written.values(), default=0)
+    for row, at in hidden:
+        if written[at] + linked[at] > most:
+            row.cells[at] = links[row.number, at]

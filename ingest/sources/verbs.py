@@ -1,6 +1,5 @@
 """What people do to a feed's sources. Each answers with what the service said."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -67,8 +66,8 @@ def add(*, connection: Connection, address: str, by: Actor) -> str:
     domain = domain_of(address)
     if wait := adding.claim_turn(connection):
         raise Refused(
-            f"The service takes {adding.ADDS_A_MINUTE} adds a minute, and none just now. "
-            f"Try again in {math.ceil(wait)} seconds, or import it: an import waits its turn."
+            f"Adding has to wait: the service takes {adding.ADDS_A_MINUTE} adds a minute. "
+            f"Try again in {client.in_seconds(wait)}, or import it: an import waits its turn."
         )
     with _in_words(connection):
         source = adding.send(connection, domain)

@@ -39,11 +39,12 @@ class Source(msgspec.Struct, frozen=True, rename="camel"):
     @property
     def name(self) -> str:
         """What is crawled, or nothing when its crawl record is gone."""
-        who = self.identity or Identity()
+        if (who := self.identity) is None:
+            return ""
         if self.type == "facebook" and who.id:
             known_as = f"{who.handle} ({who.id})" if who.handle else who.id
             return f"{who.facebook_type or 'account'} {known_as}"
-        return f"@{who.handle}" if who.handle else who.url or who.domain or ""
+        return f"@{who.handle}" if who.handle else who.url or who.domain or str(who.id or self.id)
 
     @property
     def link(self) -> str:

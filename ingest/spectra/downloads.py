@@ -7,7 +7,7 @@ from ingest.models import Connection
 from ingest.spectra import client, routes
 from ingest.spectra.client import Failure
 from ingest.spectra.query import Query
-from ingest.spectra.spreadsheet import defused
+from ingest.spreadsheet import defused
 
 CONTENT_TYPES = {"json": "application/json", "csv": "text/csv; charset=utf-8"}
 

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import openpyxl
@@ -140,3 +141,33 @@ def test_any_bytes_give_entries_or_a_reason(pieces):
         assert read(b"".join(pieces)).entries
     except FileError as error:
         assert str(error).endswith(".")
+
+
+def linked(text, **links):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Sites=text)))
+    for cell, link in links.items():
+        book["Sites"][cell].hyperlink = link
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def test_an_address_may_be_only_in_a_hyperlink():
+    links = {f"A{row}": f"https://{site}/" for row, site in enumerate(ADDRESSES, 2)}
+    assert domains(linked("Site\nLantern\nQuay\nHalle", **links)) == DOMAINS
+    assert domains(linked("Site\nLantern\nquay.example\nHalle", **links)) == DOMAINS
+
+
+def test_an_address_may_be_only_in_a_hyperlink_formula():
+    book = openpyxl.Workbook()
+    book.active.append(['=HYPERLINK("https://quay.example/","Quay")'])
+    book.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as plain, zipfile.ZipFile(shown := io.BytesIO(), "w") as copy:
+        for name in plain.namelist():  # A spreadsheet also saves what the formula shows.
+            part = re.sub(rb"<v ?/>|<v></v>", b"<v>Quay</v>", plain.read(name))
+            copy.writestr(name, part.replace(b'<c r="A1">', b'<c r="A1" t="str">'))
+    assert domains(shown.getvalue()) == ["quay.example"]
+
+
+def test_written_addresses_outrank_hyperlinks():
+    elsewhere = dict.fromkeys(("A2", "A3", "B2"), "https://maps.example/")
+    assert domains(linked(CLEAN, C2="mailto:ann@lantern.example", **elsewhere)) == DOMAINS

@@ -1,6 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import msgspec
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import connection
@@ -9,7 +10,8 @@ from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import OPERATOR
 from ingest import connections, polling
-from ingest.sources import mirror, verbs
+from ingest.sources import mirror, verbs, wire
+from ingest.sources.client import in_seconds
 from ingest.sources.models import Listing
 from ingest.sources.verbs import Change
 from tests.ingest.sources.fixtures import connect, held, let_pass, sent
@@ -234,3 +236,14 @@ def test_a_writer_may_not_change_sources(feed, writer):
         verbs.add(connection=feed, address="new.example", by=writer)
     with pytest.raises(PermissionDenied):
         verbs.change(connection=feed, change=Change.REMOVE, keys=["a"], by=writer)
+
+
+@pytest.mark.parametrize(("identity", "name"), [({"show": 1}, "s1"), ({"id": 7}, "7"), (None, "")])
+def test_only_a_null_identity_means_that_the_crawl_record_is_gone(identity, name):
+    sent = {"id": "s1", "type": "podcast", "enabled": True, "addedAt": "2026-10-28T14:05:00Z"}
+    assert msgspec.convert(sent | {"identity": identity}, wire.Source).name == name
+
+
+@pytest.mark.parametrize(("wait", "said"), [(0.2, "1 second"), (1.4, "2 seconds")])
+def test_a_wait_is_never_understated(wait, said):
+    assert in_seconds(wait) == said

@@ -10,7 +10,7 @@ from ingest.connections import connect
 from ingest.spectra import cache, client, countries, routes, tasks
 from ingest.spectra.models import CachedReply
 from ingest.spectra.query import Query
-from ingest.spectra.spreadsheet import defused
+from ingest.spreadsheet import defused
 from tests.equipment import eventually
 from tests.ingest.spectra.conftest import direct, problem
 
