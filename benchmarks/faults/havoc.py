@@ -52,7 +52,13 @@ class Processes:
         with self._site_down():
             self.server.stop(signal.SIGKILL)
             eventually(lambda: not listening(self.server.port))
-            self.server = self.node.serve(port=self.server.port)
+            eventually(self._start, PATIENCE)
+
+    def _start(self):
+        """`serve` gives up at once if PostgreSQL is down just then."""
+        self.server = server = self.node.start("serve", port=self.server.port)
+        eventually(lambda: server.output or server.process.poll() is not None, PATIENCE)
+        return server.process.poll() is None
 
     def wait_for_the_web(self):
         eventually(lambda: len(self._listeners()) == WORKERS, PATIENCE)
