@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from html import escape
+from typing import Any
 
-from django.db.models import TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from django.http import HttpResponse
 from django.utils import timezone
@@ -12,6 +13,7 @@ from django.utils import timezone
 from editorial.models import Publication
 from editorial.models.publications import PublicationQuerySet
 from editorial.public.masthead import Masthead, absolute
+from editorial.public.prepared import Blank, prepared
 from editorial.public.routes import NotFound, as_xml, route
 from editorial.public.shelves import public_by_id
 from editorial.vocabulary import Kind
@@ -98,9 +100,14 @@ def _stories() -> PublicationQuerySet:
 
 def _numbers() -> Iterator[int]:
     """Of the files that hold a story."""
-    ids, number = _stories().values_list("pk", flat=True), 0
-    while first := ids.filter(pk__gt=number * URLS_PER_FILE).first():
-        yield (number := (first - 1) // URLS_PER_FILE + 1)
+    number = 0
+    while first := _first_after(number * URLS_PER_FILE):
+        yield (number := (first[0][0] - 1) // URLS_PER_FILE + 1)
+
+
+@prepared
+def _first_after(id: Blank) -> QuerySet[Publication, Any]:
+    return _stories().filter(pk__gt=id).values_list("pk")[:1]
 
 
 def _news_language(tag: str) -> str:
