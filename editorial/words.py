@@ -14,6 +14,10 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub("", text)
 
 
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
 class Tag(msgspec.Struct, frozen=True):
     kind: Literal["player", "competition", "section", "tag"]
     slug: str

@@ -11,7 +11,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from editorial.errors import Refused
-from editorial.words import printable
+from editorial.words import one_line
 from ingest import http, polling
 from ingest.errors import UpstreamError
 from ingest.models import Connection
@@ -139,7 +139,7 @@ def _explained(error: UpstreamError, method: str, secret: str) -> UpstreamError:
     elif error.status == 403 and method == "GET":
         cause, step = "The service will not list this feed.", "Check what the secret may do."
     if said.message:
-        words = " ".join(printable(said.message.replace(secret, "[secret]")).split())
+        words = one_line(said.message.replace(secret, "[secret]"))
         cause += f" It said: “{words[:300].rstrip('.')}”."
     if error.retry_after is not None:
         step = f"Try again in {in_seconds(error.retry_after)}."

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from editorial.words import printable
+from editorial.words import one_line
 from ingest import http
 from ingest.errors import Advice, UpstreamError
 from ingest.models import Connection
@@ -77,7 +77,7 @@ class Client:
             return ""
 
     def _quoted(self, words: str) -> str:
-        line = self._without_token(" ".join(printable(words).split()), shortest=1)
+        line = self._without_token(one_line(words), shortest=1)
         return f"“{line[:300]}”"
 
     def _without_token(self, text: str, shortest: int = SHORTEST_SECRET) -> str:

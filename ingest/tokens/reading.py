@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from editorial import markup
 from editorial.errors import Refused
 from editorial.manuscripts import Submission
-from editorial.words import Words, printable
+from editorial.words import Words, one_line, printable
 from ingest.tokens import transcript, wire
 
 LONGEST_TITLE = 300
@@ -31,7 +31,7 @@ def read(item_id: str, raw: str) -> Submission:
         content = msgspec.convert(json.loads(raw), wire.Content)
     except (msgspec.ValidationError, ValueError, RecursionError) as error:
         raise Unreadable(f"It breaks the contract: {error}.") from None
-    title = " ".join(printable(content.post.title).split())
+    title = one_line(content.post.title)
     if not title:
         raise Unreadable("Its title is empty.")
     if len(title) > LONGEST_TITLE:

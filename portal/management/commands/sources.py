@@ -8,7 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils import timezone
 
 from editorial.roles import OPERATOR
-from editorial.words import printable
+from editorial.words import one_line
 from ingest import polling
 from ingest.models import Connection
 from ingest.sources import export, imports, verbs
@@ -56,7 +56,7 @@ class Command(BaseCommand):
             self.change(feed, verbs.Change(action), options["ids"], ask=not options.get("yes"))
 
     def say(self, *columns: object) -> None:
-        self.stdout.write("\t".join(" ".join(printable(str(cell)).split()) for cell in columns))
+        self.stdout.write("\t".join(one_line(str(cell)) for cell in columns))
 
     def show(self, feed: Connection, *, as_csv: bool) -> None:
         sources = verbs.list_sources(connection=feed, by=OPERATOR)
