@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from django.contrib.auth.models import User
 from django.core.management.base import CommandError
 
 from ingest.models import Connection
@@ -20,6 +21,13 @@ def connection_named(name: str) -> Connection:
     except Connection.DoesNotExist:
         known = ", ".join(Connection.objects.values_list("name", flat=True)) or "none yet"
         raise CommandError(f"No connection is named {name!r}. Connections: {known}.") from None
+
+
+def account_named(username: str) -> User:
+    try:
+        return User.objects.get(username=username)
+    except User.DoesNotExist:
+        raise CommandError(f"There is no account named {username!r}.") from None
 
 
 def read_secret(prompt: str) -> str:

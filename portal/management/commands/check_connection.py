@@ -1,26 +1,25 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
+from django.core.management.base import BaseCommand
 
 from editorial.errors import Refused
 from editorial.roles import OPERATOR
-from ingest.models import Connection
+from portal.management.base import connection_named
 
 
 class Command(BaseCommand):
     help = "Try a SPECTRA connection's five scopes, an unknown id and a tenant override."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", help="the connection's name")
 
-    def handle(self, *args: Any, name: str, **options: Any) -> None:
+    def handle(self, *, name: str, **_: Any) -> None:
         from ingest.spectra.acceptance import check_connection
         from ingest.spectra.poll import details
 
-        connection = Connection.objects.filter(name=name).first()
-        if connection is None:
-            raise Refused(f"No connection is named {name}.")
+        connection = connection_named(name)
         checkup = check_connection(connection=connection, by=OPERATOR)
         for label, value in details(connection).items():
             self.stdout.write(f"{label}: {value}")

@@ -1,19 +1,20 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.management.base import BaseCommand, CommandError
 
 from editorial import verbs
 from editorial.errors import Refused
 from editorial.models import Article
+from portal.management.base import account_named
 
 VERBS = ("publish", "reject", "withdraw")
 
 
 class Command(BaseCommand):
     help = "Record an editor's decision on the words with this digest."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("id", help="the article's id, as `articles` prints it, or its key")
@@ -25,9 +26,7 @@ class Command(BaseCommand):
     def handle(self, *, id: str, verb: str, digest: str, editor: str, note: str, **_: Any) -> None:
         if not (id + digest + editor).isprintable():
             raise CommandError("An id, digest or user name cannot hold a control character.")
-        if not (user := User.objects.filter(username=editor).first()):
-            raise CommandError(f"There is no account named {editor}.")
-        article = _find(id, digest)
+        user, article = account_named(editor), _find(id, digest)
         try:
             getattr(verbs, verb)(article=article, digest=digest, editor=user, note=note)
         except (Refused, PermissionDenied) as refusal:

@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth.models import User
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand
 
 from editorial.roles import OPERATOR
 from portal.accounts import people
+from portal.management.base import account_named
 
 
 class Command(BaseCommand):
@@ -16,7 +16,6 @@ class Command(BaseCommand):
         parser.add_argument("username")
 
     def handle(self, *, username: str, **_: Any) -> None:
-        if not (person := User.objects.filter(username=username).first()):
-            raise CommandError(f"There is no account named {username!r}.")
+        person = account_named(username)
         people.reset_two_step(person=person, by=OPERATOR)
         self.stdout.write(f"{person} can now sign in with their password alone.")

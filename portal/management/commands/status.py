@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from ingest.health import Health, health, worker_heard_at, worker_is_alive
 from ingest.models import Connection
+from portal.cli import program
 
 
 class Command(BaseCommand):
@@ -30,7 +31,7 @@ class Command(BaseCommand):
             for report in reports:
                 self.stdout.write("\n".join(_lines(report)))
             if not reports:
-                self.stdout.write("Nothing is connected yet: see `portal connect --help`.")
+                self.stdout.write(f"Nothing is connected yet: see `{program()} connect --help`.")
         if check and (alerting := [report.name for report in reports if report.alerts]):
             raise CommandError(f"An alert is open for {', '.join(alerting)}.")
 
