@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponseBadRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
@@ -46,13 +46,14 @@ def needs(permission: Can) -> Callable[[View], View]:
     return guard
 
 
+def send_to(request: StaffRequest, url: str) -> HttpResponse:
+    """Redirect the whole window: htmx would swap the page behind a plain redirect into a panel."""
+    return HttpResponseClientRedirect(url) if request.htmx else HttpResponseRedirect(url)
+
+
 def _sign_in(request: StaffRequest) -> HttpResponseBase:
-    if not request.htmx:
-        return redirect_to_login(request.get_full_path())
-    # A plain redirect would swap the sign-in page into a panel.
-    return HttpResponseClientRedirect(
-        redirect_to_login(request.htmx.current_url_abs_path or "").url
-    )
+    back = request.htmx.current_url_abs_path if request.htmx else request.get_full_path()
+    return send_to(request, redirect_to_login(back or "").url)
 
 
 class StaffMiddleware:

@@ -7,10 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
-from django_htmx.http import HttpResponseClientRedirect
 
 from editorial.models import Site
-from portal.staff import STAFF_PATHS, StaffRequest
+from portal.staff import STAFF_PATHS, StaffRequest, send_to
 
 # Django admin's own pages for these would get round the throttle and the second step.
 REPLACED = {"admin:login": "account_login", "admin:password_change": "account_change_password"}
@@ -28,8 +27,7 @@ class DoorMiddleware(MiddlewareMixin):
             if not request.user.is_staff:
                 raise PermissionDenied(f"{request.user} is not an Admin.")
         if request.user.is_authenticated and _lacks_second_step(request):
-            go = HttpResponseClientRedirect if request.htmx else redirect
-            return go(reverse("mfa_activate_totp"))
+            return send_to(request, reverse("mfa_activate_totp"))
         return None
 
 

@@ -5,7 +5,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django_htmx.http import HTMX_STOP_POLLING, HttpResponseClientRedirect
+from django_htmx.http import HTMX_STOP_POLLING
 
 from editorial.errors import Refused
 from editorial.roles import Can
@@ -15,7 +15,7 @@ from ingest.sources.importfile import SeveralColumnsError
 from ingest.sources.models import Import, ImportRow, Listing
 from portal.dashboard.sources.feeds import chosen, download, feeds, list_url
 from portal.dashboard.sources.forms import ImportForm
-from portal.staff import StaffRequest, needs
+from portal.staff import StaffRequest, needs, send_to
 
 Fate = ImportRow.Fate
 
@@ -26,7 +26,7 @@ PAGE_SIZE = 100
 def upload(request: StaffRequest) -> HttpResponse:
     feed, columns = chosen(request), []
     if Listing.of(feed).read_only:
-        return _go(request, list_url(feed))
+        return send_to(request, list_url(feed))
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         (title, data), column = form.contents(), form.cleaned_data["column"]
@@ -34,7 +34,7 @@ def upload(request: StaffRequest) -> HttpResponse:
             new = imports.preview(
                 connection=feed, data=data, title=title, column=column, by=request.user
             )
-            return _go(request, reverse("dashboard:sources:job", args=[new.pk]))
+            return send_to(request, reverse("dashboard:sources:job", args=[new.pk]))
         except Refused as refusal:
             form.add_error(None, str(refusal))
             columns = refusal.columns if isinstance(refusal, SeveralColumnsError) else []
@@ -78,7 +78,3 @@ def job(request: StaffRequest, pk: int) -> HttpResponse:
 def result_csv(request: StaffRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Import, pk=pk, connection__in=feeds())
     return download(export.result_csv(job), f"import-{job.pk}.csv")
-
-
-def _go(request: StaffRequest, url: str) -> HttpResponse:
-    return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
