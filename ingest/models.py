@@ -19,6 +19,19 @@ def utc_today() -> date:
     return timezone.now().date()
 
 
+class SharedRow(models.Model):
+    """A row that a worker and a person may both hold, so that `save` could undo a change."""
+
+    class Meta:
+        abstract = True
+
+    def update(self, **fields: object) -> None:
+        """Write only these fields."""
+        type(self)._default_manager.filter(pk=self.pk).update(**fields)
+        for name, value in fields.items():
+            setattr(self, name, value)
+
+
 class ConnectionQuerySet(models.QuerySet["Connection"]):
     def in_use(self) -> "ConnectionQuerySet":
         return self.filter(retired=False)
@@ -28,7 +41,7 @@ class ConnectionQuerySet(models.QuerySet["Connection"]):
         return self.in_use().filter(paused="", next_poll_at__lte=now).exclude(not_before__gt=now)
 
 
-class Connection(models.Model):
+class Connection(SharedRow):
     class Kind(models.TextChoices):
         CONTENTFEED = "contentfeed", "ContentFeed"
         TOKENS = "tokens", "Content token"
@@ -128,12 +141,6 @@ class Connection(models.Model):
         upstream = {name: getattr(self, name) for name in ("organization", "feed", "token_check")}
         if not Connection.objects.filter(pk=self.pk, **upstream).update(has_stored=True):
             raise UpstreamError("The connection was changed during this pass.", Advice.RETRY)
-
-    def update(self, **fields: object) -> None:
-        """Write only these fields: a worker and an admin may both hold this row."""
-        Connection.objects.filter(pk=self.pk).update(**fields)
-        for name, value in fields.items():
-            setattr(self, name, value)
 
 
 class AlertQuerySet(models.QuerySet["Alert"]):

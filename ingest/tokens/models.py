@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from editorial.models import Article, Site
 from editorial.vocabulary import State
-from ingest.models import Connection
+from ingest.models import Connection, SharedRow
 
 
 class Answer(models.TextChoices):
@@ -58,7 +58,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
         return self.annotate(answer=answer)  # type: ignore[no-redef]
 
 
-class Item(models.Model):
+class Item(SharedRow):
     """One thing that a content token handed out, and what became of our answer to it."""
 
     connection = models.ForeignKey(Connection, models.PROTECT, related_name="items", db_index=False)
@@ -93,12 +93,6 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return self.upstream_id or "An item with no id"
-
-    def update(self, **fields: object) -> None:
-        """Write only these fields: an editor may be erasing the raw copy meanwhile."""
-        Item.objects.filter(pk=self.pk).update(**fields)
-        for name, value in fields.items():
-            setattr(self, name, value)
 
     def close(self, outcome: Outcome, error: str = "") -> None:
         self.update(outcome=outcome, closed_at=timezone.now(), error=error)
