@@ -7,7 +7,7 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.dispatch import Signal
 
-from editorial import gate, manuscripts, publishing, safeguards, search
+from editorial import manuscripts, publishing, safeguards, search
 from editorial.dossier import Dossier
 from editorial.errors import Refused, StaleDigest
 from editorial.locks import press
@@ -112,11 +112,6 @@ def erase(*, article: Article, digest: str, editor: User, reason: str = "") -> D
         Press.begin_epoch()
         article.refresh_from_db()
         return decision
-
-
-def standing(article: Article) -> gate.Standing:
-    """What the editors' decisions on this article add up to."""
-    return Dossier(article).desk
 
 
 @contextmanager

@@ -57,7 +57,7 @@ def run(connection: Connection, progress: Progress = lambda line: None) -> Pass:
         result = Pass(reason, caught_up=False)
     else:
         try:
-            result = poller(connection).poll(connection, progress) or Pass()
+            result = poller(connection).poll(connection, progress)
         except UpstreamError as error:
             result = _failed(connection, error, started)
         except Exception as error:
@@ -79,7 +79,7 @@ def _own_fault(connection: Connection, error: Exception) -> UpstreamError:
     else:
         log.exception("Polling %s failed", connection)
         cause, next_step = f"The portal itself failed: {error}", "See the worker's log."
-    return UpstreamError(cause, Advice.RETRY).reworded(cause, next_step)
+    return UpstreamError(cause, Advice.RETRY, next_step=next_step)
 
 
 def _succeeded(connection: Connection, result: Pass, started: datetime) -> None:

@@ -46,13 +46,13 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return next(homes, reverse("mfa_index"))
 
     def post_login(
-        self, request: HttpRequest, user: User, *, redirect_url: str | None, **options: Any
+        self, request: StaffRequest, user: User, *, redirect_url: str | None, **options: Any
     ) -> Any:
         response: HttpResponse = super().post_login(
             request, user, redirect_url=redirect_url, **options
         )
         if not _may_open(user, urlsplit(response["Location"]).path):
-            response["Location"] = self.get_login_redirect_url(request)  # type: ignore[arg-type]
+            response["Location"] = self.get_login_redirect_url(request)
         return response
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:

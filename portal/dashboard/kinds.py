@@ -22,7 +22,7 @@ KINDS = {
         "Match reports that go public, are corrected and are withdrawn as their publisher decides.",
         "/api/v1/feeds",
         "API key",
-        "The test reads the feed's first pages, and stores nothing.",
+        "The test reads the feed's first page, and stores nothing.",
     ),
     Kind.TOKENS.value: Guide(
         "Content token",

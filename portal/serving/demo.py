@@ -1,15 +1,12 @@
 """The demo's newsroom: every sandbox service, running and connected, and an account."""
 
-import pkgutil
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
 
 from django.contrib.auth.models import User
 
 from editorial.roles import OPERATOR
-from ingest import sandbox
 from ingest.connections import connect
 
 USERNAME = "demo"
@@ -24,17 +21,19 @@ def make_account() -> str:
 
 @contextmanager
 def connected_sandbox(announce: Callable[[str], None]) -> Iterator[None]:
+    # `--help` loads this module too, and need not wait for these.
+    from ingest.sandbox import feed_demo, sources_demo, spectra_demo, tokens_demo
+
     with ExitStack() as services:
-        for module in pkgutil.iter_modules(sandbox.__path__, f"{sandbox.__name__}."):
-            if module.name.endswith("_demo"):
-                demo = services.enter_context(import_module(module.name).running(announce))
-                connect(
-                    kind=demo.kind,
-                    name=demo.name,
-                    url=demo.url,
-                    secret=demo.secret,
-                    by=OPERATOR,
-                    every=demo.every,
-                    **demo.options,
-                )
+        for service in feed_demo, sources_demo, spectra_demo, tokens_demo:
+            demo = services.enter_context(service.running(announce))
+            connect(
+                kind=demo.kind,
+                name=demo.name,
+                url=demo.url,
+                secret=demo.secret,
+                by=OPERATOR,
+                every=demo.every,
+                **demo.options,
+            )
         yield

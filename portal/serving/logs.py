@@ -33,9 +33,8 @@ class Formatter(logging.Formatter):
         self.as_json = as_json
 
     def formatException(self, info: Any) -> str:  # noqa: N802
-        if isinstance(
-            info[1], OperationalError
-        ):  # An outage, met each second: no code is at fault.
+        # An outage is met each second, and no code is at fault.
+        if isinstance(info[1], OperationalError):
             return f"The database failed: {info[1]}"
         return super().formatException(info)
 

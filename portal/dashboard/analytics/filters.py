@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
+from django.core.validators import EMPTY_VALUES
 from django.http import QueryDict
 
 from ingest.spectra import countries, routes
@@ -132,12 +133,13 @@ class Filters(forms.Form):
             field.required = False
 
     def clean(self) -> None:
-        given = {name: value for name, value in self.cleaned_data.items() if value not in ("", ())}
+        cleaned = self.cleaned_data
+        given = {name: value for name, value in cleaned.items() if value not in EMPTY_VALUES}
         start, end = self._range() if "from" in self.fields else (None, None)
         defaults = Query()
         self.query = Query(
-            page=defaults.page if given.get("page") is None else given["page"],
-            page_size=defaults.page_size if given.get("pageSize") is None else given["pageSize"],
+            page=given.get("page", defaults.page),
+            page_size=given.get("pageSize", defaults.page_size),
             as_of_utc=given.get("asOfUtc"),
             monitor_id=given.get("monitorId"),
             topic_id=given.get("topicId"),

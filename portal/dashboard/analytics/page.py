@@ -63,8 +63,8 @@ class Page:
         return lambda narrower: filters.link(path, asOfUtc=figures.as_of_utc, **narrower)
 
     def pager(self) -> dict[str, object]:
-        listed: wire.Page[Any] = self.answers["main"].data  # type: ignore[assignment]
-        assert self.filters
+        listed: wire.Page[Any] | None = self.answers["main"].data
+        assert listed and self.filters, "Only a list that has arrived is paged."
         link, as_of = self.filters.link, listed.as_of_utc
         first = (listed.page - 1) * listed.page_size + 1
         last, total = first + len(listed.items) - 1, f"{listed.total_count:,}"
