@@ -8,6 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 from tests.equipment import CHROMIUM
 
 PATIENCE = 30_000
+EVERY_RULE = {"resultTypes": ["violations"]}
+# By name, since axe's colour category would also turn on rules that are off by default.
+COLOUR_RULES = EVERY_RULE | {"runOnly": ["color-contrast", "link-in-text-block"]}
 expect.set_options(timeout=PATIENCE)
 
 
@@ -57,8 +60,8 @@ def page_as(live_server, new_page):
 
 
 def assert_accessible(page):
-    """axe finds nothing, in light and in dark."""
-    for scheme in ("dark", "light"):
+    """axe finds nothing, in light or in dark, where only the colours differ."""
+    for scheme, options in ("dark", COLOUR_RULES), ("light", EVERY_RULE):
         page.emulate_media(color_scheme=scheme)
-        results = Axe().run(page)
+        results = Axe().run(page, options=options)
         assert not results.violations_count, f"{page.url} ({scheme})\n{results.generate_report()}"
