@@ -1,4 +1,4 @@
-"""Take the pictures of the editor's guide from the demo: `python -m docs.screenshots`."""
+"""Take the docs' pictures from the demo: `python -m docs.screenshots`."""
 
 import io
 import tempfile
@@ -20,6 +20,12 @@ def take(page, name, height):
     area = {"x": 0, "y": 0, "width": WIDTH, "height": height}
     picture = Image.open(io.BytesIO(page.screenshot(clip=area)))
     picture.save(FOLDER / f"{name}.webp", quality=70, method=6)
+
+
+def front_page(page, demo):
+    page.goto(f"{demo.url}/")
+    reload_until(page, page.locator("main a[href^='/articles/']"))
+    take(page, "front", 900)
 
 
 def tour(page, colleague):
@@ -54,7 +60,9 @@ def main():
             demo = node.demo()
             browser = playwright.chromium.launch(executable_path=CHROMIUM)
             window = {"width": WIDTH, "height": 900}
-            tour(*(sign_in(browser.new_page(viewport=window), demo) for _ in range(2)))
+            editors = [sign_in(browser.new_page(viewport=window), demo) for _ in range(2)]
+            front_page(browser.new_page(viewport=window), demo)
+            tour(*editors)
         finally:
             node.close()
 
