@@ -1,0 +1,41 @@
+"""The fault run's checks can fail."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from benchmarks.faults.audit import Audit
+from benchmarks.faults.ledger import REDIS_DOWN, SITE_DOWN, Ledger, Outage, Visit
+
+
+def visited(sent, received, status=200):
+    """A ledger of one text, approved from 10 to 20, and one reply that held it."""
+    ledger = Ledger()
+    words = ledger.new_words(ledger.new_story())
+    words.approved_at, words.ended_at = 10, 20
+    ledger.visits.append(Visit(True, "/", sent, received, status, frozenset([words.mark])))
+    return ledger
+
+
+@pytest.mark.parametrize(
+    ("sent", "received", "wrong"), [(8, 9, True), (9, 11, False), (19, 21, False), (21, 22, True)]
+)
+def test_words_are_wrong_only_wholly_outside_their_approval(sent, received, wrong):
+    assert bool(list(visited(sent, received).wrong_words())) is wrong
+
+
+@pytest.mark.parametrize(("down", "excused"), [(SITE_DOWN, True), (REDIS_DOWN, False)])
+def test_only_the_sites_own_outage_excuses_a_failed_request(down, excused):
+    ledger = visited(11, 12, status=503)
+    ledger.outages.append(Outage(down, 10, 13))
+    assert (not list(ledger.unexcused_failures())) is excused
+
+
+def test_a_decision_that_is_not_stored_and_an_article_stored_twice_are_breaches():
+    ledger = Ledger()
+    ledger.new_story().id = "one"
+    ledger.decisions += [("one", "publish", "abc"), ("one", "hold", "abc")]
+    audit = Audit(SimpleNamespace(articles=lambda: [{"id": "one"}] * 2), None, ledger)
+    audit._sql = lambda query: ledger.decisions[:1]
+    assert list(audit.decisions()) == ["The decision to hold one is not stored."]
+    assert list(audit.doubles()) == ["one is one article too many."]
