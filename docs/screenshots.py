@@ -25,7 +25,7 @@ def take(page, name, height):
 def front_page(page, demo):
     page.goto(f"{demo.url}/")
     reload_until(page, page.locator("main a[href^='/articles/']"))
-    take(page, "front", 900)
+    take(page, "front", 870)
 
 
 def tour(page, colleague):
