@@ -2,6 +2,7 @@
 
 import argparse
 import html
+import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -56,6 +57,7 @@ def main():
     options = parser.parse_args()
     if not (chosen := [limit for limit in LIMITS if options.only.lower() in limit.name.lower()]):
         parser.error("no limit has that in its name")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers stop too.
     with Bench() as bench:
         bench.set_up(postgresql=options.postgresql)
         print("| Limit | Value | Seconds at it | Seconds past it | Largest process, MB | |")
