@@ -138,7 +138,7 @@ class Decision(models.Model):
     effective_at = models.DateTimeField(null=True)  # A schedule or an embargo.
     version = models.BigIntegerField(null=True)  # The publisher's.
     reference = models.CharField(max_length=200, blank=True)  # The publisher's id for it.
-    # Public on a publication, a withdrawal or a reinstatement; for staff alone on the rest.
+    # Public on a correction, a withdrawal or a reinstatement; for staff alone on the rest.
     note = models.TextField(blank=True)
 
     class Meta:

@@ -21,7 +21,7 @@ class Command(BaseCommand):
         parser.add_argument("verb", choices=VERBS)
         parser.add_argument("--digest", required=True, help="of the words that were read")
         parser.add_argument("--editor", required=True, help="the user name of who decides")
-        parser.add_argument("--note", default="", help="public, but on a rejection")
+        parser.add_argument("--note", default="", help="public on a correction or a withdrawal")
 
     def handle(self, *, id: str, verb: str, digest: str, editor: str, note: str, **_: Any) -> None:
         if not (id + digest + editor).isprintable():

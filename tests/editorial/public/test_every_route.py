@@ -29,6 +29,7 @@ def story(request, editor):
     tags = [Tag(kind, slug, SECRET) for kind in KINDS for slug in ("shared", "own")]
     words = dict.fromkeys(FIELDS, SECRET) | {"body": f"<p>{SECRET} findable</p>", "tags": tags}
     illustrate(article, SECRET.encode(), title=f"Harbour {SECRET}", **words)
+    decide(verbs.publish, article, editor)
     decide(verbs.publish, article, editor, note=f"We misspelt {SECRET}.")
     return article
 

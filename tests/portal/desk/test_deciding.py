@@ -53,7 +53,7 @@ def test_the_preview_is_the_readers_page_and_only_we_may_frame_it(desk):
     article = write()
     write("Second words", article=article)
     preview = desk.get(address(article, "manuscripts/1/preview/"))
-    assert "article.html" in preview.templates[0].name
+    assert '<article class="story">' in preview.text
     assert "The quay is mended." in preview.text
     assert "Second words" not in preview.text
     assert "frame-ancestors 'self'" in preview["Content-Security-Policy"]
