@@ -19,9 +19,7 @@ from tests.equipment import own_postgres
 # In the order in which they run: first those that need pages never asked for, last those that
 # change the corpus.
 BESIDE_WAGTAIL = ["sitemap", "first", "search", "hot", "random"]
-ALONE = ["changes", "race"]
-LARGE = ["growth", "memory"]
-ROWS = ["import", *BESIDE_WAGTAIL, *LARGE, *ALONE]
+ROWS = ["import", *BESIDE_WAGTAIL, "growth", "changes", "memory", "race"]
 DATABASES = ["sqlite", "postgresql"]
 
 
@@ -65,10 +63,19 @@ class Run(ExitStack):
             with rivalry.joined_by(rivals):
                 for row in rows:
                     getattr(rivalry, row)()
-        if options.large and self.wanted(["import", *LARGE]):
-            self.grow(portals)
-        for row in self.wanted(ALONE):
-            getattr(rivalry, row)()
+        larger = []
+        if options.large and self.wanted(["import", "growth", "memory"]):
+            larger = self.imported(corpus.feed(options.large))
+        for small, large in zip(portals, larger if self.wanted(["growth"]) else [], strict=False):
+            with large.serving():
+                growth.compare(self.table, small, large)
+        if self.wanted(["changes"]):
+            rivalry.changes()
+        for large in larger if self.wanted(["memory"]) else []:
+            with large.serving() as server:
+                growth.crawl(self.table, large, server)
+        if self.wanted(["race"]):
+            rivalry.race()
 
     def imported(self, feed, rivals=()):
         portals = [Portal(self.folder, host) for host in self.hosts]
@@ -79,16 +86,6 @@ class Run(ExitStack):
                 if self.wanted(["import"]):
                     importing.report(self.table, portal, result, rival)
         return portals
-
-    def grow(self, portals):
-        for small, large in zip(
-            portals, self.imported(corpus.feed(self.options.large)), strict=True
-        ):
-            with large.serving() as server:
-                if self.wanted(["growth"]):
-                    growth.compare(self.table, small, large)
-                if self.wanted(["memory"]):
-                    growth.crawl(self.table, large, server)
 
 
 def main():

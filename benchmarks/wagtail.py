@@ -68,7 +68,7 @@ class Wagtail:
         return size / self._load("publish", self._empty, size)
 
     def serving(self, *, cached=False):
-        # Rendering holds the interpreter's lock, so one thread a worker is its fastest.
+        # Rendering holds the interpreter's lock, so more threads would only take turns.
         options = ["--interface", "wsgi", "--blocking-threads", "1", "peer.wsgi:application"]
         environment = _environment(self._database) | {"PEER_CACHE": "on" * cached}
         name = CACHED if cached else self.name
