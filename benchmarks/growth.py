@@ -19,8 +19,9 @@ from editorial import verbs
 from editorial.models import Article
 from tests.newsroom import decide
 editor = User.objects.create_superuser("evening-up")
-for article in Article.objects.filter(source="other", state="public"):
+for article in Article.objects.filter(source="other").exclude(state="withdrawn"):
     decide(verbs.withdraw, article, editor, note="The result could not be confirmed.")
+assert not Article.objects.filter(source="other").exclude(state="withdrawn").exists()
 """
 
 
