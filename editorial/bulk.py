@@ -35,8 +35,10 @@ def insert(model: type[models.Model], rows: Sequence[Row], *, replacing: str = "
     columns = ", ".join(f'"{field.column}"' for field in fields)
     keys: list[int] = []
     for batch in batches([defaults | row for row in rows]):
-        values, parameters = _values(fields, batch)
-        sql = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {values} {ending}"
+        given, parameters = _given(model, fields, batch)
+        # SQLite needs the WHERE to tell an upsert's ON from a join's.
+        source = f"SELECT {columns} FROM {given} WHERE TRUE"
+        sql = f"INSERT INTO {model._meta.db_table} ({columns}) {source} {ending}"
         with connection.cursor() as cursor:
             cursor.execute(sql, parameters)
             keys += sorted(key for (key,) in cursor.fetchall())
@@ -48,15 +50,11 @@ def update(model: type[models.Model], rows: Sequence[Row]) -> None:
     table, key = model._meta.db_table, model._meta.pk.column
     for batch in batches(rows):
         fields = [field for field in _fields(model) if field.column in batch[0]]
-        given = {field.column: f"given.column{place}" for place, field in enumerate(fields, 1)}
-        if connection.vendor == "postgresql":
-            given = {f.column: f"{given[f.column]}::{f.cast_db_type(connection)}" for f in fields}
-        changes = ", ".join(f'"{name}" = {value}' for name, value in given.items() if name != key)
-        values, parameters = _values(fields, batch)
+        changes = ", ".join(f'"{name}" = given."{name}"' for name in batch[0] if name != key)
+        given, parameters = _given(model, fields, batch)
         with connection.cursor() as cursor:
             cursor.execute(
-                f"UPDATE {table} SET {changes} FROM (VALUES {values}) AS given"
-                f' WHERE {table}."{key}" = {given[key]}',
+                f'UPDATE {table} SET {changes} FROM {given} WHERE {table}."{key}" = given."{key}"',
                 parameters,
             )
 
@@ -72,19 +70,27 @@ def _fields(model: type[models.Model]) -> Sequence[Any]:
     return model._meta.concrete_fields
 
 
-def _values(fields: Sequence[Any], rows: Sequence[Row]) -> tuple[str, list[Any]]:
+def _given(
+    model: type[models.Model], fields: Sequence[Any], rows: Sequence[Row]
+) -> tuple[str, list[Any]]:
+    """The rows as a table named `given`, and its parameters."""
+    if connection.vendor == "postgresql":  # Its driver is slow with many parameters.
+        table = f"json_populate_recordset(NULL::{model._meta.db_table}, %s)"
+        return f"{table} AS given", [msgspec.json.encode(rows).decode()]
     parameters = [row[field.column] for row in rows for field in fields]
     for place, field in enumerate(fields):
         if adapt := _adapter(field):
             column = slice(place, None, len(fields))
             parameters[column] = map(adapt, parameters[column])
-    return ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows)), parameters
+    names = ", ".join(f'column{place} AS "{f.column}"' for place, f in enumerate(fields, 1))
+    values = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows))
+    return f"(SELECT {names} FROM (VALUES {values})) AS given", parameters
 
 
 def _adapter(field: object) -> Callable[[Any], Any] | None:
     if isinstance(field, models.JSONField):
         return lambda value: msgspec.json.encode(value).decode()
-    if isinstance(field, models.DateTimeField) and connection.vendor == "sqlite":
+    if isinstance(field, models.DateTimeField):
         return _sqlite_time
     return None
 
