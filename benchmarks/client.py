@@ -1,69 +1,19 @@
-"""A reader that checks every reply. httpx would take more of the cores than the servers do."""
+"""Fetching and timing pages, with every reply checked."""
 
 import asyncio
-import re
 import statistics
 import time
-import zlib
-from contextlib import asynccontextmanager
 from typing import NamedTuple
 
 import uvloop
 
-CONNECTIONS = 32
-LENGTH = re.compile(rb"\r\ncontent-length: (\d+)", re.IGNORECASE)
-
-
-class Target(NamedTuple):
-    path: str
-    words: str  # What the right page holds.
+from tests.lines import CONNECTIONS, lines
 
 
 class Rate(NamedTuple):
     per_second: float
     p50: float  # Milliseconds.
     p99: float
-
-
-class Reply(NamedTuple):
-    status: int
-    head: bytes
-    wire: bytes
-
-    @property
-    def body(self):
-        return zlib.decompress(self.wire, 31) if b": gzip\r\n" in self.head else self.wire
-
-
-class Line:
-    """One kept-alive connection, which accepts gzip as a browser does."""
-
-    def __init__(self, port, reader, writer):
-        self.port, self._reader, self._writer = port, reader, writer
-        self.own_port = writer.get_extra_info("sockname")[1]
-
-    async def get(self, path):
-        headers = f"Host: 127.0.0.1:{self.port}\r\nAccept-Encoding: gzip"
-        self._writer.write(f"GET {path} HTTP/1.1\r\n{headers}\r\n\r\n".encode())
-        head = await self._reader.readuntil(b"\r\n\r\n")
-        wire = await self._reader.readexactly(int(LENGTH.search(head)[1]))
-        return Reply(int(head[9:12]), head, wire)
-
-    async def check(self, target):
-        reply = await self.get(target.path)
-        if reply.status != 200 or target.words.encode() not in reply.body:
-            raise AssertionError(f"{target} answered {reply.status}: {reply.body[:300]!r}")
-        return reply
-
-
-@asynccontextmanager
-async def lines(port, count=1):
-    streams = [await asyncio.open_connection("127.0.0.1", port) for _ in range(count)]
-    try:
-        yield [Line(port, *stream) for stream in streams]
-    finally:
-        for _, writer in streams:
-            writer.close()
 
 
 def fetch(port, *targets, patience=None):

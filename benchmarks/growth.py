@@ -6,8 +6,9 @@ from functools import partial
 import uvloop
 
 from benchmarks import corpus
-from benchmarks.client import Target, each_once, lines
+from benchmarks.client import each_once
 from benchmarks.load import in_turns
+from tests.lines import Target, lines
 
 ROUNDS = 25
 COMMON_SEARCH = "search, a common word"

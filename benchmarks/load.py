@@ -10,7 +10,8 @@ from pathlib import Path
 
 import uvloop
 
-from benchmarks.client import CONNECTIONS, Rate, fetch, lines
+from benchmarks.client import Rate, fetch
+from tests.lines import CONNECTIONS, lines
 
 SCRIPT = Path(__file__).with_name("wrk.lua")
 BETWEEN_SAMPLES = 0.1

@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 import psycopg
 
 from benchmarks import corpus
-from benchmarks.client import Target, fetch
+from benchmarks.client import fetch
 from benchmarks.servers import Server
+from tests.lines import Target
 from tests.processes import Node
 
 SQLITE, POSTGRESQL = "SQLite", "PostgreSQL"

@@ -10,13 +10,14 @@ from functools import partial
 from itertools import count, islice, product
 
 from benchmarks import corpus, importing
-from benchmarks.client import Target, each_once, fetch
+from benchmarks.client import each_once, fetch
 from benchmarks.load import hammer, in_turns, warm
-from benchmarks.race import race
 from benchmarks.servers import WORKERS, bare
 from benchmarks.wagtail import CACHED, Wagtail, default
 from ingest.sandbox.feed import FeedService
 from tests.equipment import eventually
+from tests.lines import Target
+from tests.race import race
 
 BARE = "Bare granian"
 CHANGES_PER_SECOND = 20

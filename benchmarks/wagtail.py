@@ -9,8 +9,9 @@ import sys
 from pathlib import Path
 
 from benchmarks import corpus, servers
-from benchmarks.client import Target, fetch
+from benchmarks.client import fetch
 from benchmarks.portals import POSTGRESQL, SQLITE, new_database
+from tests.lines import Target
 
 PEERS = Path(__file__).with_name(".peers")
 PYTHON = PEERS / "venv/bin/python"

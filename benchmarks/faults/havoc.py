@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 import psycopg
 
-from benchmarks.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, SITE_DOWN
 from benchmarks.servers import WORKERS
 from ingest.http import TOTAL_SECONDS
 from tests.equipment import INITDB, eventually, free_port, listening
+from tests.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, SITE_DOWN
 
 
 class Processes:

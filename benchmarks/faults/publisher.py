@@ -2,9 +2,9 @@
 
 import time
 
-from benchmarks.faults.ledger import PATIENCE, Story, Words
 from ingest.sandbox.feed import FeedService
 from tests.equipment import eventually
+from tests.faults.ledger import PATIENCE, Story, Words
 
 FIRST_STORIES = 40
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.faults import havoc
-from benchmarks.faults.audit import Audit
-from benchmarks.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, Ledger
-from benchmarks.faults.people import Reader, StoryEditor, TokenEditor, hire
 from benchmarks.faults.publisher import Publisher
 from benchmarks.table import tell
 from ingest.sandbox.tokens import Tokens
 from tests.equipment import eventually, own_postgres
+from tests.faults.audit import Audit
+from tests.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, Ledger
+from tests.faults.people import Reader, StoryEditor, TokenEditor, hire
 from tests.processes import KEY, Node
 
 BETWEEN_FAULTS = 1.4  # Seconds. Faults of different lanes overlap.

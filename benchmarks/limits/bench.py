@@ -9,12 +9,12 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from benchmarks.faults.ledger import Ledger
-from benchmarks.faults.people import Editor, hire
 from ingest.sandbox.feed import FeedService
 from ingest.sandbox.sources import Sources
 from ingest.sandbox.tokens import Tokens
 from tests.equipment import own_postgres
+from tests.faults.ledger import Ledger
+from tests.faults.people import Editor, hire
 from tests.processes import CHECKOUT, KEY, Node
 
 MB = 2**20

@@ -10,11 +10,11 @@ import psycopg
 import pytest
 from django.db import OperationalError
 
-from benchmarks.faults.ledger import Ledger
-from benchmarks.faults.people import Editor, hire
 from editorial import disk
 from ingest.sandbox.feed import FeedService
 from tests.equipment import eventually
+from tests.faults.ledger import Ledger
+from tests.faults.people import Editor, hire
 
 KILOBYTE = 1024
 

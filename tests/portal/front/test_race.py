@@ -1,4 +1,4 @@
-from benchmarks.race import race
+from tests.race import race
 
 
 def test_no_reader_gets_withdrawn_words_from_any_process(node):

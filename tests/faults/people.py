@@ -6,8 +6,8 @@ from collections import deque
 
 import httpx
 
-from benchmarks.faults.ledger import COMMON_WORD, PATIENCE
 from ingest.sandbox.tokens_guides import Guide
+from tests.faults.ledger import COMMON_WORD, PATIENCE
 
 PASSWORD = "an editor's password"
 LISTS = [

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.faults.audit import Audit
-from benchmarks.faults.ledger import REDIS_DOWN, SITE_DOWN, Ledger, Outage, Visit
+from tests.faults.audit import Audit
+from tests.faults.ledger import REDIS_DOWN, SITE_DOWN, Ledger, Outage, Visit
 
 
 def visited(sent, received, status=200):

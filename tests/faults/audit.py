@@ -7,7 +7,7 @@ from contextlib import closing
 
 import psycopg
 
-from benchmarks.faults.ledger import MARK, REDIS_DOWN, SERVICE_DOWN
+from tests.faults.ledger import MARK, REDIS_DOWN, SERVICE_DOWN
 
 
 class Audit:

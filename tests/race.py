@@ -13,7 +13,7 @@ from subprocess import PIPE
 
 import uvloop
 
-from benchmarks.client import CONNECTIONS, Reply, lines
+from tests.lines import CONNECTIONS, Reply, lines
 
 MARK = re.compile(rb"racer(\d+)x", re.IGNORECASE)
 LISTS = ["/", "/atom.xml", "/rss.xml", "/feed.json", "/api/v1/articles/", "/search/?q=regatta"]
