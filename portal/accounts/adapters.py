@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core import ratelimit
 from allauth.mfa.adapter import DefaultMFAAdapter
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -17,6 +18,7 @@ from editorial.models import Site
 from editorial.roles import Can, may
 from ingest.errors import UpstreamError
 from ingest.secrets import seal, unseal
+from portal.accounts import devices
 from portal.staff import StaffRequest
 
 logger = logging.getLogger(__name__)
@@ -36,10 +38,20 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return False
 
     def authenticate(self, request: HttpRequest, **credentials: Any) -> Any:
-        # allauth counts an attempt as failed until it succeeds, so right ones made at the same
-        # moment would lock each other out.
+        # One at a time: wrong attempts at the same moment would get past the count, and since
+        # allauth counts one as failed until it succeeds, right ones would lock each other out.
         with exclusive("sign-in"):
             return super().authenticate(request, **credentials)
+
+    def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
+        device = devices.known(request, credentials["username"])
+        if not _count_failure(request, device, dry_run=True):
+            raise self.validation_error("too_many_login_attempts")
+        if not device:
+            super().pre_authenticate(request, **credentials)  # The count for the typed name.
+
+    def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
+        _count_failure(request, devices.known(request, credentials["username"]))
 
     def get_login_redirect_url(self, request: StaffRequest) -> str:
         homes = (path for can, path in HOMES.items() if may(request.user, can))
@@ -53,6 +65,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         )
         if not _may_open(user, urlsplit(response["Location"]).path):
             response["Location"] = self.get_login_redirect_url(request)
+        devices.remember(request, response, user)
         return response
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
@@ -94,6 +107,15 @@ class TwoStepAdapter(DefaultMFAAdapter):  # type: ignore[misc]
             raise ValidationError(
                 "The portal's key has changed. Ask an Admin to reset your two-step sign-in."
             ) from None
+
+
+def _count_failure(
+    request: HttpRequest, device: devices.Device | None, *, dry_run: bool = False
+) -> bool:
+    """Against a known browser, or else the visitor's address. False if it has had its share."""
+    against = {"key": device.token, "user": device.person} if device else {}
+    action = "device_failed" if device else "address_failed"
+    return bool(ratelimit.consume(request, action=action, dry_run=dry_run, **against))
 
 
 def _may_open(user: User, path: str) -> bool:

@@ -53,11 +53,10 @@ class AccessForm(forms.ModelForm):  # type: ignore[type-arg]
         return chosen | {"person": self.instance, "by": self.by}
 
     def clean(self) -> None:
-        others = User.objects.exclude(pk=self.instance.pk)
-        for field in ("username", "email"):  # Either one signs in, in any letter case.
-            typed = self.cleaned_data.get(field)
-            if typed and others.filter(**{f"{field}__iexact": typed}).exists():
-                self.add_error(field, "Another account has this already.")
+        for field in people.SIGN_IN_NAMES:
+            typed = self.cleaned_data.get(field, "")
+            if field in self.changed_data and people.is_taken(typed, self.instance):
+                self.add_error(field, "Another account already signs in with this.")
         try:
             if self.instance == self.by:
                 people.require_still_admin(self.access["roles"], self.access["active"])

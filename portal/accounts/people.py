@@ -5,10 +5,23 @@ from collections.abc import Collection
 from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import Group, User
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
+
+SIGN_IN_NAMES = ("username", "email")
+
+
+def named(name: str) -> QuerySet[User]:
+    """A username or an email address signs in, in any letter case."""
+    return User.objects.filter(Q(username__iexact=name) | Q(email__iexact=name))
+
+
+def is_taken(name: str, person: User) -> bool:
+    """Whether giving `person` this name would make one name open two accounts."""
+    return bool(name) and named(name).exclude(pk=person.pk).exists()
 
 
 def set_access(*, person: User, roles: Collection[Group], active: bool, by: Actor) -> None:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from allauth.account.models import EmailAddress
 from allauth.core import context
 from django.contrib.auth.models import Group, Permission, User
-from django.contrib.auth.signals import user_logged_in
 from django.contrib.sessions.models import Session
+from django.core.exceptions import ValidationError
 from django.db.models import Model
 from django.db.models.signals import m2m_changed, post_save, pre_save
 from django.dispatch import receiver
@@ -13,6 +14,8 @@ from django.utils import timezone
 
 from editorial.models import AuditEntry
 from editorial.roles import OPERATOR
+from ingest.signals import housekeeping
+from portal.accounts import people
 from portal.accounts.models import CacheEntry
 
 AUDITED = {
@@ -21,6 +24,15 @@ AUDITED = {
     "is_active": "Account {}activated",
     "is_superuser": "Superuser status changed",
 }
+
+
+@receiver(pre_save, sender=User)
+def refuse_taken_names(instance: User, raw: bool, **_: Any) -> None:
+    stored = User.objects.filter(pk=instance.pk).values_list(*people.SIGN_IN_NAMES).first() or ()
+    for field in people.SIGN_IN_NAMES:
+        name = getattr(instance, field)
+        if not raw and name not in stored and people.is_taken(name, instance):
+            raise ValidationError(f"Another account already signs in with {name}.")
 
 
 @receiver(pre_save, sender=User)
@@ -43,6 +55,13 @@ def welcome(instance: User, created: bool, raw: bool, **_: Any) -> None:
             instance.groups.add(*Group.objects.filter(name="Admin"))
 
 
+@receiver(post_save, sender=User)
+def forget_former_addresses(instance: User, raw: bool, update_fields: Any, **_: Any) -> None:
+    """allauth keeps its own copy of an address, which would go on signing in and getting links."""
+    if not raw and "email" in (update_fields or ["email"]):
+        EmailAddress.objects.filter(user=instance).exclude(email=instance.email).delete()
+
+
 @receiver(m2m_changed, sender=User.groups.through)
 @receiver(m2m_changed, sender=User.user_permissions.through)
 def audit_grants(
@@ -60,10 +79,15 @@ def audit_grants(
         _granted(person, getattr(link, kind), given)  # type: ignore[arg-type]
 
 
-@receiver(user_logged_in)
+@receiver(housekeeping)
 def sweep(**_: Any) -> None:
-    Session.objects.filter(expire_date__lt=timezone.now()).delete()
-    CacheEntry.objects.filter(expires__lt=timezone.now()).delete()
+    now = timezone.now()
+    for expired in (
+        Session.objects.filter(expire_date__lt=now),
+        CacheEntry.objects.filter(expires__lt=now),
+    ):
+        if expired.exists():  # An idle portal need not take the write lock.
+            expired.delete()
 
 
 def _granted(person: User, grant: Group | Permission, given: bool) -> None:

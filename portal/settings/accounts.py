@@ -29,8 +29,10 @@ ACCOUNT_EMAIL_VERIFICATION = "none"  # Only an Admin sets an address.
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_RATE_LIMITS = {
     "login": None,  # Only failures count.
-    # The name comes first, so that retrying a locked one spends nothing of what its address has.
-    "login_failed": "5/5m/key,100/5m/ip",
+    "login_failed": "5/5m/key",  # For a typed name, and for an account's two-step codes.
+    "address_failed": "100/5m/ip",
+    # The second limit stops someone who once had the password from guessing with many cookies.
+    "device_failed": "5/5m/key,50/5m/user",
     "reset_password": "3/15m/key,30/15m/ip",
 }
 

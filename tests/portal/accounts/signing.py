@@ -8,16 +8,17 @@ from django.test import Client
 from tests.conftest import PASSWORD
 
 
-def sign_in(name, password=PASSWORD, *, next="", **visitor):
+def sign_in(name, password=PASSWORD, *, next="", client=None, **visitor):
     """The response, whose `client` is signed in if it worked."""
     form = {"login": name, "password": password, "next": next}
-    return Client(**visitor).post("/accounts/login/", form)
+    return (client or Client(**visitor)).post("/accounts/login/", form)
 
 
 def is_signed_in(client):
     return "_auth_user_id" in client.session
 
 
-def code_for(key):
+def code_for(key, periods_on=0):
     """What an authenticator app shows, by another implementation than allauth's."""
-    return TOTP(base64.b32decode(key), 6, SHA1(), 30).generate(time.time()).decode()
+    moment = time.time() + 30 * periods_on
+    return TOTP(base64.b32decode(key), 6, SHA1(), 30).generate(moment).decode()

@@ -1,3 +1,8 @@
+import io
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import zxingcpp
+from PIL import Image
 from playwright.sync_api import expect
 
 from editorial.models import Site
@@ -12,8 +17,13 @@ def enter_password(page, password):
     page.get_by_role("button", name="Sign in").click()
 
 
+def scan(picture):
+    """What a phone's camera reads from the screen."""
+    return urlsplit(zxingcpp.read_barcode(Image.open(io.BytesIO(picture.screenshot()))).text)
+
+
 def test_from_a_wrong_password_to_two_step_sign_in(page_as, admin):
-    Site.objects.update(require_mfa=True)
+    Site.objects.update(require_mfa=True, name="Café & Quay")
     page = page_as()
     page.goto("/admin/")
     enter_password(page, "wrong")
@@ -24,7 +34,13 @@ def test_from_a_wrong_password_to_two_step_sign_in(page_as, admin):
     expect(page.get_by_role("heading", name="Confirm that it is you")).to_be_visible()
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Confirm").click()
-    page.get_by_label("Authenticator code").fill(code_for(page.inner_text("#key")))
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        scanned = scan(page.locator(".qr"))
+        assert unquote(scanned.geturl()).startswith(f"otpauth://totp/{admin.email}?")
+        fields = parse_qs(scanned.query)
+        assert fields == {"secret": [page.inner_text("#key")], "issuer": ["Café & Quay"]}
+    page.get_by_label("Authenticator code").fill(code_for(fields["secret"][0]))
     assert_accessible(page)
     page.get_by_role("button", name="Turn on").click()
     recovery = page.locator(".codes code").first.inner_text()

@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth.models import Group, Permission, User
+from django.core.management import CommandError, call_command
 
 from editorial.models import AuditEntry
 from tests.conftest import PASSWORD
@@ -92,9 +93,33 @@ def test_an_admin_cannot_lock_themselves_out(manage, admin, client, roles, activ
     [
         ({"username": "ADMIN"}, "already"),
         ({"username": "ada", "email": "ADMIN@example.org"}, "already"),
+        ({"username": "Admin@example.org"}, "already"),
         ({"username": "ada", "password1": "tiny-x7", "password2": "tiny-x7"}, "too short"),
     ],
 )
 def test_a_doubtful_account_is_refused(manage, fields, complaint):
     assert complaint in add(manage, ["Writer"], **fields).text
     assert User.objects.count() == 1
+
+
+def test_an_address_cannot_be_anothers_username(manage, editor):
+    User.objects.create_user("Ada@example.org")
+    assert "already signs in" in manage(editor, ["Editor"], email="ada@example.org").text
+
+
+def test_a_username_can_be_the_accounts_own_address(manage, editor):
+    assert manage(editor, ["Editor"], username=editor.email).status_code == 302
+
+
+@pytest.mark.parametrize(
+    ("username", "email"), [("editor@example.org", ""), ("EDITOR", ""), ("a", "Editor@example.org")]
+)
+def test_the_command_line_cannot_take_a_name_either(editor, username, email):
+    with pytest.raises(CommandError, match="already signs in"):
+        call_command("createsuperuser", "--noinput", username=username, email=email)
+
+
+def test_an_account_that_already_shares_a_name_can_still_be_deactivated(manage, editor, writer):
+    User.objects.filter(pk=writer.pk).update(username=editor.email)
+    manage(editor, ["Editor"], active="")
+    assert not User.objects.get(pk=editor.pk).is_active

@@ -1,12 +1,18 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.db import connection
 from django.test import Client
+from django.utils import timezone
 
+from ingest.tasks import keep_house
 from portal.accounts.models import CacheEntry
 from tests.conftest import PASSWORD
 from tests.equipment import free_port
@@ -55,6 +61,54 @@ def test_five_failures_lock_that_name_everywhere_but_not_its_colleagues(editor, 
 
     CacheEntry.objects.all().delete()  # The count is in the database, and nowhere else.
     assert is_signed_in(sign_in("editor").client)
+
+
+def known_browser(name):
+    client = sign_in(name).client
+    client.post("/accounts/logout/")
+    assert not is_signed_in(client)
+    return client
+
+
+def lock(name, client=None):
+    for _ in range(5):
+        sign_in(name, "wrong", client=client)
+    assert "Too many failed attempts" in sign_in(name, client=client).text
+
+
+@pytest.mark.parametrize("name", ["Editor", "editor@example.org"])
+def test_a_stranger_cannot_lock_out_a_browser_that_has_signed_in_before(editor, name):
+    laptop = known_browser("editor")
+    lock(name)
+    assert is_signed_in(sign_in(name, client=laptop).client)
+
+
+def test_a_known_browser_can_lock_only_itself(editor):
+    laptop, phone = known_browser("editor"), known_browser("editor")
+    lock("editor", laptop)
+    assert is_signed_in(sign_in("editor", client=phone).client)
+    assert is_signed_in(sign_in("editor").client)
+
+
+def test_many_known_browsers_do_not_buy_endless_guesses(editor):
+    *browsers, last = [known_browser("editor") for _ in range(11)]
+    for browser in browsers:
+        lock("editor", browser)
+    assert "Too many failed attempts" in sign_in("editor", "wrong", client=last).text
+
+
+def test_a_browser_is_known_only_to_its_own_account(editor, writer):
+    browser = known_browser("writer")
+    browser.cookies[f"device-{editor.pk}"] = browser.cookies[f"device-{writer.pk}"].value
+    lock("editor")
+    assert "Too many failed attempts" in sign_in("editor", client=browser).text
+
+
+def test_the_worker_deletes_expired_sessions_and_no_others(editor):
+    old, current = (sign_in("editor").client.session.session_key for _ in range(2))
+    Session.objects.filter(pk=old).update(expire_date=timezone.now() - timedelta(seconds=1))
+    keep_house()
+    assert [session.pk for session in Session.objects.all()] == [current]
 
 
 def test_one_address_cannot_try_name_after_name(editor):
@@ -126,11 +180,24 @@ class TestWithMail:
 
     def test_a_former_address_gets_the_same_page_and_no_mail(self, editor, mailoutbox):
         former = editor.email
-        sign_in(former)
+        self.ask(former)
+        [path] = re.findall(r"https://news\.example(/\S+)", mailoutbox.pop().body)
         editor.email = "new@example.org"
         editor.save()
         assert self.ask(former).url == self.ask(editor.email).url
         assert [mail.to for mail in mailoutbox] == [[editor.email]]
+        assert "not right" in sign_in(former).text
+        assert "has been used" in Client().get(path, follow=True).text
+
+    def test_an_upgrade_forgets_former_addresses_and_their_links(self, editor, mailoutbox):
+        self.ask(editor.email)
+        User.objects.update(email="new@example.org")
+        self.ask(editor.email)
+        [path] = re.findall(r"https://news\.example(/\S+)", mailoutbox[1].body)
+        import_module("portal.accounts.migrations.0002_forget_former_addresses").forget(apps, None)
+        assert "not right" in sign_in(editor.email).text
+        assert "has been used" in Client().get(path, follow=True).text
+        assert is_signed_in(sign_in("new@example.org").client)
 
     def test_a_mail_server_that_is_down_is_logged(self, editor, settings, caplog):
         settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"

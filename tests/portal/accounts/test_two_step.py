@@ -12,7 +12,8 @@ SET_UP = "/accounts/2fa/totp/activate/"
 def set_up(client):
     client.post("/accounts/reauthenticate/", {"password": PASSWORD})
     key = client.get(SET_UP).context["form"].secret
-    client.post(SET_UP, {"code": code_for(key)})
+    client.set_up_code = code_for(key)
+    client.post(SET_UP, {"code": client.set_up_code})
     return key
 
 
@@ -30,9 +31,31 @@ def client(admin):
 def test_each_code_opens_the_account_once(client):
     key = set_up(client)
     recovery = client.get("/accounts/2fa/recovery-codes/").context["unused_codes"][0]
-    for code in (code_for(key), recovery):
+    for code in (code_for(key, periods_on=1), recovery):
         assert is_signed_in(second_step(code).client)
         assert not is_signed_in(second_step(code).client)
+
+
+def test_the_set_up_code_is_spent(client):
+    set_up(client)
+    assert "Incorrect code" in second_step(client.set_up_code).text
+
+
+def test_a_known_browser_takes_both_steps_though_its_name_and_address_are_locked(client):
+    key = set_up(client)
+    client.post("/accounts/logout/")
+    for name in [*["admin"] * 5, *range(95)]:
+        sign_in(name, "wrong")
+    assert "Too many failed attempts" in sign_in("colleague").text
+    first = sign_in("admin", client=client)
+    assert not is_signed_in(client)
+    client.post(first.url, {"code": code_for(key, periods_on=1)})
+    assert is_signed_in(client)
+
+
+def test_the_password_alone_does_not_make_a_browser_known(client, admin):
+    set_up(client)
+    assert f"device-{admin.pk}" not in sign_in("admin").client.cookies
 
 
 def test_guessing_codes_is_throttled(client):
