@@ -1,4 +1,9 @@
+from datetime import timedelta
 from enum import Enum
+
+from ingest import clock
+
+LONGEST_WAIT = timedelta(minutes=15)  # Whatever a service asks for: withdrawals must arrive.
 
 
 class Advice(Enum):
@@ -28,10 +33,17 @@ class UpstreamError(Exception):
         self.status = status
         self.body = body
         self.headers = headers or {}
-        self.retry_after = retry_after
+        self.asked_wait = retry_after
+        self.retry_after = retry_after and min(retry_after, LONGEST_WAIT.total_seconds())
         self.next_step = next_step
         self.sent = sent  # False if the request surely never left.
         self.again_in: float | None = None  # Seconds, if a poller knows better than the back-off.
+
+    def of_daily_quota(self) -> "UpstreamError":
+        """Believe its `Retry-After` until the UTC day ends."""
+        if self.asked_wait:
+            self.retry_after = min(self.asked_wait, clock.rest_of_day().total_seconds())
+        return self
 
     def reworded(self, message: str, next_step: str = "") -> "UpstreamError":
         self.args, self.next_step = (message,), next_step or self.next_step

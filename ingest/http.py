@@ -5,6 +5,7 @@ import re
 import threading
 import zlib
 from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -16,6 +17,8 @@ from typing import TypeVar
 import httpx
 import msgspec
 from django.core.exceptions import ValidationError
+from django.db import connection
+from django.utils import timezone
 
 from ingest.addresses import validate_service_url
 from ingest.errors import Advice, UpstreamError
@@ -26,7 +29,8 @@ CONNECT_SECONDS = 5
 TOTAL_SECONDS = 20
 LARGEST_REPLY = 32 * 2**20
 MOST_VALUES = 2_000_000
-LONGEST_WAIT = 2 * 24 * 3600  # No quota lasts longer, and a wild date must not end polling.
+MOMENT = 0.02  # Seconds.
+MOST_LOOKUPS = 1024
 
 # The group takes what is sound: an escaped backslash, or both halves of a surrogate pair.
 ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
@@ -64,7 +68,7 @@ def request(
             method, base.rstrip("/") + path, headers=headers, params=params, json=json
         )
         exchange = asyncio.wait_for(_exchange(client, outgoing, largest), seconds)
-        reply = asyncio.run_coroutine_threadsafe(exchange, loop).result()
+        reply = result(asyncio.run_coroutine_threadsafe(exchange, loop))
     except TimeoutError:
         raise UpstreamError("The service did not answer in time.", Advice.RETRY) from None
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
@@ -80,6 +84,13 @@ def request(
     if not 200 <= reply.status < 300:
         raise _failure(reply)
     return reply
+
+
+def result(answer: Future[T]) -> T:
+    """Wait for a service without holding a database connection, since hundreds may hang at once."""
+    if not wait([answer], MOMENT).done and not connection.in_atomic_block:
+        connection.close()
+    return answer.result()
 
 
 def require_modest(body: bytes) -> None:
@@ -102,14 +113,21 @@ def decode(body: bytes, type: type[T]) -> T:
         raise UpstreamError("The service's reply is nested too deeply.") from None
 
 
-def retry_after(value: str) -> float | None:
-    """Seconds to wait, from either form of the header."""
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds to wait, from either form of the header. A date is read by the service's clock."""
+    value = headers.get("retry-after", "").strip()
+    if value.isdecimal():
+        return float(value)
+    if until := _date(value):
+        now = _date(headers.get("date", "")) or timezone.now()
+        return max((until - now).total_seconds(), 0)
+    return None
+
+
+def _date(text: str) -> datetime | None:
     with suppress(ValueError, OverflowError):
-        if value.strip().isdecimal():
-            return min(int(value), LONGEST_WAIT)
-        until = parsedate_to_datetime(value)
-        wait = until.replace(tzinfo=until.tzinfo or UTC) - datetime.now(UTC)
-        return min(max(wait.total_seconds(), 0), LONGEST_WAIT)
+        moment = parsedate_to_datetime(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC)
     return None
 
 
@@ -117,11 +135,14 @@ def retry_after(value: str) -> float | None:
 def _client() -> tuple[asyncio.AbstractEventLoop, httpx.AsyncClient]:
     """Asynchronous, since only cancelling can put a limit on a whole exchange."""
     loop = asyncio.new_event_loop()
+    # Names are looked up in these threads. The default few could all be waiting on dead servers.
+    loop.set_default_executor(ThreadPoolExecutor(MOST_LOOKUPS))
     threading.Thread(target=loop.run_forever, name="http", daemon=True).start()
     return loop, httpx.AsyncClient(
         headers={"User-Agent": "Imprimatur", "Accept-Encoding": "gzip"},
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
+        limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
         mounts={"http://": None},  # Plain HTTP is for loopback, and must not go to a proxy.
     )
 
@@ -157,5 +178,5 @@ def _failure(reply: Reply) -> UpstreamError:
         status=reply.status,
         body=reply.body,
         headers=reply.headers,
-        retry_after=retry_after(reply.headers.get("retry-after", "")),
+        retry_after=_retry_after(reply.headers),
     )

@@ -1,13 +1,14 @@
 import math
-from datetime import date
+from datetime import date, datetime, timedelta
 
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
+from ingest import clock
 from ingest.addresses import validate_service_url
-from ingest.errors import Advice, UpstreamError
+from ingest.errors import LONGEST_WAIT, Advice, UpstreamError
 
 
 def validate_interval(seconds: float) -> None:
@@ -32,13 +33,35 @@ class SharedRow(models.Model):
             setattr(self, name, value)
 
 
+def _running(until: str, length: str) -> models.Q:
+    """The rows where `clock.seconds_left` of these two fields is not 0."""
+    now = timezone.now()
+    furthest = models.Value(now + clock.SKEW) + models.F(length)
+    return models.Q(**{f"{until}__gt": now, f"{until}__lte": furthest})
+
+
 class ConnectionQuerySet(models.QuerySet["Connection"]):
     def in_use(self) -> "ConnectionQuerySet":
         return self.filter(retired=False)
 
     def due(self) -> "ConnectionQuerySet":
-        now = timezone.now()
-        return self.in_use().filter(paused="", next_poll_at__lte=now).exclude(not_before__gt=now)
+        return (
+            self.in_use()
+            .filter(paused="")
+            .exclude(_running("next_poll_at", "poll_delay"))
+            .exclude(_running("not_before", "wait_length"))
+        )
+
+    def wait(self, seconds: float, *, rate_limited: bool) -> None:
+        """Ask nothing of them for this long. A longer wait stands, and so does a 429's."""
+        length = timedelta(seconds=seconds)
+        until = timezone.now() + length
+        stands = models.Q(rate_limited=True, not_before__gt=until)
+        if not rate_limited:
+            stands = models.Q(rate_limited=True) | models.Q(not_before__gt=until)
+        self.exclude(_running("not_before", "wait_length") & stands).update(
+            not_before=until, wait_length=length, rate_limited=rate_limited
+        )
 
 
 class Connection(SharedRow):
@@ -99,6 +122,10 @@ class Connection(SharedRow):
     paused = models.TextField(blank=True, editable=False)  # Why, if it is.
     next_poll_at = models.DateTimeField(default=timezone.now, editable=False)
     not_before = models.DateTimeField(null=True, editable=False)  # The service's Retry-After.
+    # How far off each of those two was when it was set. If it is further now, the clock has jumped.
+    poll_delay = models.DurationField(default=timedelta(), editable=False)
+    wait_length = models.DurationField(default=LONGEST_WAIT, editable=False)
+    rate_limited = models.BooleanField(default=False, editable=False)  # The wait is a 429's.
     failures = models.PositiveIntegerField(default=0, editable=False)  # In a row.
     last_error = models.TextField(blank=True, editable=False)
     wait_reason = models.TextField(blank=True, editable=False)
@@ -122,6 +149,21 @@ class Connection(SharedRow):
         from ingest.secrets import unseal  # Most commands need no cryptography.
 
         return unseal(self.sealed_secret)
+
+    @property
+    def wait_left(self) -> float:
+        """Seconds, of the service's `Retry-After`."""
+        return clock.seconds_left(self.not_before, self.wait_length)
+
+    @property
+    def next_try_at(self) -> datetime:
+        """In the past if it is overdue."""
+        poll_at = self.next_poll_at
+        if clock.is_ahead(poll_at - self.poll_delay):
+            poll_at = timezone.now()
+        if self.not_before and not clock.is_ahead(self.not_before - self.wait_length):
+            return max(poll_at, self.not_before)
+        return poll_at
 
     @property
     def requests_today(self) -> int:

@@ -4,6 +4,7 @@ import time
 
 from django.db import transaction
 
+from ingest import clock
 from ingest.models import Pace
 
 
@@ -12,7 +13,9 @@ def take(name: str, *, limit: int, seconds: float = 60) -> float:
     with transaction.atomic():
         pace, _ = Pace.objects.select_for_update().get_or_create(name=name)
         now = time.time()
-        recent: list[float] = [moment for moment in pace.moments if moment > now - seconds]
+        # Those that a fast clock dated are forgotten.
+        latest = now + clock.SKEW.total_seconds()
+        recent: list[float] = [at for at in pace.moments if now - seconds < at <= latest]
         if len(recent) >= limit:
             return recent[-limit] + seconds - now
         pace.moments = [*recent, now]

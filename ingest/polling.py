@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from importlib import import_module
 from types import ModuleType
 
+from django.db import transaction
 from django.utils import timezone
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 
 ATTEMPT_LIMIT = 5
 LONGEST_BACK_OFF = 300
+MOST_JITTER = 5
 DEFAULT_WAIT = 60  # For a 429 that names no time.
 YEAR = 365 * 24 * 3600
 
@@ -40,12 +42,12 @@ def poller(connection: Connection) -> ModuleType:
 
 
 def obstacle(connection: Connection) -> str:
-    """Why nothing may be asked of this connection now, not even by hand."""
+    """Why nothing may be asked of this connection now."""
     if connection.retired:
         return "It is retired."
     if connection.paused:
         return f"It is paused. {connection.paused}"
-    if connection.not_before and connection.not_before > timezone.now():
+    if connection.wait_left:
         return f"The service asked us to wait until {connection.not_before:%Y-%m-%d %H:%M:%S} UTC."
     return ""
 
@@ -53,6 +55,8 @@ def obstacle(connection: Connection) -> str:
 def run(connection: Connection, progress: Progress = lambda line: None) -> Pass:
     """Poll now, whatever the schedule or a back-off says."""
     started = timezone.now()
+    if connection.by_hand:
+        skip_wait(connection)
     if reason := obstacle(connection):
         result = Pass(reason, caught_up=False)
     else:
@@ -66,6 +70,13 @@ def run(connection: Connection, progress: Progress = lambda line: None) -> Pass:
             _succeeded(connection, result, started)
     publishing.settle_due()
     return result
+
+
+def skip_wait(connection: Connection) -> None:
+    """A person's request ends any wait but a 429's."""
+    skippable = Connection.objects.filter(pk=connection.pk, rate_limited=False)
+    if connection.wait_left and skippable.update(not_before=None):
+        connection.not_before = None
 
 
 def wake(connection: Connection) -> None:
@@ -82,6 +93,7 @@ def _own_fault(connection: Connection, error: Exception) -> UpstreamError:
     return UpstreamError(cause, Advice.RETRY, next_step=next_step)
 
 
+@transaction.atomic
 def _succeeded(connection: Connection, result: Pass, started: datetime) -> None:
     connection.update(failures=0, last_error="", wait_reason=result.wait_reason)
     if result.caught_up:
@@ -91,13 +103,14 @@ def _succeeded(connection: Connection, result: Pass, started: datetime) -> None:
     connection.runs.create(started_at=started, succeeded=True, summary=result.summary)
 
 
+@transaction.atomic
 def _failed(connection: Connection, error: UpstreamError, started: datetime) -> Pass:
     cause = printable(str(error))
     connection.update(failures=connection.failures + 1, last_error=cause, wait_reason="")
     waiting = error.advice is Advice.WAIT
-    wait = DEFAULT_WAIT if waiting and error.retry_after is None else error.retry_after
-    if wait is not None:
-        connection.update(not_before=timezone.now() + timedelta(seconds=wait))
+    wait = DEFAULT_WAIT if waiting and error.retry_after is None else error.retry_after or 0
+    if wait:
+        Connection.objects.filter(pk=connection.pk).wait(wait, rate_limited=waiting)
     # A secret that was replaced while the request was out deserves its own try.
     same_secret = Connection.objects.filter(
         pk=connection.pk, sealed_secret=connection.sealed_secret
@@ -109,11 +122,15 @@ def _failed(connection: Connection, error: UpstreamError, started: datetime) -> 
     elif waiting:
         step = error.next_step or "Polling goes on by itself once the wait is over."
         raise_alert(connection, "quota", cause=cause, next_step=step)
+    elif wait > min(connection.every, DEFAULT_WAIT):
+        step = f"It asked us to wait, so the next try is in {wait:,.0f} seconds. To try now, sync."
+        raise_alert(connection, "failing", cause=cause, next_step=step)
     elif error.advice is Advice.STOP or connection.failures >= ATTEMPT_LIMIT:
         step = error.next_step or "Check the service and its address. Polling keeps trying slowly."
         raise_alert(connection, "failing", cause=cause, next_step=step)
-    patience = _back_off(connection) if wait is None else 1
-    _schedule(connection, max(wait or 0, patience if error.again_in is None else error.again_in))
+    back_off = _back_off(connection) if error.again_in is None else error.again_in
+    # The jitter keeps all who were told the same time from coming back at once.
+    _schedule(connection, max(back_off, wait + random.uniform(0, min(wait / 10, MOST_JITTER))))
     Run.objects.create(connection=connection, started_at=started, succeeded=False, summary=cause)
     return Pass(cause, caught_up=False)
 
@@ -126,5 +143,6 @@ def _back_off(connection: Connection) -> float:
 def _schedule(connection: Connection, seconds: float) -> None:
     """A wake-up that came during the pass stands."""
     unwoken = Connection.objects.filter(pk=connection.pk, next_poll_at=connection.next_poll_at)
-    unwoken.update(next_poll_at=timezone.now() + timedelta(seconds=min(seconds, YEAR)))
+    delay = timedelta(seconds=min(seconds, YEAR))
+    unwoken.update(next_poll_at=timezone.now() + delay, poll_delay=delay)
     connection.refresh_from_db()

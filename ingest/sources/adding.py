@@ -3,11 +3,8 @@
 import math
 from contextlib import suppress
 
-from django.db.models import Max
-from django.utils import timezone
-
-from ingest import pacing
-from ingest.errors import UpstreamError
+from ingest import clock, pacing
+from ingest.errors import LONGEST_WAIT, UpstreamError
 from ingest.models import Connection
 from ingest.sources import client, mirror
 from ingest.sources.address import either_spelling
@@ -24,9 +21,9 @@ def claim_turn(connection: Connection) -> float:
     address shares it.
     """
     feeds = Listing.objects.filter(connection__url=connection.url)
-    until, now = feeds.aggregate(until=Max("adds_not_before"))["until"], timezone.now()
-    if until and until > now:
-        return float((until - now).total_seconds())
+    times = feeds.values_list("adds_not_before", flat=True)
+    if wait := max((clock.seconds_left(until, LONGEST_WAIT) for until in times), default=0):
+        return wait
     return pacing.take(f"sources {connection.url}"[:250], limit=ADDS_A_MINUTE, seconds=MINUTE)
 
 

@@ -116,11 +116,12 @@ def _remember(connection: Connection, method: str, error: UpstreamError) -> None
         error.retry_after = polling.DEFAULT_WAIT
     listing = Listing.of(connection)
     if error.retry_after is not None:
-        until = timezone.now() + timedelta(seconds=error.retry_after)
         if method == "POST":
-            listing.update(adds_not_before=until)
+            listing.update(adds_not_before=timezone.now() + timedelta(seconds=error.retry_after))
         else:
-            connection.update(not_before=until)
+            stored = Connection.objects.filter(pk=connection.pk)
+            stored.wait(error.retry_after, rate_limited=error.status == 429)
+            connection.refresh_from_db(fields=["not_before", "wait_length"])
     if error.status == 403 and method != "GET":
         listing.update(refused_entry=listing.entry)
 

@@ -23,7 +23,7 @@ def carry_on(job: Import, progress: polling.Progress) -> float:
     waiting = job.rows.filter(fate=Fate.WAITING)
     deadline = time.monotonic() + TURN_SECONDS
     while row := waiting.first():
-        job.connection.refresh_from_db(fields=["paused", "retired", "not_before"])
+        job.connection.refresh_from_db(fields=["paused", "retired", "not_before", "wait_length"])
         if time.monotonic() > deadline or polling.obstacle(job.connection) or not running.exists():
             return 0
         try:

@@ -9,6 +9,7 @@ from editorial import manuscripts
 from editorial.locks import press
 from editorial.models import Article, AuditEntry
 from editorial.vocabulary import Origin
+from ingest import clock
 from ingest.alerts import close_alerts, raise_alert
 from ingest.errors import Advice, UpstreamError
 from ingest.models import Connection
@@ -76,6 +77,9 @@ def read_stored(connection: Connection) -> None:
 
 
 def _wait_for_the_interval(connection: Connection, lost: Pull) -> None:
+    if clock.is_ahead(lost.at):  # How long ago it was is unknown, and a send is dear.
+        lost.at = timezone.now()
+        lost.save()
     left = lost.at + timedelta(seconds=min(connection.every, YEAR)) - timezone.now()
     if left > timedelta():
         error = UpstreamError("The last pull was lost. The next keeps its interval.", Advice.RETRY)

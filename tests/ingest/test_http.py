@@ -64,10 +64,19 @@ def test_retry_after_is_read_in_both_forms(service, value):
 
 
 @pytest.mark.parametrize(
-    ("value", "seconds"), [("soon", None), ("-1", None), ("9" * 40, http.LONGEST_WAIT)]
+    ("value", "seconds"),
+    [
+        ("soon", None),
+        ("-1", None),
+        ("172800", 900),
+        ("9" * 5000, 900),
+        ("Fri, 31 Dec 9999 23:59:59 GMT", 900),
+    ],
+    ids=lambda value: str(value)[:20],
 )
-def test_a_wild_retry_after_cannot_end_polling(value, seconds):
-    assert http.retry_after(value) == seconds
+def test_a_wild_retry_after_cannot_end_polling(service, value, seconds):
+    service.fail(503, headers={"Retry-After": value})
+    assert failure(service.url).retry_after == seconds
 
 
 def test_the_size_cap_counts_inflated_bytes(service):
