@@ -17,6 +17,7 @@ import django
 from ingest.sandbox.tokens import BATCH_LIMIT, Tokens
 from ingest.sandbox.tokens_demo import FICTION, GUIDES, OFFERS
 from ingest.sandbox.tokens_guides import Guide, Section
+from tests.processes import KEY
 
 PARAGRAPH_WORDS = 100
 
@@ -71,6 +72,7 @@ def main():
         os.environ.update(
             DJANGO_SETTINGS_MODULE="portal.settings", PORTAL_DATA_DIR=folder, PORTAL_ENV_FILE=""
         )
+        os.environ["PORTAL_SECRET_KEY"] = KEY
         django.setup()
         rounds = list(measure(service, options.batches, options.words))
     print(f"| {BATCH_LIMIT} items of {options.words:,} words | Median | Slowest |\n|---|---|---|")

@@ -18,14 +18,22 @@ import portal
 from editorial import disk
 
 ACCOUNT_VERBS = ("changepassword", "createsuperuser")
-SERVERS = ("demo", "serve")  # These prepare the database themselves, once they have their port.
-USE_SECRETS = ("connect", "reopen", "sources", "sync")
+SERVERS = ("demo", "sandbox", "serve")  # These see to their own needs, once they have their port.
+DEAF_TO_SETTINGS = ("demo", "sandbox")
+# Beside `serve` and Django's `migrate`, only these may make a portal.
+SETTING_UP = ("connect", "createsuperuser", "restore", "site")
+ON_CODE_ALONE = ("check", "diffsettings", "makemigrations", "sendtestemail")
+# A lost key stops every other command of ours, so that it is noticed. It never stops a withdrawal.
+KEYLESS = ("articles", "decide", "rotate_key", *ACCOUNT_VERBS)
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        # In the C locale, Python could not read an argument such as "Café", nor print one.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     os.umask(0o077)  # Whatever the portal writes, data or backup, is its owner's alone.
-    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     try:
         dispatch(sys.argv[1:])
     except KeyboardInterrupt:
@@ -48,7 +56,8 @@ def dispatch(arguments: list[str]) -> None:
         case ["help", verb]:
             dispatch([verb, "--help"])
         case [verb, *rest]:
-            with apart() if verb == "demo" or {"--help", "-h"} & set(rest) else nullcontext():
+            deaf = verb in DEAF_TO_SETTINGS or {"--help", "-h"} & set(rest)
+            with apart() if deaf else nullcontext():
                 execute(verb, rest)
 
 
@@ -58,13 +67,31 @@ def execute(verb: str, arguments: list[str]) -> None:
         raise CommandError(f"There is no command {verb!r}. `{program()} --help` lists them.")
     command = load_command_class(app, verb)
     options = vars(command.create_parser(program(), verb).parse_args(arguments))
-    if is_ours(verb) and verb not in SERVERS:
-        from portal.serving import preparation
+    with nullcontext() if verb in SERVERS else prepared_for(verb):
+        command.execute(*options.pop("args", ()), **options)
 
-        preparation.migrate()
-        if verb in USE_SECRETS:
-            preparation.require_key()
-    command.execute(*options.pop("args", ()), **options)
+
+@contextmanager
+def prepared_for(verb: str) -> Iterator[None]:
+    from portal.serving import preparation, secret_key
+
+    if verb in ON_CODE_ALONE:
+        preparation.do_without_portal()
+    elif verb == "migrate":
+        preparation.make_folder()
+    elif verb in SETTING_UP:
+        preparation.create()
+    else:
+        preparation.require_portal()
+        if is_ours(verb):
+            preparation.migrate()
+    if verb == "connect":
+        preparation.require_key()
+    elif is_ours(verb) and verb not in KEYLESS:
+        secret_key.require()
+    yield
+    if verb == "migrate" and preparation.has_tables():
+        secret_key.provide()
 
 
 def set_up() -> None:

@@ -131,7 +131,9 @@ class Node:
         return line
 
     def python(self, code):
-        """What this code prints, run inside the portal."""
+        """What this code prints, run inside the portal, which is made first if need be."""
+        if not self.data.exists():
+            self.run("migrate")
         return self.run("shell", "--no-imports", "--command", code).stdout.strip()
 
     def follow(self, feed, name="wire"):

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import secrets
 import shutil
 import tempfile
 
@@ -12,6 +13,7 @@ for _name in [name for name in os.environ if name.startswith(("PORTAL_", "EMAIL_
 os.environ.update(
     PORTAL_DATA_DIR=_folder,
     PORTAL_ENV_FILE="",
+    PORTAL_SECRET_KEY=secrets.token_urlsafe(48),
     PORTAL_URL="http://testserver",
     DJANGO_ALLOW_ASYNC_UNSAFE="true",  # Playwright keeps an event loop in the test's thread.
 )

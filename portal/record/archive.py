@@ -17,6 +17,11 @@ from editorial.errors import Refused
 FORMAT = 1
 MANIFEST = "manifest.json"
 LARGEST_MANIFEST = 2**20
+# What reading a damaged archive, or some other file, may raise.
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, msgspec.DecodeError),
+    *(LookupError, OSError, EOFError, RuntimeError, ValueError),
+)
 
 
 class Table(msgspec.Struct):
@@ -30,6 +35,7 @@ class Manifest(msgspec.Struct):
     created_at: datetime
     migrations: list[tuple[str, str]]  # Each app's last: the schema that the tables follow.
     tables: dict[str, Table]
+    founded_at: datetime | None = None  # When its database was set up. 0.1.0 did not say.
 
 
 def member(table: str) -> str:
@@ -45,20 +51,24 @@ def lasting_models() -> list[type[models.Model]]:
     ]
 
 
+def read_manifest(archive: zipfile.ZipFile) -> Manifest:
+    if archive.getinfo(MANIFEST).file_size > LARGEST_MANIFEST:
+        raise zipfile.BadZipFile
+    manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
+    for table in manifest.tables:
+        archive.getinfo(member(table))
+    return manifest
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
     """The archive, once every byte of it has passed its checksum."""
     with path.open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
-            if archive.testzip() or archive.getinfo(MANIFEST).file_size > LARGEST_MANIFEST:
+            if archive.testzip():
                 raise zipfile.BadZipFile
-            manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
-            for table in manifest.tables:
-                archive.getinfo(member(table))
-        except (
-            *(zipfile.BadZipFile, zlib.error, msgspec.DecodeError),
-            *(KeyError, OSError, EOFError, RuntimeError, ValueError),
-        ):
+            manifest = read_manifest(archive)
+        except DAMAGE:
             raise Refused(f"{path} is damaged, or is not a backup. Nothing was changed.") from None
         yield archive, manifest

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 import portal
 from editorial import bulk
-from editorial.errors import Refused
 from portal.record.archive import FORMAT, MANIFEST, Manifest, Table, lasting_models, member
+from portal.record.provenance import founded_at, require_own_backup
 from portal.record.snapshot import snapshot
 
 ROWS_AT_ONCE = 40  # A row may hold an image or a very long article.
@@ -19,8 +19,9 @@ ROWS_AT_ONCE = 40  # A row may hold an image or a very long article.
 
 def backup(path: Path) -> Manifest:
     """Write everything as of one moment. `path` changes only once the archive is whole."""
-    if path.exists() and not zipfile.is_zipfile(path):
-        raise Refused(f"{path} exists and is not an earlier backup, so it was left alone.")
+    path = path.resolve()  # A link stays, and the file behind it is renewed.
+    if path.exists():
+        require_own_backup(path)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
         draft = Path(folder, path.name)
         draft.touch(mode=0o600)
@@ -35,7 +36,7 @@ def backup(path: Path) -> Manifest:
 
 def _write(archive: zipfile.ZipFile) -> Manifest:
     migrations = MigrationLoader(connection).graph.leaf_nodes()
-    manifest = Manifest(FORMAT, portal.__version__, timezone.now(), migrations, {})
+    manifest = Manifest(FORMAT, portal.__version__, timezone.now(), migrations, {}, founded_at())
     with snapshot():
         for model in lasting_models():
             manifest.tables[model._meta.db_table] = _write_table(archive, model)

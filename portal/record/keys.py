@@ -13,7 +13,7 @@ from editorial.roles import OPERATOR
 from ingest.errors import UpstreamError
 from ingest.models import Connection
 from ingest.secrets import seal, unseal
-from portal.serving.preparation import key_check
+from portal.serving import secret_key
 
 
 class Losses(Struct):
@@ -36,17 +36,18 @@ def rotate(*, previous: str | None) -> Losses:
     """`previous` is the key that the database is under, or None if that is lost."""
     with transaction.atomic():
         stamp = Site.current().key_check
-        if stamp == key_check():
+        if secret_key.is_set() and stamp == secret_key.fingerprint():
             raise Refused("The database is under this key already. Set the new key first.")
-        if previous is not None and stamp and stamp != key_check(previous):
+        if previous is not None and stamp and stamp != secret_key.fingerprint(previous):
             raise Refused("That is not the key that the database is under. Nothing was changed.")
+        secret_key.make()
         AuditEntry.write(OPERATOR, "Changed the secret key", "The portal")
         return adopt(previous=previous)
 
 
 def adopt(*, previous: str | None) -> Losses:
     """Seal again what this key or the previous one can read, and drop the rest."""
-    if Site.current().key_check == key_check():
+    if Site.current().key_check == secret_key.fingerprint():
         return Losses()
     readers = [settings.SECRET_KEY, *([previous] if previous else [])]
     losses = Losses()
@@ -65,7 +66,7 @@ def adopt(*, previous: str | None) -> Losses:
         else:
             authenticator.delete()
             losses.two_step = sorted({*losses.two_step, str(authenticator.user)})
-    Site.objects.update(key_check=key_check())
+    Site.objects.update(key_check=secret_key.fingerprint())
     return losses
 
 

@@ -1,16 +1,66 @@
-"""What is settled before a command touches the database: its tables, and whose key it is under."""
+"""What is settled before a command touches the database: that there is one, its tables, its key."""
 
 import os
+from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
+from django.core.management.utils import get_random_secret_key
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from django.utils.crypto import salted_hmac
 
 from editorial.errors import Refused
 from editorial.locks import exclusive
 from editorial.models import Site
+from portal.serving import secret_key
+
+
+def has_tables() -> bool:
+    return not _lacks_file() and Site._meta.db_table in connection.introspection.table_names()
+
+
+def _lacks_file() -> bool:
+    """Asked first, since SQLite would make the file on connecting."""
+    path = Path(connection.settings_dict["NAME"])
+    return connection.vendor == "sqlite" and not (path.is_file() and path.stat().st_size)
+
+
+def require_portal() -> None:
+    if has_tables():
+        return
+    name = connection.settings_dict["NAME"]
+    place = (
+        Path(name).absolute().parent
+        if connection.vendor == "sqlite"
+        else f"the database {name!r} (data folder {settings.PORTAL_DATA_DIR})"
+    )
+    raise Refused(
+        f"There is no portal in {place}. Run this in the portal's own folder, or set "
+        "PORTAL_DATA_DIR or DATABASE_URL. To start a new portal, run `createsuperuser`."
+    )
+
+
+def do_without_portal() -> None:
+    """Let a command that reads only code and settings run before there is one."""
+    if _lacks_file():
+        connection.settings_dict["NAME"] = ":memory:"
+        if not secret_key.is_set():
+            settings.SECRET_KEY = get_random_secret_key()
+
+
+def make_folder() -> None:
+    folder = settings.PORTAL_DATA_DIR
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except (PermissionError, FileExistsError, NotADirectoryError) as error:
+        raise Refused(f"Cannot make {folder}: {error.strerror}. Check PORTAL_DATA_DIR.") from None
+
+
+def create() -> None:
+    """Set a portal up, or bring the one that is there up to date."""
+    make_folder()
+    migrate()
+    secret_key.provide()
 
 
 def migrate(*, always: bool = False) -> None:
@@ -18,8 +68,10 @@ def migrate(*, always: bool = False) -> None:
 
     `always` also repeats the steps that follow migrations, in case a crash cut them short.
     """
+    if always:
+        make_folder()
     folder = settings.PORTAL_DATA_DIR
-    if not os.access(folder, os.W_OK | os.X_OK):
+    if folder.exists() and not os.access(folder, os.W_OK | os.X_OK):
         raise Refused(f"The data folder {folder} (PORTAL_DATA_DIR) is read-only.")
     with exclusive("migrate"):
         executor = MigrationExecutor(connection)
@@ -28,17 +80,10 @@ def migrate(*, always: bool = False) -> None:
             call_command("migrate", interactive=False, verbosity=0)
 
 
-def key_check(key: str | None = None) -> str:
-    """What the database keeps to recognise a key, by default the portal's own."""
-    return salted_hmac("portal.key_check", "", secret=key, algorithm="sha256").hexdigest()
-
-
 def require_key() -> None:
-    """Refuse any key but the first that this database met: it could read none of its secrets."""
+    """Before anything is sealed: the first key that comes this far is the database's for good."""
+    secret_key.provide()
+    secret_key.require()
     if not Site.current().key_check:
-        Site.objects.filter(key_check="").update(key_check=key_check())
-    if Site.current().key_check != key_check():
-        raise Refused(
-            "This node's secret key is not the one that the database was set up with. "
-            "Set PORTAL_SECRET_KEY to that key, or change keys with the rotate_key command."
-        )
+        Site.objects.filter(key_check="").update(key_check=secret_key.fingerprint())
+        secret_key.require()  # Another node may have been quicker.

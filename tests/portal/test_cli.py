@@ -72,8 +72,7 @@ def test_a_read_only_data_folder_is_named(monkeypatch):
     ],
 )
 def test_the_sites_address_is_kept_as_browsers_send_it(new_node, typed, meant):
-    code = "from django.conf import settings; print(settings.PORTAL_URL)"
-    assert new_node(PORTAL_URL=typed).python(code) == meant
+    assert f"PORTAL_URL = {meant!r}" in new_node(PORTAL_URL=typed).run("diffsettings").stdout
 
 
 def test_the_first_account_can_be_made_before_the_first_serve(new_node):
@@ -87,3 +86,27 @@ def test_the_first_account_can_be_made_before_the_first_serve(new_node):
 def test_djangos_deployment_check_is_clean_under_https(new_node):
     node = new_node(PORTAL_URL="https://news.example.org")
     assert "no issues" in node.run("check", "--deploy", "--fail-level", "WARNING").stdout
+    assert list(node.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "command", ["backup portal.zip", "status --check", "verify", "rotate_key --lost", "dumpdata"]
+)
+def test_with_no_portal_a_command_names_the_folder_and_leaves_nothing(embedded_node, command):
+    assert f"no portal in {embedded_node.data}." in embedded_node.refusal(*command.split())
+    assert list(embedded_node.folder.iterdir()) == []
+
+
+def test_an_empty_folder_or_database_is_no_portal_and_stays_empty(node):
+    node.data.mkdir()
+    for _ in range(2):
+        line = node.refusal("articles")
+        assert "no portal" in line and str(node.data) in line
+    assert list(node.data.iterdir()) == []
+
+
+def test_any_text_passes_through_a_command_in_the_c_locale(new_node):
+    node = new_node(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    node.run("createsuperuser", "--noinput", "--username", "zoë", "--email", "zoe@example.org")
+    code = "from django.contrib.auth.models import User; print(f'“{User.objects.get()}”')"
+    assert node.python(code) == "“zoë”"

@@ -67,6 +67,7 @@ def main():
         os.environ.update(node.settings, PORTAL_ENV_FILE="", DATABASE_URL="")
         os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
         django.setup()
+        node.data.mkdir()
         call_command("migrate", verbosity=0)
         fill()
         node.run("backup", kept / "backup.zip")

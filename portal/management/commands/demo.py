@@ -19,7 +19,7 @@ class Command(BaseCommand):
     def handle(self, *, port: int, **options: Any) -> None:
         exit_on_signal()
         address = node.Address.free("127.0.0.1", port)
-        preparation.migrate()
+        preparation.create()
         url = node.settle(address)
         greeting = (
             f"\nThe demo is at {url}/\n"

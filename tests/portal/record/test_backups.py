@@ -3,12 +3,14 @@ import random
 import re
 import stat
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from ingest.sandbox.feed import FeedService
 from tests.processes import KEY
 
+RELEASED = Path(__file__).parents[2] / "stored/0.1.0/backup.zip"
 EARLIER_MIGRATION = b'["mfa","0002_authenticator_timestamps"]'
 NEWSROOM = """
 from allauth.mfa.totp.internal.auth import TOTP
@@ -127,8 +129,47 @@ def test_a_backup_of_an_older_schema_is_migrated(original, archive, embedded_nod
     assert embedded_node.articles() == original.articles()
 
 
-def test_a_backup_never_overwrites_another_kind_of_file(embedded_node):
-    assert "left alone" in embedded_node.refusal("backup", embedded_node.data / "portal.sqlite3")
+def test_a_backup_replaces_nothing_but_a_backup_of_the_same_portal(original, archive, new_node):
+    stranger, photos = new_node(PORTAL_SECRET_KEY=KEY), archive.with_name("photos.zip")
+    stranger.run("migrate")
+    with zipfile.ZipFile(photos, "w") as other:
+        other.writestr("manifest.json", "{}")
+    for _ in range(2):
+        stranger.run("backup", unused := archive.with_name("unused.zip"))
+    released = archive.with_name("released.zip")
+    released.write_bytes(RELEASED.read_bytes())
+    for node, path in [
+        (stranger, archive),
+        (original, unused),
+        (original, released),
+        (original, photos),
+        (original, stranger.data / "portal.sqlite3"),
+    ]:
+        before = path.read_bytes()
+        assert "left alone" in node.refusal("backup", path)
+        assert path.read_bytes() == before
+
+    stranger.run("restore", released)
+    stranger.run("backup", released)
+    assert released.read_bytes() != RELEASED.read_bytes()
+
+
+def test_a_lost_key_file_is_noticed_and_replaced_only_on_request(embedded_node, feed):
+    node, key = embedded_node, embedded_node.data / "secret-key"
+    connect(node, feed)
+    first = key.read_text()
+    key.unlink()
+    for command in ("status", "verify", "backup portal.zip", "serve --port 0"):
+        assert f"missing. Put {key} back" in node.refusal(*command.split())
+    assert "not the key" in node.refusal("rotate_key", input="a guess")
+    node.run("migrate")
+    assert not key.exists()
+
+    node.run("rotate_key", input=first)
+    assert key.read_text() != first
+    node.run("sync", "wire")
+    key.write_text("")
+    assert "`connect`: wire." in node.run("rotate_key", "--lost").stdout
 
 
 def test_rotating_the_key_keeps_every_secret(original):

@@ -34,6 +34,7 @@ try:
 except OSError:
     logging.getLogger("ingest").exception("Two\\nlines")
 """
+    node.run("migrate")
     result = node.run("shell", "--no-imports", "--command", code)
     [entry] = map(json.loads, result.stderr.splitlines())
     assert (entry["level"], entry["logger"]) == ("ERROR", "ingest")
