@@ -6,12 +6,11 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from django.db import connection
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from editorial import bulk, gate, slugs
+from editorial import bulk, events, gate, slugs
 from editorial.locks import press
 from editorial.models import Article, Decision, Listing, Manuscript, Press, Publication
 from editorial.vocabulary import Kind, State, Status
@@ -42,6 +41,7 @@ class Case(msgspec.Struct):
     article: bulk.Row
     publication: bulk.Row | None
     outcome: gate.Outcome
+    decision: int  # The one behind what readers get.
 
     @property
     def standing(self) -> bulk.Row:
@@ -55,17 +55,20 @@ class Case(msgspec.Struct):
         if not (record := self.outcome.record):
             return None
         status = STATUSES.get(self.outcome.state, Status.UNAVAILABLE)
-        notices = gate.corrections(record) if status == Status.PUBLIC else []
-        if status == Status.WITHDRAWN:
-            notices = [record[-1]]
-        return {
+        columns = {
             "status": status,
             "manuscript_id": self.outcome.manuscript,
             "published_at": record[0].at,
             "updated_at": record[-1].at,
-            "noticed_at": notices[-1].at if notices else None,
             "record": record,
         }
+        if status == Status.PUBLIC:
+            return columns | {
+                "noticed_at": max((e.at for e in gate.corrections(record)), default=None)
+            }
+        if status == Status.WITHDRAWN:
+            return columns | {"noticed_at": record[-1].at}
+        return columns  # The record keeps no date of a removal.
 
     @property
     def changes_publication(self) -> bool:
@@ -113,8 +116,18 @@ def hear(articles: Collection[int], now: datetime) -> list[Case]:
         if was_fiction and not now_fiction and gate.derive(facts, (), now).record:
             publication = None
         record = publication["record"] if publication else ()
-        cases.append(Case(row, publication, gate.derive(facts, record, now)))
+        outcome = gate.derive(facts, record, now)
+        cases.append(Case(row, publication, outcome, _decision_behind(facts, outcome)))
     return cases
+
+
+def _decision_behind(facts: gate.Facts, outcome: gate.Outcome) -> int:
+    """The approval or withdrawal that readers see, or else the latest decision."""
+    rulings = [ruling for ruling in (facts.publisher, *facts.editors) if ruling]
+    seen = outcome.record and outcome.state in (State.PUBLIC, State.WITHDRAWN)
+    name = outcome.record[-1].decision if seen else ""
+    named = [ruling for ruling in rulings if (ruling.reference or str(ruling.id)) == name]
+    return max((ruling.id for ruling in named or rulings), default=0)
 
 
 def settle(articles: Iterable[int]) -> None:
@@ -128,7 +141,9 @@ def settle(articles: Iterable[int]) -> None:
             [{"id": case.article["id"], "changed_at": now} | case.standing for case in cases],
         )
         if changed := [case for case in cases if case.changes_publication]:
-            _store_publications(changed, {"edition": _next_edition()})
+            stored = _store_publications(changed, {})
+            decisions = [case.decision for case in changed]
+            events.append(list(zip(stored, decisions, strict=True)))
             if any(case.article["kind"] == Kind.PAGE for case in changed):
                 Press.begin_epoch()  # Every page's footer links to it.
         settled.send(Article, articles=batch)
@@ -157,33 +172,29 @@ def prove(articles: Collection[int]) -> None:
         ],
     )
     shown = [case for case in cases if case.outcome.record]
-    _store_publications(shown, {"edition": 0, "status": Status.PROOF})
+    _store_publications(shown, {"status": Status.PROOF})
 
 
 def release(articles: QuerySet[Article]) -> None:
-    """Let proved articles out, in two statements however many they are."""
+    """Let proved articles out, in a few statements however many they are."""
     proved = articles.filter(state=State.STAGED).exclude(staged_state="")
-    if Publication.objects.filter(status=Status.PROOF, pk__in=proved).update(status=Status.PUBLIC):
-        _next_edition()
+    proofs = Publication.objects.filter(status=Status.PROOF, pk__in=proved)
+    events.append_first(proofs)
+    proofs.update(status=Status.PUBLIC)
     proved.update(state=F("staged_state"))
 
 
-def _next_edition() -> int:
-    with connection.cursor() as cursor:
-        cursor.execute("UPDATE editorial_press SET edition = edition + 1 RETURNING edition")
-        return int(cursor.fetchall()[0][0])
-
-
-def _store_publications(cases: list[Case], stamp: bulk.Row) -> None:
+def _store_publications(cases: list[Case], stamp: bulk.Row) -> list[bulk.Row]:
     shown = Manuscript.objects.filter(pk__in=[case.outcome.manuscript for case in cases])
     words = {
         row.id: row for row in shown.values_list("id", "slug_stem", "synthetic", "tags", named=True)
     }
     taken = _taken([row.slug_stem for row in words.values()])
-    publications, listings = [], []
+    publications, listings, now = [], [], timezone.now()
     for case in cases:
         article = case.article
-        row = dict(case.publication or {}) | (case.showing or {}) | stamp
+        row: bulk.Row = {"first_url": ""} | (case.publication or {}) | {"noticed_at": now}
+        row |= (case.showing or {}) | stamp
         if manuscript := words.get(row["manuscript_id"]):
             row["synthetic"] = manuscript.synthetic
             if not case.publication:
@@ -206,6 +217,7 @@ def _store_publications(cases: list[Case], stamp: bulk.Row) -> None:
     Listing.objects.filter(publication__in=[case.article["id"] for case in cases]).delete()
     bulk.insert(Publication, publications, replacing="article_id")
     bulk.insert(Listing, listings)
+    return publications
 
 
 def _taken(stems: list[str]) -> set[str]:

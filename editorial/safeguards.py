@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from django.db import connection, models, transaction
 
-from editorial.models import AuditEntry, Decision, Image, Manuscript, Rendition
+from editorial.models import AuditEntry, Decision, Image, Manuscript, PublicationEvent, Rendition
 
 # The only change that a row may undergo, and only once its article has an erase decision.
 ERASED: dict[type[models.Model], dict[str, object]] = {
@@ -27,7 +27,7 @@ ERASED: dict[type[models.Model], dict[str, object]] = {
     },
     Decision: {"note": ""},
 }
-GUARDED = (Manuscript, Decision, AuditEntry, Image, Rendition)
+GUARDED = (Manuscript, Decision, AuditEntry, Image, Rendition, PublicationEvent)
 
 
 def install() -> None:
@@ -70,7 +70,8 @@ def _rules() -> Iterator[tuple[str, str, str]]:
         if connection.vendor == "postgresql":
             yield table, "truncate", "FALSE"
         else:  # INSERT OR REPLACE would delete the old row without firing a trigger.
-            yield table, "insert", f"NOT EXISTS (SELECT 1 FROM {table} WHERE id = NEW.id)"
+            key = model._meta.pk.column
+            yield table, "insert", f"NOT EXISTS (SELECT 1 FROM {table} WHERE {key} = NEW.{key})"
 
 
 def _is_erased(article: str) -> str:

@@ -59,3 +59,15 @@ class Status(TextChoices):
     UNAVAILABLE = "unavailable"
     WITHDRAWN = "withdrawn"
     ERASED = "erased"
+
+
+class EventKind(TextChoices):
+    """How what readers get has changed."""
+
+    PUBLISHED = "published"
+    UPDATED = "updated"
+    CORRECTED = "corrected"
+    WITHDRAWN = "withdrawn"
+    REINSTATED = "reinstated"
+    REMOVED = "removed"  # Off the site for any other reason, which is not given.
+    RETURNED = "returned"

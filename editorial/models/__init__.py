@@ -1,5 +1,6 @@
 from editorial.models.articles import Article, Decision, Manuscript
 from editorial.models.audit import AuditEntry
+from editorial.models.events import PublicationEvent
 from editorial.models.images import Image, Rendition
 from editorial.models.publications import Listing, Publication
 from editorial.models.site import Press, Site
@@ -13,6 +14,7 @@ __all__ = [
     "Manuscript",
     "Press",
     "Publication",
+    "PublicationEvent",
     "Rendition",
     "Site",
 ]

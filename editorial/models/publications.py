@@ -19,8 +19,12 @@ class PublicationQuerySet(models.QuerySet["Publication"]):
         return self.public().filter(kind=Kind.STORY).order_by("-published_at", "-pk")
 
     def notices(self) -> "PublicationQuerySet":
-        """Withdrawals, and public articles that carry a correction."""
+        """All that are off the site, and the public ones that carry a correction."""
         return self.visible().filter(noticed_at__isnull=False).order_by("-noticed_at", "-pk")
+
+    def corrections(self) -> "PublicationQuerySet":
+        """The notices that come with an explanation: corrections and withdrawals."""
+        return self.notices().exclude(status__in=[Status.UNAVAILABLE, Status.ERASED])
 
 
 class Publication(models.Model):
@@ -36,8 +40,8 @@ class Publication(models.Model):
     synthetic = models.BooleanField()
     published_at = models.DateTimeField()
     updated_at = models.DateTimeField()
-    noticed_at = models.DateTimeField(null=True)  # Of its withdrawal, or its latest correction.
-    edition = models.BigIntegerField(db_index=True)
+    noticed_at = models.DateTimeField(null=True)  # When it left the site, or was last corrected.
+    first_url = models.TextField(blank=True)  # The site's address then, if it has moved since.
     record = models.JSONField()
 
     objects = PublicationQuerySet.as_manager()
@@ -53,7 +57,7 @@ class Publication(models.Model):
         indexes = [
             models.Index(fields=["status", "kind", "published_at", "article", "synthetic"]),
             models.Index(
-                fields=["noticed_at", "article"],
+                fields=["noticed_at", "article", "status"],
                 condition=models.Q(noticed_at__isnull=False),
                 name="notices_by_date",
             ),

@@ -21,11 +21,9 @@ def validate_time_zone(name: str) -> None:
 
 
 class Press(models.Model):
-    """One row, which says whether anything public has changed. Its lock orders all changes."""
+    """One row, whose lock orders all changes to what readers get."""
 
-    # Rises with each change to a publication, which is stamped with the new number.
-    edition = models.BigIntegerField(default=0)
-    # Replaced when every page changes at once.
+    # Replaced when every page changes at once. A change to one article is a publication event.
     epoch = models.CharField(max_length=16, default=new_epoch)
 
     transient = True
@@ -60,6 +58,7 @@ class Site(models.Model):
     )
     require_mfa = models.BooleanField("require two-step sign-in", default=False)
     closed = models.BooleanField(default=False, editable=False)
+    url = models.TextField(blank=True, editable=False)  # Where it was last served.
     key_check = models.CharField(max_length=64, blank=True, editable=False)
 
     class Meta:

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 
 from editorial.public import articles, paging, shelves
 from editorial.public.masthead import Masthead, absolute
-from editorial.public.notices import Withdrawal
+from editorial.public.notices import Notice, entry_id
 from editorial.public.paging import Leaf
 from editorial.public.routes import (
     as_json,
@@ -50,7 +50,7 @@ def notice_list(_: Masthead, before: str, after: str, page: str) -> HttpResponse
 @route(refuse=explain_in_json)
 def article(masthead: Masthead, name: str) -> HttpResponse:
     story = articles.find(name)
-    if isinstance(story, Withdrawal):
+    if isinstance(story, Notice):
         return as_json(_notice(story), status=410)
     record = [
         {"event": entry.event, "at": entry.at, "digest": entry.digest, "note": entry.note}
@@ -64,7 +64,7 @@ def _article(story: Story, masthead: Masthead) -> dict[str, object]:
     picture = story.picture
     body = {"body_html": portable(story.body), "sponsored_links": story.has_sponsored_links}
     return {
-        "id": absolute(story.permalink),
+        "id": entry_id(story),
         "key": story.key,
         "url": absolute(story.path),
         "title": story.title,
@@ -96,12 +96,12 @@ def _article(story: Story, masthead: Masthead) -> dict[str, object]:
     }
 
 
-def _notice(subject: Story | Withdrawal) -> dict[str, object]:
-    latest = subject if isinstance(subject, Withdrawal) else subject.corrections[-1]
+def _notice(subject: Story | Notice) -> dict[str, object]:
+    latest = subject if isinstance(subject, Notice) else subject.corrections[-1]
     return {
-        "id": absolute(subject.permalink),
+        "id": entry_id(subject),
         "key": subject.key,
-        "type": "withdrawal" if isinstance(subject, Withdrawal) else "correction",
+        "type": subject.type if isinstance(subject, Notice) else "correction",
         "at": latest.at,
         "note": latest.note,
         "published_at": subject.published_at,

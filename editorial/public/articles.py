@@ -10,7 +10,7 @@ from editorial.models import Publication, Rendition
 from editorial.public import notices
 from editorial.public.masthead import Masthead
 from editorial.public.metadata import linked_data
-from editorial.public.notices import Withdrawal
+from editorial.public.notices import Notice
 from editorial.public.prepared import Blank, prepared
 from editorial.public.routes import Erased, NotAvailable, NotFound, depending_on, page, route
 from editorial.public.shelves import public_by_id
@@ -21,7 +21,7 @@ from editorial.vocabulary import Status
 @route()
 def article(masthead: Masthead, kind: str, name: str) -> HttpResponse:
     story = find(name)
-    if isinstance(story, Withdrawal):
+    if isinstance(story, Notice):
         return _notice(masthead, story)
     if (kind, name) != (story.kind, story.slug):
         return depending_on(story.id, HttpResponseRedirect(story.path))
@@ -33,7 +33,7 @@ def article(masthead: Masthead, kind: str, name: str) -> HttpResponse:
 @route()
 def record(masthead: Masthead, kind: str, name: str) -> HttpResponse:
     story = find(name)
-    if isinstance(story, Withdrawal):
+    if isinstance(story, Notice):
         return _notice(masthead, story)
     if (kind, name) != (story.kind, story.slug):
         return depending_on(story.id, HttpResponseRedirect(f"{story.path}record/"))
@@ -49,7 +49,7 @@ def image(_: Masthead, key: str, digest: str, width: str) -> HttpResponse:
     raise NotFound
 
 
-def find(name: str) -> Story | Withdrawal:
+def find(name: str) -> Story | Notice:
     """What readers get at this slug or permalink key."""
     rows = _by_key(name) if slugs.KEY.fullmatch(name) else _by_slug(name)
     rows = rows or _by_slug(slugs.hashed(name))
@@ -63,7 +63,7 @@ def find(name: str) -> Story | Withdrawal:
     return notices.read(rows[0])
 
 
-def _notice(masthead: Masthead, withdrawal: Withdrawal) -> HttpResponse:
+def _notice(masthead: Masthead, withdrawal: Notice) -> HttpResponse:
     return page(masthead, "withdrawn.html", status=410, withdrawal=withdrawal)
 
 

@@ -6,7 +6,7 @@ from html import escape
 
 from django.http import HttpResponse
 
-from editorial.public.masthead import Masthead
+from editorial.public.masthead import Masthead, absolute
 from editorial.public.routes import as_json, as_xml, route, unindexed_if_fiction
 from editorial.public.syndication import Item, gather
 
@@ -20,7 +20,7 @@ def atom(masthead: Masthead, **topic: str) -> HttpResponse:
     feed = gather(masthead, **topic)
     home = escape(feed.home)
     # Few readers know tombstones, so each comes with an entry that overwrites the old one.
-    tombstones = "".join(_tombstone(item) for item in feed.items if item.withdrawn)
+    tombstones = "".join(_tombstone(item) for item in feed.items if item.gone)
     document = (
         f'<feed xmlns="{ATOM}" xmlns:at="{TOMBSTONES}" xml:lang="{escape(masthead.language)}">\n'
         f"<id>{home}</id><title>{escape(feed.title)}</title>"
@@ -90,8 +90,9 @@ def _atom_entry(item: Item, masthead: Masthead) -> str:
 def _rss_item(item: Item) -> str:
     author = f"<dc:creator>{escape(item.author)}</dc:creator>" if item.author else ""
     categories = "".join(f"<category>{escape(name)}</category>" for name in item.categories)
+    is_link = "true" if item.id.startswith(absolute("/")) else "false"
     return (
-        f'<item><guid isPermaLink="true">{escape(item.id)}</guid>'
+        f'<item><guid isPermaLink="{is_link}">{escape(item.id)}</guid>'
         f"<title>{escape(item.title)}</title><link>{escape(item.url)}</link>"
         f"<pubDate>{format_datetime(item.published_at)}</pubDate>"
         f"<atom:updated>{_stamp(item.updated_at)}</atom:updated>"
@@ -111,7 +112,7 @@ def _json_item(item: Item, masthead: Masthead) -> dict[str, object]:
         "authors": [{"name": item.author or masthead.name}],
         "tags": item.categories,
         "language": item.language or masthead.language,
-        "_imprimatur": {"withdrawn": item.withdrawn},
+        "_imprimatur": {"withdrawn": item.withdrawn, "available": not item.gone},
     }
 
 

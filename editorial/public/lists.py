@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpResponse
 
+from editorial.models import Publication
 from editorial.public import paging, shelves
 from editorial.public.masthead import Masthead
 from editorial.public.paging import Leaf
@@ -46,7 +47,8 @@ def topic(masthead: Masthead, kind: str, slug: str, **place: Any) -> HttpRespons
 
 @route(*paging.PARAMETERS)
 def corrections(masthead: Masthead, **place: Any) -> HttpResponse:
-    return _list(masthead, "corrections.html", shelves.noticed().leaf(**place), "/corrections/")
+    leaf = shelves.noticed(Publication.objects.corrections).leaf(**place)
+    return _list(masthead, "corrections.html", leaf, "/corrections/")
 
 
 def _list(masthead: Masthead, template: str, leaf: Leaf, path: str, **context: Any) -> HttpResponse:

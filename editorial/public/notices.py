@@ -1,37 +1,33 @@
-"""What readers are told when an article is corrected or withdrawn."""
+"""What readers are told when an article is corrected, withdrawn or taken off the site."""
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
 from editorial.gate import Entry
 from editorial.models import Publication
+from editorial.public.masthead import absolute
 from editorial.public.stories import SUMMARY, Story
 from editorial.vocabulary import Kind, Status
 from editorial.words import printable
 
 
-class Withdrawal(msgspec.Struct, frozen=True):
-    """Our fixed wording, the dates and the note. It has no room for the old words."""
+class Notice(msgspec.Struct, frozen=True):
+    """Our fixed wording and the dates, in an article's place. It has no room for the old words."""
 
     key: str
+    first_url: str
     published_at: datetime
     at: datetime
-    note: str
     synthetic: bool
     record: tuple[Entry, ...]  # Without its notes, which may quote the old words.
+    note: str = ""
 
-    title = "Article withdrawn"
-    wording = "This article has been withdrawn and can no longer be read."
-
-    @classmethod
-    def of(cls, key: str, synthetic: bool, stored_record: object) -> Self:
-        record = msgspec.convert(stored_record, tuple[Entry, ...])
-        bare = tuple(msgspec.structs.replace(entry, note="") for entry in record)
-        first, last = record[0], record[-1]
-        return cls(key, first.at, last.at, printable(last.note), synthetic, bare)
+    type = "unavailable"
+    title = "Article no longer available"
+    wording = "This article is no longer available."
 
     @property
     def permalink(self) -> str:
@@ -42,15 +38,32 @@ class Withdrawal(msgspec.Struct, frozen=True):
         return ["Fiction"] if self.synthetic else []
 
 
+class Withdrawal(Notice, frozen=True):
+    """The one notice that gives a reason."""
+
+    type = "withdrawal"
+    title = "Article withdrawn"
+    wording = "This article has been withdrawn and can no longer be read."
+
+
+def entry_id(subject: Story | Notice) -> str:
+    """The permalink as subscribers first had it, wherever the site has moved since."""
+    return (subject.first_url or absolute("")) + subject.permalink
+
+
 def columns(shown: Sequence[str] = SUMMARY) -> tuple[str, ...]:
     """What `read` needs: a story's columns, and two that outlast its words."""
     return (*shown, "synthetic", "status")
 
 
-def read(row: Sequence[Any]) -> Story | Withdrawal:
-    """A row of a public or withdrawn publication."""
+def read(row: Sequence[Any]) -> Story | Notice:
     *shown, synthetic, status = row
     if status == Status.PUBLIC:
         return Story.of(shown)
     kept = dict(zip(SUMMARY, shown, strict=False))
-    return Withdrawal.of(kept["key"], synthetic, kept["record"])
+    record = msgspec.convert(kept["record"], tuple[Entry, ...])
+    bare = tuple(msgspec.structs.replace(entry, note="") for entry in record)
+    facts = kept["key"], kept["first_url"], record[0].at, kept["noticed_at"], synthetic, bare
+    if status == Status.WITHDRAWN:
+        return Withdrawal(*facts, printable(record[-1].note))
+    return Notice(*facts)

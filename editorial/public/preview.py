@@ -45,6 +45,7 @@ def _as_story(manuscript: Manuscript) -> Story:
         published_at=shown.published_at if shown else now,
         updated_at=shown.updated_at if shown else now,
         noticed_at=None,
+        first_url="",
         topics=tuple(Topic(tag.kind, tag.slug, tag.name) for tag in words.pop("tags")),
         image_widths=tuple(image.widths) if image else None,
         image_width=image.width if image else None,

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
-from editorial.models import Listing, Publication
+from editorial.models import Listing, Publication, PublicationEvent
 from editorial.models.publications import PublicationQuerySet
 from editorial.public import notices
 from editorial.public.paging import Shelf
-from editorial.public.stories import HEADLINE, SUMMARY, Story, Topic
-from editorial.vocabulary import Kind, Status
+from editorial.public.stories import HEADLINE, Story, Topic
+from editorial.vocabulary import Kind
 
 Notices = Callable[[], PublicationQuerySet]
 
@@ -29,19 +29,18 @@ def about(kind: str, slug: str, columns: tuple[str, ...] = HEADLINE) -> Shelf:
     return Shelf(_listings, through, Story.of, id="publication_id", arguments=(f"{kind}/{slug}",))
 
 
-def noticed(
-    columns: tuple[str, ...] = SUMMARY, only: Notices = Publication.objects.notices
-) -> Shelf:
-    """Corrected stories and withdrawals."""
-    return Shelf(only, notices.columns(columns), notices.read, date="noticed_at")
+def noticed(only: Notices = Publication.objects.notices) -> Shelf:
+    return Shelf(only, notices.columns(), notices.read, date="noticed_at")
 
 
-def corrected_stories() -> PublicationQuerySet:
-    return Publication.objects.notices().filter(kind=Kind.STORY, manuscript__isnull=False)
+def after_events(kind: str, columns: tuple[str, ...]) -> Shelf:
+    """The stories that had events of this kind, each as it is now."""
+    through = tuple(f"publication__{column}" for column in notices.columns(columns))
+    return Shelf(_events, through, notices.read, date="number", id="number", arguments=(kind,))
 
 
-def withdrawn_stories() -> PublicationQuerySet:
-    return Publication.objects.notices().filter(kind=Kind.STORY, status=Status.WITHDRAWN)
+def off_the_site(status: str) -> Shelf:
+    return Shelf(_with_status, notices.columns(), notices.read, arguments=(status,))
 
 
 def topic_in(listed: list[Story], kind: str, slug: str) -> Topic | None:
@@ -54,3 +53,12 @@ def _listings(topic: str) -> QuerySet[Listing]:
     # Not a join, which PostgreSQL turns inside out while its statistics lag behind an import.
     public = Subquery(public_by_id().filter(pk=OuterRef("publication")).values("key"))
     return Listing.objects.filter(IsNull(public, False), topic=topic)
+
+
+def _events(kind: str) -> QuerySet[PublicationEvent]:
+    known = Publication.objects.visible().filter(pk=OuterRef("publication"), kind=Kind.STORY)
+    return PublicationEvent.objects.filter(IsNull(Subquery(known.values("key")), False), kind=kind)
+
+
+def _with_status(status: str) -> PublicationQuerySet:
+    return Publication.objects.visible().filter(status=status, kind=Kind.STORY)

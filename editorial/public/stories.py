@@ -23,7 +23,7 @@ SPONSORED_LINK = re.compile(r'<a\s[^>]*\brel="[^"]*\bsponsored\b')
 
 # In the order of Story's fields. Each set of columns extends the one before.
 HEADLINE = (
-    *("pk", "key", "slug", "kind", "published_at", "updated_at", "noticed_at"),
+    *("pk", "key", "slug", "kind", "published_at", "updated_at", "noticed_at", "first_url"),
     *(f"manuscript__{name}" for name in ("title", "summary", "language", "tags")),
     *(f"manuscript__{name}" for name in ("ai_assisted", "sponsored", "synthetic")),
     *(f"manuscript__image__{name}" for name in ("digest", "widths", "width", "height")),
@@ -67,6 +67,7 @@ class Story(msgspec.Struct, array_like=True):
     published_at: datetime
     updated_at: datetime
     noticed_at: datetime | None
+    first_url: str
     title: str
     summary: str
     language: str

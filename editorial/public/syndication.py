@@ -6,14 +6,14 @@ from html import escape
 from typing import Self
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from editorial.models import Publication
+from editorial.models import Publication, PublicationEvent
 from editorial.public import shelves
 from editorial.public.masthead import Masthead, absolute
-from editorial.public.notices import Withdrawal
+from editorial.public.notices import Notice, Withdrawal, entry_id
 from editorial.public.routes import NotFound
 from editorial.public.stories import SUMMARY, WHOLE, Story, topic_path
+from editorial.vocabulary import EventKind, Status
 
 STORIES = 50
 CORRECTIONS = 50
@@ -35,11 +35,12 @@ class Item(Struct, frozen=True, kw_only=True):
     synthetic: bool
     author: str = ""
     language: str = ""
+    gone: bool = False  # Subscribers should drop what they hold under this id.
     withdrawn: bool = False
 
     @classmethod
-    def of(cls, subject: Story | Withdrawal) -> Self:
-        return cls._notice(subject) if isinstance(subject, Withdrawal) else cls._story(subject)
+    def of(cls, subject: Story | Notice) -> Self:
+        return cls._notice(subject) if isinstance(subject, Notice) else cls._story(subject)
 
     @classmethod
     def _story(cls, story: Story) -> Self:
@@ -49,7 +50,7 @@ class Item(Struct, frozen=True, kw_only=True):
         ]
         lines = [story.summary, *notes, " ".join(story.disclosures), story.attribution]
         return cls(
-            id=absolute(story.permalink),
+            id=entry_id(story),
             url=absolute(story.path),
             title=story.labelled_title,
             text="\n\n".join(filter(None, lines)),
@@ -63,19 +64,20 @@ class Item(Struct, frozen=True, kw_only=True):
         )
 
     @classmethod
-    def _notice(cls, withdrawal: Withdrawal) -> Self:
-        lines = [withdrawal.wording, withdrawal.note]
+    def _notice(cls, notice: Notice) -> Self:
+        lines = [notice.wording, notice.note]
         return cls(
-            id=absolute(withdrawal.permalink),
-            url=absolute(withdrawal.permalink),
-            title="[Fiction] " * withdrawal.synthetic + withdrawal.title,
+            id=entry_id(notice),
+            url=absolute(notice.permalink),
+            title="[Fiction] " * notice.synthetic + notice.title,
             text="\n\n".join(filter(None, lines)),
             html=_paragraphs(lines),
-            published_at=withdrawal.published_at,
-            updated_at=withdrawal.at,
-            categories=withdrawal.labels,
-            synthetic=withdrawal.synthetic,
-            withdrawn=True,
+            published_at=notice.published_at,
+            updated_at=notice.at,
+            categories=notice.labels,
+            synthetic=notice.synthetic,
+            gone=True,
+            withdrawn=isinstance(notice, Withdrawal),
         )
 
 
@@ -95,13 +97,7 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     columns = WHOLE if masthead.full_text else SUMMARY
     shelf = shelves.about(kind, slug, columns) if kind else shelves.stories(columns)
     stories = shelf.newest(STORIES)
-    withdrawn = shelves.noticed(only=shelves.withdrawn_stories)
-    notices = [
-        *shelves.noticed(columns, shelves.corrected_stories).newest(CORRECTIONS),
-        *withdrawn.newest(WITHDRAWALS),
-        # However many older ones went with them, subscribers hold the newest.
-        *replace(withdrawn, date="published_at").newest(WITHDRAWALS),
-    ]
+    notices = _notices(columns)
     title, home = masthead.name, "/"
     if kind:
         notices = _once_about(kind, slug, notices)
@@ -111,6 +107,7 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
             title = f"{topic.name} – {title}"
         home = topic_path(kind, slug)
     subjects = {subject.key: subject for subject in (*stories, *notices)}
+    _date_returns([subject for subject in subjects.values() if isinstance(subject, Story)])
     items = sorted(map(Item.of, subjects.values()), key=lambda item: item.updated_at, reverse=True)
     return Feed(title, absolute(home), items)
 
@@ -120,19 +117,45 @@ def portable(body: str) -> str:
     return LOCAL_LINK.sub(lambda link: link[1] + absolute(link[2]), body)
 
 
-def _once_about(
-    kind: str, slug: str, notices: list[Story | Withdrawal]
-) -> list[Story | Withdrawal]:
-    """Those that a topic's subscribers may hold. Old tags only choose the feed: none is shown."""
+def _notices(columns: tuple[str, ...]) -> list[Story | Notice]:
+    changed = EventKind.CORRECTED, EventKind.REINSTATED, EventKind.RETURNED
+    found = []
+    for kind in changed:
+        found += shelves.after_events(kind, columns).newest(CORRECTIONS)
+    for kind in EventKind.WITHDRAWN, EventKind.REMOVED:
+        found += shelves.after_events(kind, columns).newest(WITHDRAWALS)
+    # However many older ones went with them, subscribers hold the newest.
+    for status in Status.WITHDRAWN, Status.UNAVAILABLE, Status.ERASED:
+        found += shelves.off_the_site(status).newest(WITHDRAWALS)
+    return found
+
+
+def _date_returns(stories: list[Story]) -> None:
+    """A feed reader overwrites a notice only with an entry that is later."""
+    by_id = {story.id: story for story in stories}
+    events = PublicationEvent.objects.filter(publication__in=by_id)
+    for id, kind, at in events.values_list("publication", "kind", "at"):
+        if kind == EventKind.RETURNED:
+            by_id[id].updated_at = max(by_id[id].updated_at, at)
+
+
+def _once_about(kind: str, slug: str, notices: list[Story | Notice]) -> list[Story | Notice]:
+    """Those that a topic's subscribers may hold. Old tags only choose the feed: none is shown.
+
+    Nothing says any more what an erased story was about, so its notice goes to every topic.
+    """
     had = {(notice.key, entry.digest) for notice in notices for entry in notice.record}
     noticed = Publication.objects.visible().filter(key__in=[notice.key for notice in notices])
     versions = noticed.values_list(
-        "key", "article__manuscripts__digest", "article__manuscripts__tags"
+        "key", "status", "article__manuscripts__digest", "article__manuscripts__tags"
     )
     keys = {
         key
-        for key, digest, tags in versions
-        if (key, digest) in had and any((tag["kind"], tag["slug"]) == (kind, slug) for tag in tags)
+        for key, status, digest, tags in versions
+        if status == Status.ERASED
+        or (
+            (key, digest) in had and any((tag["kind"], tag["slug"]) == (kind, slug) for tag in tags)
+        )
     }
     return [notice for notice in notices if notice.key in keys]
 

@@ -16,10 +16,20 @@ logger = logging.getLogger(__name__)
 PATIENCE = 5  # Seconds that one read may take.
 MOST_CHANGES = 20_000  # Past this many changed articles, it is cheaper to forget every page.
 
+EVENTS = "editorial_publicationevent"
+NEWEST = (
+    f"SELECT epoch, number, at FROM editorial_press LEFT JOIN {EVENTS}"
+    f" ON number = (SELECT MAX(number) FROM {EVENTS})"
+)
+SINCE = (
+    f"SELECT number, at, publication_id FROM {EVENTS}"
+    " WHERE number BETWEEN {first:d} AND {last:d} ORDER BY number LIMIT {most:d}"
+)
+
 
 class Reading(NamedTuple):
     epoch: str
-    edition: int
+    event: tuple[int, object]  # The number and time of the last publication event.
     # The articles changed since the reading before, or None if that cannot be told.
     changed: list[int] | None
 
@@ -79,8 +89,8 @@ class Watch:
         return self._last is not None
 
     def _take(self, reading: Reading) -> None:
-        last, self._last = self._last, reading
-        if last and reading.changed == [] and reading.edition == last.edition:
+        self._last = reading
+        if reading.changed == []:
             return
         self.moment += 1
         if reading.changed is None or len(self._changed_at) + len(reading.changed) > MOST_CHANGES:
@@ -102,24 +112,22 @@ def _read_press(last: Reading | None) -> Reading:
 
 
 def _compare(last: Reading | None) -> Reading:
-    [(epoch, edition)] = _rows("SELECT epoch, edition FROM editorial_press")
-    changed: list[int] | None
-    if not last or epoch != last.epoch or edition < last.edition:
-        changed = None
-    elif edition == last.edition:
-        changed = []
-    else:
-        newer = f"editorial_publication WHERE edition > {last.edition:d}"
-        changed = [
-            id for (id,) in _rows(f"SELECT article_id FROM {newer} LIMIT {MOST_CHANGES + 1}")
-        ]
-    return Reading(epoch, edition, changed)
+    [(epoch, number, at)] = _rows(NEWEST)
+    now = Reading(epoch, (number or 0, at), None)
+    if not last or epoch != last.epoch:
+        return now
+    if now.event == last.event:
+        return now._replace(changed=[])
+    # An older copy, or a replica that lagged, lacks our last event or has another in its place.
+    seen, seen_at = last.event
+    since = _rows(SINCE.format(first=seen, last=now.event[0], most=MOST_CHANGES + 2))
+    if not since or (seen and since.pop(0)[:2] != (seen, seen_at)):
+        return now
+    return now._replace(changed=[article for _, _, article in since])
 
 
 def _rows(query: str) -> list[Any]:
     """Straight through the driver: Django's cursor would cost more than the read."""
-    if (driver := connection.connection) is None:
-        connection.ensure_connection()
-        driver = connection.connection
-    rows: list[Any] = driver.execute(query).fetchall()
+    connection.ensure_connection()
+    rows: list[Any] = connection.connection.execute(query).fetchall()
     return rows

@@ -16,7 +16,7 @@ from django.db.migrations.loader import MigrationLoader
 from editorial import bulk, safeguards, search
 from editorial.errors import Refused
 from editorial.locks import exclusive, press
-from editorial.models import AuditEntry, Manuscript, Press, Publication, Site
+from editorial.models import AuditEntry, Manuscript, Press, Site
 from editorial.roles import OPERATOR
 from editorial.words import Words
 from portal.record import keys
@@ -116,9 +116,6 @@ def _take_over(path: Path) -> keys.Losses:
     texts = Manuscript.objects.filter(erased=False).values_list("pk", "title", "summary", "body")
     for batch in bulk.batches(texts.iterator(40), 40):
         search.index({pk: Words(title=t, summary=s, body=b) for pk, t, s, b in batch})
-    Press.objects.update(
-        edition=Publication.objects.aggregate(last=models.Max("edition", default=0))["last"]
-    )
     Press.begin_epoch()
     AuditEntry.write(OPERATOR, "Restored a backup", path.name)
     return keys.adopt(previous=None)

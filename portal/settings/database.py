@@ -41,7 +41,9 @@ def _database() -> dict[str, Any]:
     }
     if url := env.str("DATABASE_URL", ""):
         database = _from_url(url)
-    options = SQLITE_OPTIONS if "sqlite" in database["ENGINE"] else POSTGRES_OPTIONS
+    options: dict[str, Any] = POSTGRES_OPTIONS
+    if "sqlite" in database["ENGINE"]:
+        database["ENGINE"], options = "portal.sqlite", SQLITE_OPTIONS
     database["OPTIONS"] = options | database.get("OPTIONS", {})
     return database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 

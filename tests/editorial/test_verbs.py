@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from editorial import publishing, search, verbs
 from editorial.errors import Refused, StaleDigest
-from editorial.models import AuditEntry, Listing, Manuscript, Press, Publication, Site
+from editorial.models import AuditEntry, Listing, Manuscript, Publication, Site
 from editorial.words import Tag
 from tests.newsroom import decide, published, write
 
@@ -71,13 +71,11 @@ def test_a_schedule_is_kept_late_but_never_early(editor, monkeypatch):
 
 def test_a_withdrawal_leaves_a_notice_and_no_words(editor):
     article = published(editor, tags=(Tag("tag", "boats", "Boats"),))
-    edition = Press.objects.get().edition
     with pytest.raises(Refused, match="explanation"):
         decide(verbs.withdraw, article, editor, note=" ")
     decide(verbs.withdraw, article, editor, note="It is still shut.")
     notice = Publication.objects.notices().get()
     assert (notice.manuscript, notice.withdrawal.note) == (None, "It is still shut.")
-    assert notice.edition == edition + 1
     assert not Listing.objects.exists()
     decide(verbs.reinstate, article, editor, note="It was open after all.")
     events = [entry.event for entry in Publication.objects.public().get().entries]
@@ -125,7 +123,7 @@ def test_erasing_blanks_the_words_and_keeps_the_digests(editor, admin):
     assert "harbour" not in str(stored).lower()
     assert set(article.decisions.values_list("digest", flat=True)) == {digest}
     assert not Manuscript.objects.filter(pk__in=search.matches("harbour")).exists()
-    assert not Publication.objects.notices().exists()
+    assert not Publication.objects.corrections().exists()
     assert published(editor).publication.slug != "harbour-reopens"
 
 

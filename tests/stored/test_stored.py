@@ -18,6 +18,14 @@ from ingest.models import Connection
 secrets = [bool(connection.secret) for connection in Connection.objects.all()]
 print(User.objects.get().check_password({PASSWORD!r}), secrets)
 """
+EVENTS = """
+from editorial.models import Publication
+for shown in Publication.objects.visible():
+    last = shown.events.latest("number")
+    assert last.digest == (shown.manuscript.digest if shown.manuscript else "")
+    assert shown.events.earliest("number").kind == "published"
+print(Publication.objects.visible().count())
+"""
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
@@ -28,6 +36,7 @@ def assert_whole(node, release):
         assert was.items() <= now.items()
     node.run("verify")
     assert node.python(SECRETS) == "True [True, True]"
+    assert int(node.python(EVENTS))
     site = node.serve("--only", "web")
     for article in expected:
         status = {"public": 200, "withdrawn": 410, "erased": 410}.get(article["state"], 404)

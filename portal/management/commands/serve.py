@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import connections
 
+from editorial.deployment import adopt_settings
 from portal.cli import program
 from portal.serving import node, preparation
 from portal.serving.supervisor import ROLES, exit_on_signal
@@ -29,6 +30,7 @@ class Command(BaseCommand):
         if "web" not in roles:
             greeting = f"Imprimatur's {only} has started."
         else:
+            adopt_settings(url)
             greeting = f"Imprimatur is at {url}/ (listening on {host}, port {address.port})."
             if address.host in node.LOOPBACK_OF and url == address.url:
                 greeting += "\nOther machines are refused until PORTAL_URL names the site."

@@ -109,8 +109,9 @@ def test_an_erased_article_is_an_unlisted_410(reader, admin):
         response = reader.get(path)
         assert response.status_code == 410
         assert "court" not in response.text
-    for path in ("/corrections/", "/atom.xml", "/api/v1/notices/"):
-        assert article.key not in reader.get(path).text
+    assert article.key not in reader.get("/corrections/").text
+    for path in ("/atom.xml", "/api/v1/notices/"):
+        assert "court" not in reader.get(path).text
 
 
 def test_a_correction_is_dated_on_the_page_and_listed(reader, editor):

@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from editorial import verbs
+from editorial.deployment import adopt_settings
 from editorial.public import syndication
 from editorial.words import Tag, printable
 from tests.editorial.public.surfaces import (
@@ -150,6 +151,52 @@ def test_the_api_tells_of_a_withdrawal_under_the_old_id(reader, editor):
     assert (notice["id"], notice["type"], notice["note"]) == (listed["id"], "withdrawal", "Wrong.")
     response = reader.get(f"/api/v1/articles/{article.key}/")
     assert (response.status_code, response.json()) == (410, notice)
+
+
+@pytest.mark.parametrize("ending", [verbs.hold, verbs.erase])
+def test_a_hold_or_an_erasure_tells_subscribers_to_drop_it_and_not_why(reader, admin, ending):
+    article = published(admin, tags=[TOWN])
+    decide(ending, article, admin)
+    for path in (folder + name for folder in ("/", "/sections/town/") for name in FEEDS):
+        assert entries(reader, path)[permalink(article)][0] == "Article no longer available"
+    [tombstone] = ElementTree.fromstring(reader.get("/atom.xml").content).findall(TOMBSTONE)
+    assert tombstone.get("ref") == permalink(article)
+    [notice] = reader.get("/api/v1/notices/").json()["notices"]
+    assert (notice["id"], notice["type"], notice["note"]) == (permalink(article), "unavailable", "")
+    assert article.key not in reader.get("/corrections/").text
+
+
+def test_a_story_that_returns_overwrites_its_notice_however_old_it_is(reader, editor, monkeypatch):
+    monkeypatch.setattr(syndication, "STORIES", 1)
+    article = published(editor)
+    published(editor, "Newer")
+    decide(verbs.hold, article, editor)
+    notice = parsed(reader.get("/atom.xml")).entries[0]
+    decide(verbs.lift, article, editor)
+    story = parsed(reader.get("/atom.xml")).entries[0]
+    assert (story.id, story.title) == (notice.id, "Harbour reopens")
+    assert story.updated > notice.updated
+
+
+def test_an_id_that_was_given_out_outlasts_a_move(reader, editor, settings):
+    adopt_settings(ORIGIN)
+    old = published(editor)
+    settings.PORTAL_URL = "http://localhost"
+    adopt_settings(settings.PORTAL_URL)
+    new = published(editor, "Newer")
+    ids = {permalink(old), f"http://localhost/articles/{new.key}/"}
+    assert {item["id"] for item in reader.get("/api/v1/articles/").json()["articles"]} == ids
+    decide(verbs.withdraw, old, editor, note="Wrong.")
+    for name in FEEDS:
+        assert set(entries(reader, f"/{name}")) == ids
+    assert f'<guid isPermaLink="false">{permalink(old)}' in reader.get("/rss.xml").text
+
+
+def test_every_list_carries_the_attribution(reader, editor):
+    article = published(editor, attribution="Tides: the port", tags=[TOWN])
+    decide(verbs.publish, article, editor, note="A name was wrong.")
+    for path in "/", "/archive/", "/sections/town/", "/search/?q=harbour", "/corrections/":
+        assert "Tides: the port" in reader.get(path).text, path
 
 
 @hypothesis_settings(max_examples=15)

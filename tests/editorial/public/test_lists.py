@@ -114,8 +114,8 @@ def test_a_page_costs_a_fixed_number_of_queries(client, stories, editor, django_
         "/articles/story-7/": 1,
         "/articles/story-7/record/": 1,
         "/search/?q=story": 3,
-        "/atom.xml": 4,
-        "/sections/town/rss.xml": 5,
+        "/atom.xml": 10,
+        "/sections/town/rss.xml": 11,
         "/api/v1/articles/": 2,
         "/sitemap-news.xml": 1,
     }

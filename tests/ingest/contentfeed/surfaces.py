@@ -86,9 +86,11 @@ class Surfaces:
     def check_notices(self):
         withdrawn = {self.keys[id] for id in self.model.those("withdrawn")}
         others = set(self.keys.values()) - {self.keys[id] for id in self.public}
+        unavailable = {self.keys[id] for id in self.model.those("unavailable")}
         for path in NOTICE_LISTS:
             text = self.get(path)
-            assert {key for key in others if key in text} == withdrawn, path
+            told = withdrawn if path == "/corrections/" else withdrawn | unavailable
+            assert {key for key in others if key in text} == told, path
 
     def check_article(self, id):
         if id not in self.keys:

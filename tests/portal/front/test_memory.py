@@ -4,7 +4,6 @@ from datetime import timedelta
 from ipaddress import ip_network
 
 import pytest
-from django.db.models import F
 from django.templatetags.static import static
 from django.test import Client
 from django.utils import timezone
@@ -12,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editorial import verbs
-from editorial.models import Press, Site
+from editorial.models import Site
 from portal.front import pages, watch
 from tests.newsroom import decide, published
 from tests.readers import Reader
@@ -44,15 +43,10 @@ def test_a_new_story_renews_lists_and_leaves_other_stories(reader, editor, small
     assert small_site.renders["story"] == 1
 
 
-@pytest.mark.parametrize(
-    "change",
-    [lambda: Site.current().save(), lambda: Press.objects.update(edition=F("edition") - 1)],
-    ids=["new settings", "an older database"],
-)
-def test_some_changes_renew_every_page(reader, editor, small_site, change):
+def test_new_settings_renew_every_page(reader, editor, small_site):
     path = f"/story/{published(editor).pk}/"
     reader.get(path)
-    change()
+    Site.current().save()
     reader.get(path)
     assert small_site.renders["story"] == 2
 

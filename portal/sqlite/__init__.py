@@ -1,0 +1,1 @@
+"""Django's SQLite back end, following the file at its path."""

@@ -1,0 +1,32 @@
+import os
+from typing import Any
+
+from django.db import OperationalError
+from django.db.backends.sqlite3 import base
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    """An open connection would go on using a file that another has replaced, and never know."""
+
+    _file: tuple[int, int] | None = None
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        before = self._file_at_path()
+        opened = super().get_new_connection(conn_params)
+        self._file = before or self._file_at_path()
+        return opened
+
+    def ensure_connection(self) -> None:
+        if self.connection and not self.connection.in_transaction:
+            if not (file := self._file_at_path()):
+                raise OperationalError("The database's file is gone.")
+            if file != self._file:
+                self.close()
+        super().ensure_connection()
+
+    def _file_at_path(self) -> tuple[int, int] | None:
+        try:
+            found = os.stat(self.settings_dict["NAME"])  # noqa: PTH116  # Runs for every query.
+        except FileNotFoundError:
+            return None
+        return found.st_dev, found.st_ino
