@@ -6,12 +6,12 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from msgspec import Struct
 
-from editorial import bulk, publishing, search, slugs
+from editorial import bulk, markdown, publishing, search, slugs
 from editorial.errors import Refused
 from editorial.locks import press
 from editorial.models import Article, Image, Manuscript, Publication
-from editorial.vocabulary import Origin, State
-from editorial.words import Words, printable
+from editorial.vocabulary import Origin, State, Verdict
+from editorial.words import Words
 
 
 class Submission(Struct, frozen=True):
@@ -20,6 +20,11 @@ class Submission(Struct, frozen=True):
     image: Image | None = None  # The one whose digest `words` holds.
     author: User | None = None
     slug_suggestion: str = ""
+
+    def repeats(self, manuscript: Manuscript) -> bool:
+        """The digest alone would miss what readers do not get, such as a comment."""
+        same_markdown = markdown.tidy(self.markdown) == markdown.tidy(manuscript.markdown)
+        return same_markdown and self.words.digest == manuscript.digest
 
 
 def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
@@ -30,7 +35,7 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
         | {
             "article_id": article,
             "digest": given.words.digest,
-            "markdown": printable(given.markdown),
+            "markdown": markdown.tidy(given.markdown),
             "image_id": given.image.pk if given.image else None,
             "author_id": given.author.pk if given.author else None,
             "slug_stem": slugs.stem(given.slug_suggestion, given.words.title),
@@ -46,7 +51,8 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
 def submit(article: Article, submission: Submission, *, draft: bool = False) -> Manuscript:
     """Make these the latest words of a token item or own story, saving the article if it is new.
 
-    Words that are the latest already make no new manuscript. The approved ones stay live.
+    Words that are the latest already make no new manuscript, unless they were rejected and are
+    handed in again. The approved ones stay live.
     """
     with press():
         if article.pk:
@@ -54,7 +60,8 @@ def submit(article: Article, submission: Submission, *, draft: bool = False) -> 
             require_open(article)
         else:
             article.save()
-        if not article.manuscript or article.manuscript.digest != submission.words.digest:
+        latest = article.manuscript
+        if not (latest and submission.repeats(latest)) or (not draft and _was_rejected(latest)):
             [article.manuscript_id] = store([(article.pk, submission)])
         article.draft = draft
         article.save(update_fields=["manuscript", "draft"])
@@ -72,3 +79,11 @@ def require_open(article: Article) -> None:
     declined = article.origin == Origin.TOKEN and article.state == State.REJECTED
     if declined and not Publication.objects.filter(pk=article.pk).exists():
         raise Refused("This item was rejected, and its service has been told so for good.")
+
+
+def _was_rejected(manuscript: Manuscript) -> bool:
+    decisions = manuscript.decisions.filter(
+        article=manuscript.article_id,
+        verdict__in=[Verdict.PUBLISH, Verdict.REINSTATE, Verdict.REJECT],
+    )
+    return decisions.order_by("-pk").values_list("verdict", flat=True).first() == Verdict.REJECT

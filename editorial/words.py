@@ -11,7 +11,8 @@ UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufff
 
 
 def printable(text: str) -> str:
-    return UNPRINTABLE.sub("", text)
+    """Those that part words, such as Word's line and page breaks, leave a space."""
+    return UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "", text)
 
 
 def one_line(text: str) -> str:

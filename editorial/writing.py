@@ -5,7 +5,7 @@ import re
 from django.contrib.auth.models import User
 from msgspec import Struct, structs
 
-from editorial import images, manuscripts, markup, slugs
+from editorial import images, manuscripts, markdown, markup, slugs
 from editorial.errors import Refused, StaleDigest
 from editorial.images import Picture
 from editorial.locks import press
@@ -45,23 +45,37 @@ class Copy(Struct, frozen=True, kw_only=True):
     image_credit: str = ""
 
 
+class Composed(Struct, frozen=True):
+    words: Words
+    omissions: list[str]  # What was typed and readers would not get.
+
+
 def save(
-    *, article: Article, digest: str, writer: User, copy: Copy, draft: bool = False
+    *,
+    article: Article,
+    digest: str,
+    writer: User,
+    copy: Copy,
+    draft: bool = False,
+    base: Manuscript | None = None,
 ) -> Manuscript:
     """Make the copy the article's latest words. A new article comes unsaved, with no digest.
 
-    The `digest` is of the words that the writer began from. A `draft` stays out of the queue.
+    The `digest` is of the words that the writer began from. Given that manuscript as the `base`,
+    a change to its Markdown alone counts too. A `draft` stays out of the queue.
     """
     require(writer, Can.DRAFT)
     if found := faults(copy):
         raise Refused(" ".join(f"{field}: {fault}" for field, fault in found.items()))
-    words = compose(article, copy)
+    words = compose(article, copy).words
     with press():
         if twin := Article.objects.filter(key=article.key).first():
             article.pk = twin.pk  # A double click sends a new article twice.
             article.refresh_from_db()
             manuscripts.require_open(article)
-            if article.latest.digest not in (digest, words.digest):
+            latest = article.latest
+            unmoved = latest.digest == digest and (base or latest).markdown == latest.markdown
+            if not (unmoved or manuscripts.Submission(words, copy.markdown).repeats(latest)):
                 raise StaleDigest("The words have changed since you began.")
         else:
             article.save()
@@ -90,18 +104,19 @@ def faults(copy: Copy) -> dict[str, str]:
     return found
 
 
-def compose(article: Article, copy: Copy) -> Words:
+def compose(article: Article, copy: Copy) -> Composed:
     """What readers would get. Whatever a writer cannot change carries over."""
     is_item = article.origin == Origin.TOKEN
     offers = markup.offer_links(article.manuscripts.earliest("pk").body) if is_item else set()
-    markdown = markup.without_headline(copy.markdown, copy.title)
-    body = markup.from_markdown(markdown, sponsored=copy.sponsored, offers=offers)
+    text = markdown.render(markup.without_headline(copy.markdown, copy.title))
+    body = markup.from_rendered(text, sponsored=copy.sponsored, offers=offers)
+    follows_text = is_item and _is_derived(copy.summary, article)
     tags = [Tag("section", _slug(copy.section), copy.section)] if copy.section else []
     tags += [Tag("tag", _slug(name), name) for name in copy.tags]
-    return structs.replace(
+    words = structs.replace(
         article.manuscript.words if article.manuscript else Words(title=""),
         title=copy.title,
-        summary=copy.summary,
+        summary=markup.opening(body) if follows_text else copy.summary,
         search_description=copy.search_description,
         byline=copy.byline,
         body=body,
@@ -109,17 +124,17 @@ def compose(article: Article, copy: Copy) -> Words:
         ai_assisted=copy.ai_assisted or is_item,
         sponsored=copy.sponsored,
         image=copy.image.digest if copy.image else "",
-        image_alt=copy.image_alt if copy.image else "",
-        image_credit=copy.image_credit if copy.image else "",
+        image_alt=copy.image_alt,
+        image_credit=copy.image_credit,
     )
+    return Composed(words, text.omissions)
 
 
 def copy_of(manuscript: Manuscript) -> Copy:
     """The copy to begin an edit from."""
     tags = manuscript.words.tags
-    alike = set(Copy.__struct_fields__) - {"markdown", "section", "tags"}
+    alike = set(Copy.__struct_fields__) - {"section", "tags"}
     return Copy(
-        markdown=markup.without_headline(manuscript.markdown, manuscript.title),
         section=next((tag.name for tag in tags if tag.kind == "section"), ""),
         tags=tuple(tag.name for tag in tags if tag.kind == "tag"),
         **{field: getattr(manuscript, field) for field in alike},
@@ -136,6 +151,14 @@ def merge(*, base: Copy, mine: Copy, theirs: Copy) -> tuple[Copy, list[str]]:
         elif other not in (before, ours):
             contested.append(field)
     return structs.replace(mine, **taken), contested
+
+
+def _is_derived(summary: str, item: Article) -> bool:
+    """Whether the summary was copied from the item's text, rather than written by a person."""
+    if summary in ("", item.manuscripts.values_list("summary", flat=True).earliest("pk")):
+        return True
+    bodies = item.manuscripts.filter(summary=summary).values_list("body", flat=True)
+    return any(markup.opening(body) == summary for body in bodies)
 
 
 def _slug(name: str) -> str:

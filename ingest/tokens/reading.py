@@ -1,23 +1,17 @@
 """Judging a stored item: its words, or the reason why it has none."""
 
 import json
-import re
-from html import unescape
 
 import msgspec
-from django.utils.html import strip_tags
-from django.utils.text import Truncator
 
 from editorial import markup
 from editorial.errors import Refused
 from editorial.manuscripts import Submission
+from editorial.markdown import tidy
 from editorial.words import Words, one_line, printable
 from ingest.tokens import transcript, wire
 
 LONGEST_TITLE = 300
-LONGEST_SUMMARY = 240
-
-_PARAGRAPH = re.compile("<p>(.*?)</p>", re.DOTALL)
 
 
 class Unreadable(Exception):
@@ -36,7 +30,7 @@ def read(item_id: str, raw: str) -> Submission:
         raise Unreadable("Its title is empty.")
     if len(title) > LONGEST_TITLE:
         raise Unreadable(f"Its title is longer than {LONGEST_TITLE} characters.")
-    markdown = printable(content.rendered.markdown or "")
+    markdown = tidy(content.rendered.markdown or "")
     if len(markdown) > markup.LONGEST_MARKDOWN:
         raise Unreadable(f"Its Markdown is longer than {markup.LONGEST_MARKDOWN:,} characters.")
     if not content.rendered.html.strip():
@@ -48,14 +42,9 @@ def read(item_id: str, raw: str) -> Submission:
         raise Unreadable(str(refusal)) from None
     if not markdown.strip():
         markdown = transcript.markdown_of(body)
-    words = Words(title=title, summary=_opening(body), body=body, ai_assisted=True)
+    # An item comes with no summary, and lists and feeds need one.
+    words = Words(title=title, summary=markup.opening(body), body=body, ai_assisted=True)
     slug = content.post.slug_suggestion
     return Submission(
         words, markdown, slug_suggestion=printable(slug) if isinstance(slug, str) else ""
     )
-
-
-def _opening(body: str) -> str:
-    """An item comes with no summary, and lists and feeds need one."""
-    paragraphs = (unescape(strip_tags(found[1])).split() for found in _PARAGRAPH.finditer(body))
-    return Truncator(" ".join(next(filter(None, paragraphs), []))).chars(LONGEST_SUMMARY)

@@ -80,6 +80,50 @@ def test_a_token_item_stays_ai_assisted_and_its_offers_stay_marked(editor):
     assert "Rackets" not in again.body
 
 
+def item_saying(text, summary):
+    words = Words(title="Rackets", summary=summary, body=f"<p>{text}</p>", ai_assisted=True)
+    article = Article(origin=Origin.TOKEN)
+    manuscripts.submit(article, manuscripts.Submission(words, text))
+    return article
+
+
+def test_a_derived_summary_follows_its_text_until_someone_writes_one(editor):
+    item = item_saying("It is 90 euros.", "It is 90 euros.")
+    for text in "It is 190 euros.", "It is 290 euros.":
+        assert edit(item, editor, markdown=text).summary == text
+    edit(item, editor, summary="Dear.")
+    assert edit(item, editor, markdown="It is free.").summary == "Dear."
+    assert edit(item, editor, summary="").summary == "It is free."
+
+
+def test_a_summary_that_an_earlier_edit_left_behind_catches_up(editor):
+    item = item_saying("It is 90 euros.", "It is 90 euros.")
+    left_behind = replace(item.latest.words, body="<p>It is 190 euros.</p>")
+    manuscripts.submit(item, manuscripts.Submission(left_behind, "It is 190 euros."))
+    assert edit(item, editor, byline="The desk").summary == "It is 190 euros."
+
+
+@pytest.mark.parametrize(
+    "typed", ["{}\n\n[later]: https://a.example/", "{}\n\n[//]: # (Check)", "# Harbour reopens\n{}"]
+)
+def test_an_edit_that_readers_would_not_see_is_saved_and_is_not_overwritten(writer, typed):
+    article = save(Article(), writer)
+    base, text = article.latest, typed.format(COPY.markdown)
+    assert edit(article, writer, markdown=text).digest == base.digest
+    assert writing.copy_of(article.latest).markdown == text
+    with pytest.raises(StaleDigest):
+        writing.save(article=article, digest=base.digest, base=base, writer=writer, copy=COPY)
+
+
+def test_a_rejected_story_handed_in_unchanged_waits_for_review_again(writer, editor):
+    article = save(Article(), writer)
+    decide(verbs.reject, article, editor)
+    for _ in range(2):
+        save(article, writer)
+    assert (article.state, article.attention) == (State.REVIEW, Attention.REVIEW)
+    assert article.manuscripts.count() == 2
+
+
 def test_a_stale_save_stores_nothing(writer, editor):
     article = save(Article(), writer)
     begun = article.latest.digest

@@ -57,7 +57,7 @@ class Sitting:
     def preview(self) -> dict[str, object]:
         shown: dict[str, object] = {"upload_fault": self.unsaved.upload_fault}
         try:
-            shown["words"] = words = writing.compose(self.article, self.copy)
+            shown["words"] = words = writing.compose(self.article, self.copy).words
         except Refused as refusal:
             return shown | {"fault": str(refusal)}
         latest = self.article.manuscript

@@ -1,0 +1,24 @@
+"""Where a link in an article may lead."""
+
+import re
+
+from markdown_it.common.normalize_url import normalizeLink
+
+SCHEMES = {"http", "https", "mailto", "tel"}
+
+_ELSEWHERE = re.compile(r"https?://[^/]|mailto:.|tel:.", re.IGNORECASE)
+_ON_THIS_SITE = re.compile(r"/(?!/)|#.")
+_MISSING_SCHEMES = {
+    "https://": re.compile(r"www\.[^/@]+(/|$)", re.IGNORECASE),
+    "https:": re.compile(r"//[^/]"),
+    "mailto:": re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)+$"),
+}
+
+
+def address(typed: str, *, own_paths: bool) -> str | None:
+    """The address that readers get, or None if they may not follow it."""
+    typed = typed.strip()
+    scheme = next((name for name, shape in _MISSING_SCHEMES.items() if shape.match(typed)), "")
+    whole = normalizeLink(scheme + typed)
+    allowed = _ELSEWHERE.match(whole) or (own_paths and _ON_THIS_SITE.match(whole))
+    return whole if allowed else None
