@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
+from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.http.response import HttpResponseBase
+from django.shortcuts import render
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
+from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
@@ -36,7 +39,7 @@ def needs(permission: Can) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: StaffRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
-                return _sign_in(request)
+                return send_to_sign_in(request)
             require(request.user, permission)
             return view(request, *args, **kwargs)
 
@@ -51,9 +54,15 @@ def send_to(request: StaffRequest, url: str) -> HttpResponse:
     return HttpResponseClientRedirect(url) if request.htmx else HttpResponseRedirect(url)
 
 
-def _sign_in(request: StaffRequest) -> HttpResponseBase:
+def send_to_sign_in(request: StaffRequest) -> HttpResponse:
+    """And then back. A pressed button is not pressed again, and the sign-in page says so."""
     back = request.htmx.current_url_abs_path if request.htmx else request.get_full_path()
-    return send_to(request, redirect_to_login(back or "").url)
+    if request.method != "POST":
+        return send_to(request, redirect_to_login(back or "").url)
+    page = request.headers.get("Referer", "")
+    if url_has_allowed_host_and_scheme(page, request.get_host()):
+        back = urlsplit(page)._replace(scheme="", netloc="").geturl()
+    return send_to(request, redirect_to_login(back or "").url + "&pressed=1")
 
 
 class StaffMiddleware:
@@ -69,6 +78,10 @@ class StaffMiddleware:
             return HttpResponseBadRequest("An address cannot hold a NUL character.")
         with timezone.override(Site.current().time_zone):
             response = self.get_response(request)
+            if response.status_code == 405 and request.method == "GET":
+                allowed = response.get("Allow", "POST")
+                response = render(request, "staff/button_only.html", status=405)
+                response["Allow"] = allowed
         add_never_cache_headers(response)
         patch_vary_headers(response, ["HX-Request"])
         return response

@@ -2,7 +2,6 @@ from django.contrib import admin
 from django.urls import include, path
 
 admin.autodiscover()
-admin.site.site_header = admin.site.site_title = "Imprimatur"
 
 urlpatterns = [
     path("accounts/", include("portal.accounts.urls")),

@@ -31,6 +31,7 @@ NEEDS = {
     "postgres_url": ("PostgreSQL", GIVEN_POSTGRES or INITDB),
     "prlimit": ("Linux's prlimit", shutil.which("prlimit")),
     "redis_url": ("Redis", shutil.which("redis-server")),
+    "tls_redis": ("Redis for TLS", shutil.which("redis-server")),
 }
 left_out = Counter()
 

@@ -1,3 +1,4 @@
+import re
 import zoneinfo
 from typing import Any
 
@@ -9,10 +10,20 @@ from django.shortcuts import redirect
 
 from editorial.models import AuditEntry, Site
 
+# The database of zones also has old aliases, and names such as Etc/GMT+5, which is behind UTC.
+PLACE = re.compile(
+    "(Africa|America|Antarctica|Arctic|Asia|Atlantic|Australia|Europe|Indian|Pacific)/"
+)
+
+
+def _zones() -> list[str]:
+    places = filter(PLACE.match, zoneinfo.available_timezones())
+    return sorted({"UTC", Site.current().time_zone, *places})
+
 
 class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
     time_zone = forms.ChoiceField(
-        choices=lambda: [(name, name) for name in sorted(zoneinfo.available_timezones())],
+        choices=lambda: [(name, name) for name in _zones()],
         help_text="Readers and staff see every time in this zone.",
     )
 

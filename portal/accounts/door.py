@@ -1,7 +1,6 @@
 """One way in: Django admin has no sign-in of its own, and two-step sign-in can be required."""
 
 from allauth.mfa.models import Authenticator
-from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -9,7 +8,7 @@ from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
 from editorial.models import Site
-from portal.staff import STAFF_PATHS, StaffRequest, send_to
+from portal.staff import STAFF_PATHS, StaffRequest, send_to, send_to_sign_in
 
 # Django admin's own pages for these would get round the throttle and the second step.
 REPLACED = {"admin:login": "account_login", "admin:password_change": "account_change_password"}
@@ -23,7 +22,7 @@ class DoorMiddleware(MiddlewareMixin):
             return redirect(reverse(ours, query=request.GET))
         if request.path.startswith("/admin/"):
             if not request.user.is_authenticated:
-                return redirect_to_login(request.get_full_path())
+                return send_to_sign_in(request)
             if not request.user.is_staff:
                 raise PermissionDenied(f"{request.user} is not an Admin.")
         if request.user.is_authenticated and _lacks_second_step(request):

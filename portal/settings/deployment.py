@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -44,7 +44,19 @@ def _redis(text: str) -> str:
     if text and (url.scheme not in ("redis", "rediss") or not url.hostname or url.port == 0):
         raise ValueError
     int(url.path.strip("/") or 0)
-    return text
+    if url.scheme != "rediss":
+        return text
+    # Celery verifies no certificate unless told to, nor if it is told in a word that it lacks.
+    options = dict(parse_qsl(url.query))
+    check = options.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
+    if check not in ("required", "optional", "none"):
+        raise ValueError
+    return url._replace(query=urlencode(options | {"ssl_cert_reqs": check})).geturl()
+
+
+def _mail(text: str) -> Any:
+    # smtps means TLS from the first byte, but django-environ takes it for STARTTLS.
+    return env.email_url_config(re.sub(r"(?i)^smtps:", "smtp+ssl:", text))
 
 
 def _networks(text: str) -> list[IPv4Network | IPv6Network]:
@@ -97,7 +109,7 @@ globals().update(
     _setting(
         "EMAIL_URL",
         "dummymail://",
-        env.email_url_config,
+        _mail,
         "a mail server's address, such as smtp+tls://user:password@mail.example.org:587",
     )
 )

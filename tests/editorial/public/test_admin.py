@@ -24,3 +24,19 @@ def test_the_settings_cannot_be_deleted_or_doubled(client, admin):
     client.force_login(admin)
     for action in ("1/delete", "add"):
         assert client.post(f"/admin/editorial/site/{action}/", SETTINGS).status_code == 403
+
+
+def test_the_zones_offered_are_places_and_the_one_in_use(client, admin):
+    Site.objects.update(time_zone="US/Eastern")
+    client.force_login(admin)
+    offered = dict(client.get(FORM).context["adminform"].form.fields["time_zone"].choices).keys()
+    assert offered >= {"UTC", "Africa/Lagos", "America/Argentina/Salta", "US/Eastern"}
+    assert not offered & {"Factory", "localtime", "Etc/GMT+5", "US/Pacific"}
+
+
+def test_django_admin_bears_the_sites_name(client, admin):
+    Site.objects.update(name="The Quay")
+    client.force_login(admin)
+    for path in ("/admin/", "/admin/auth/", "/admin/auth/user/"):
+        page = client.get(path).text
+        assert "The Quay</title>" in page and "The Quay admin</a>" in page
