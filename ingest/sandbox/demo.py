@@ -1,6 +1,6 @@
-"""What `portal demo` needs in order to connect to a sandbox service.
+"""What `portal demo` and `portal sandbox` need in order to connect to a sandbox service.
 
-Each `<kind>_demo` module has a context manager `running(announce)` that yields a `Demo`.
+Each `<kind>_demo` module has a context manager `running(announce, port)` that yields a `Demo`.
 """
 
 from collections.abc import Mapping

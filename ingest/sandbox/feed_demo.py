@@ -17,8 +17,8 @@ CORRECTION = "An earlier version did not say that the match was played under a c
 
 
 @contextmanager
-def running(announce: Callable[[str], None]) -> Iterator[Demo]:
-    with FeedService() as service:
+def running(announce: Callable[[str], None], port: int = 0) -> Iterator[Demo]:
+    with FeedService().start(port) as service:
         newsroom = service.newsroom
         stories = [
             newsroom.publish(synthetic=True, at=service.now() - BETWEEN_BACK_NUMBERS * age)

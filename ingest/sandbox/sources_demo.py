@@ -32,8 +32,8 @@ def stock(service: Sources) -> None:
 
 
 @contextmanager
-def running(announce: Callable[[str], None]) -> Iterator[Demo]:
-    with Sources() as service:
+def running(announce: Callable[[str], None], port: int = 0) -> Iterator[Demo]:
+    with Sources().start(port) as service:
         stock(service)
         yield Demo(
             kind="sources",

@@ -8,6 +8,6 @@ from ingest.sandbox.spectra import Spectra
 
 
 @contextmanager
-def running(announce: Callable[[str], None]) -> Iterator[Demo]:
-    with Spectra() as service:
+def running(announce: Callable[[str], None], port: int = 0) -> Iterator[Demo]:
+    with Spectra().start(port) as service:
         yield Demo(kind="spectra", name="spectra", url=service.base_url, secret=service.token)

@@ -90,8 +90,8 @@ def stock(service: Tokens) -> None:
 
 
 @contextmanager
-def running(announce: Callable[[str], None]) -> Iterator[Demo]:
-    with Tokens() as service:
+def running(announce: Callable[[str], None], port: int = 0) -> Iterator[Demo]:
+    with Tokens().start(port) as service:
         stock(service)
         yield Demo(
             kind="tokens",

@@ -16,6 +16,7 @@ from portal.front.rendering import Renderer
 from portal.front.watch import Watch
 from portal.staff import STAFF_PATHS
 
+MONITORED = ("/healthz", "/readyz")
 QUICK_TO_UNPACK = 2**15  # Compressed bytes. More would hold the loop up.
 
 
@@ -30,7 +31,9 @@ class Counter:
         # Rendering holds the interpreter's lock, so more threads would only take turns.
         self._readers = lane("readers", threads=2, room=512)
         self._searches = lane("searches", threads=2, room=128)
-        self._others = lane("others", threads=2, room=128)
+        self._others = lane("others", threads=2, room=512)
+        # Monitors wait behind no visitor, and /healthz not behind a /readyz that hangs.
+        self._monitors = {path: lane(path, threads=1, room=128) for path in MONITORED}
         # The dashboard waits on other services, and signing in hashes passwords.
         self._staff = {path: lane(path, threads=8, room=128) for path in STAFF_PATHS}
 
@@ -39,8 +42,11 @@ class Counter:
             if page := await self._shared_page(scope):
                 await self._send(page, scope, protocol)
             else:
-                staff = self._staff.get(scope.path[: scope.path.find("/", 1) + 1])
-                lane = staff or self._lane_for(f"{scope.path}?{scope.query_string}", self._others)
+                lane = (
+                    self._staff.get(scope.path[: scope.path.find("/", 1) + 1])
+                    or self._monitors.get(scope.path)
+                    or self._lane_for(f"{scope.path}?{scope.query_string}", self._others)
+                )
                 await self._relay.carry(scope, protocol, lane, brief=lane is not self._searches)
         except Refusal as refusal:
             refusal.send(protocol)

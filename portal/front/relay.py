@@ -16,7 +16,7 @@ from editorial import disk
 from portal.front.lanes import Lane
 from portal.front.pages import Header
 from portal.front.refusals import Refusal
-from portal.front.uploads import SILENCE, Upload
+from portal.front.uploads import SILENCE, Room, Upload
 
 Environ = dict[str, Any]
 
@@ -24,14 +24,14 @@ Environ = dict[str, Any]
 class Relay:
     def __init__(self, django: WSGIHandler) -> None:
         self._django = django
-        self._uploads: set[Upload] = set()
+        self._room = Room()
 
     async def carry(self, scope: Scope, protocol: HTTPProtocol, lane: Lane, *, brief: bool) -> None:
         """Pass a request on as it is. A `brief` one gives its database connection back."""
-        upload = Upload(scope, protocol)
+        upload = Upload(scope, protocol, self._room)
         try:
             with upload.body:
-                await upload.receive(among=self._uploads)
+                await upload.receive()
                 environ = new_environ(scope.method, scope.path, scope.query_string, upload.body)
                 environ |= _sender(scope) | {"CONTENT_LENGTH": str(upload.size)}
                 loop = asyncio.get_running_loop()
@@ -40,11 +40,11 @@ class Relay:
             refusal = Refusal(507, disk.FULL) if disk.is_full(error) else error
             if not isinstance(refusal, Refusal):
                 raise
-            self._uploads.discard(upload)
+            self._room.release(upload)
             refusal.send(protocol)
             await upload.discard()
         finally:
-            self._uploads.discard(upload)
+            self._room.release(upload)
 
     def ask(self, environ: Environ) -> HttpResponseBase:
         return self._django(environ, lambda status, headers: None)  # type: ignore[arg-type]

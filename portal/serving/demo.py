@@ -8,6 +8,8 @@ from django.contrib.auth.models import User
 
 from editorial.roles import OPERATOR
 from ingest.connections import connect
+from ingest.sandbox.demo import Demo
+from portal.serving.node import Address
 
 USERNAME = "demo"
 
@@ -20,13 +22,23 @@ def make_account() -> str:
 
 
 @contextmanager
-def connected_sandbox(announce: Callable[[str], None]) -> Iterator[None]:
+def sandbox(announce: Callable[[str], None], port: int = 0) -> Iterator[list[Demo]]:
+    """The services, on this port and the next ones, or else on any that are free."""
     # `--help` loads this module too, and need not wait for these.
     from ingest.sandbox import feed_demo, sources_demo, spectra_demo, tokens_demo
 
     with ExitStack() as services:
-        for service in feed_demo, sources_demo, spectra_demo, tokens_demo:
-            demo = services.enter_context(service.running(announce))
+        demos = []
+        for place, service in enumerate([feed_demo, tokens_demo, spectra_demo, sources_demo]):
+            own_port = Address.free("127.0.0.1", port + place).port if port else 0
+            demos.append(services.enter_context(service.running(announce, own_port)))
+        yield demos
+
+
+@contextmanager
+def connected_sandbox(announce: Callable[[str], None]) -> Iterator[None]:
+    with sandbox(announce) as demos:
+        for demo in demos:
             connect(
                 kind=demo.kind,
                 name=demo.name,

@@ -106,6 +106,7 @@ urlpatterns = [
     path("today/", today),
     path("search/", search),
     path("personal/<header>/", personal),
+    path("echo/", echo),
     path("desk/echo/", echo),
     path("desk/echo/<path:rest>", echo),
     path("dashboard/echo/", echo),

@@ -188,6 +188,29 @@ def test_uploads_share_a_bounded_room_and_give_it_back(served, monkeypatch):
     assert [answer.status_code for answer in answers] == [200, 503, 200, 200]
 
 
+@pytest.mark.parametrize(("limit", "value"), [("MOST_AWAITED", 1), ("ALL_UPLOADS", 300_000)])
+def test_a_stalled_body_makes_way_for_one_that_is_moving(served, monkeypatch, limit, value):
+    monkeypatch.setattr(uploads, limit, value)
+    monkeypatch.setattr(uploads, "STALLED", 0)
+    held, hold = [], uploads.Room.hold
+    monkeypatch.setattr(uploads.Room, "hold", lambda *given: (hold(*given), held.append(given)))
+    line = http.client.HTTPConnection(served.base_url.host, served.base_url.port, timeout=30)
+    line.request("POST", "/desk/echo/", bytes(250_000), {"Content-Length": 2**20})
+    eventually(lambda: any(each.size == 250_000 and room.awaited for room, each in held))
+    assert served.post("/desk/echo/", content=bytes(250_000)).status_code == 200
+    assert line.getresponse().status == 408
+    line.close()
+
+
+def test_monitors_are_answered_while_every_other_address_waits(served, ask, small_site):
+    small_site.gates["echo"] = threading.Event()
+    stuck = [ask("/echo/") for _ in range(4)]
+    eventually(lambda: small_site.renders["echo"] >= 2)
+    assert served.get("/healthz").status_code == 200
+    assert served.get("/readyz").json()["database"] == "ok"
+    assert not any(answer.done() for answer in stuck)
+
+
 def test_an_upload_that_meets_a_full_disk_is_told_so(served, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -1,0 +1,47 @@
+import shlex
+import signal
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from ingest.sandbox.demo import Demo
+from portal.cli import program
+from portal.serving import demo, node
+from portal.serving.supervisor import exit_on_signal
+
+HIGHEST_FIRST_PORT = 65535 - 3
+
+
+class Command(BaseCommand):
+    help = "Run the four stand-in services alone, and print the commands that connect them."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--port", type=node.port, default=8100, help="The first of four. 0 takes any free ones."
+        )
+
+    def handle(self, *, port: int, **options: Any) -> None:
+        if port > HIGHEST_FIRST_PORT:
+            raise CommandError(f"--port is the first of four, so {HIGHEST_FIRST_PORT} at most.")
+        exit_on_signal()
+        with demo.sandbox(self.stdout.write, port) as services:
+            commands = "\n".join(map(_connect_command, services))
+            self.stdout.write(
+                "The sandbox has started. In another shell, set up a portal to rehearse with:\n\n"
+                f"{commands}\n\n"
+                "Every story is fiction, which readers get only if you start that portal with\n"
+                f"`PORTAL_SHOW_SYNTHETIC=on {program()} serve`. Ctrl+C stops the sandbox.\n"
+            )
+            while True:
+                signal.pause()
+
+
+def _connect_command(service: Demo) -> str:
+    words = ["connect", service.kind, service.name, "--url", service.url]
+    for name, value in service.options.items():
+        option = f"--{name.replace('_', '-')}"
+        words += [option] if value is True else [option, str(value)]
+    if service.every:
+        words += ["--every", f"{service.every:g}"]
+    return f"echo {shlex.quote(service.secret)} | {program()} {shlex.join(words)}"
