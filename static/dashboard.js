@@ -2,9 +2,9 @@ document.addEventListener("change", ({ target }) => {
   if (target.id === "tick-all") {
     for (const box of target.form.querySelectorAll("[name=source]")) box.checked = target.checked;
   }
-  // Refuse a file that is too large before it is uploaded.
+  // Refuse what is too large before it is sent.
   if (target.dataset.largest) {
-    const tooLarge = target.files[0]?.size > target.dataset.largest;
+    const tooLarge = (target.files?.[0] ?? new Blob([target.value])).size > target.dataset.largest;
     target.setCustomValidity(tooLarge ? target.dataset.tooLarge : "");
     target.reportValidity();
   }
@@ -17,4 +17,17 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   if (live && !selection.isCollapsed && event.target.contains(selection.anchorNode)) {
     event.preventDefault();
   }
+});
+
+// It would also take away a button between its press and its release. The last one has to be shown.
+const LAST_REFRESH = 286;
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target.matches("#live:active") && detail.xhr.status !== LAST_REFRESH) {
+    detail.shouldSwap = false;
+  }
+});
+
+// By the second click of a double click, the button may be another: Enable has become Disable.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
 });

@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from editorial.errors import Refused
 from editorial.words import one_line
-from ingest import http, polling
-from ingest.errors import UpstreamError
+from ingest import clock, http, polling
+from ingest.errors import LONGEST_WAIT, UpstreamError
 from ingest.models import Connection
 from ingest.sources import wire
 from ingest.sources.models import Listing
@@ -92,6 +92,9 @@ def _ask(
 ) -> T:
     if reason := polling.obstacle(connection):
         raise Refused(f"Nothing can be asked of {connection} now. {reason}")
+    until = None if key is None else Listing.of(connection).changes_not_before
+    if wait := clock.seconds_left(until, LONGEST_WAIT):
+        raise Refused(f"The service asked us to wait. Try again in {in_seconds(wait)}.")
     segments = [connection.feed_type, connection.feed, "sources", *([] if key is None else [key])]
     # A URL drops such a segment, and the request would then be about the whole feed.
     if not all(segment.strip(".") and segment.isprintable() for segment in segments):
@@ -116,8 +119,11 @@ def _remember(connection: Connection, method: str, error: UpstreamError) -> None
         error.retry_after = polling.DEFAULT_WAIT
     listing = Listing.of(connection)
     if error.retry_after is not None:
+        until = timezone.now() + timedelta(seconds=error.retry_after)
         if method == "POST":
-            listing.update(adds_not_before=timezone.now() + timedelta(seconds=error.retry_after))
+            listing.update(adds_not_before=until)
+        elif method != "GET":
+            listing.update(changes_not_before=until)
         else:
             stored = Connection.objects.filter(pk=connection.pk)
             stored.wait(error.retry_after, rate_limited=error.status == 429)

@@ -6,12 +6,13 @@ from django.db import transaction
 
 from ingest import polling
 from ingest.errors import UpstreamError
-from ingest.sources import adding, client, mirror, verbs
+from ingest.sources import adding, client, fates, mirror, verbs
 from ingest.sources.models import Import, ImportRow, Source
 
 Fate, State = ImportRow.Fate, Import.State
 
 TURN_SECONDS = 15  # After this a pass ends, so that feeds get the worker too.
+MOST_ATTEMPTS = 20  # With the back-off between them, about an hour of failures.
 
 
 def carry_on(job: Import, progress: polling.Progress) -> float:
@@ -20,7 +21,10 @@ def carry_on(job: Import, progress: polling.Progress) -> float:
     The caller has just listed the feed, and holds its import lock.
     """
     running = Import.objects.filter(pk=job.pk, state=State.RUNNING)
-    waiting = job.rows.filter(fate=Fate.WAITING)
+    if not job.checked_again:
+        fates.check_again(job)
+    # One address that the service always fails on must not hold back the rest.
+    waiting = job.rows.filter(fate=Fate.WAITING).order_by("attempts", "pk")
     deadline = time.monotonic() + TURN_SECONDS
     while row := waiting.first():
         job.connection.refresh_from_db(fields=["paused", "retired", "not_before", "wait_length"])
@@ -68,10 +72,13 @@ def _step(job: Import, row: ImportRow) -> float:
 def _failed(row: ImportRow, error: UpstreamError) -> float:
     if error.retry_after is not None:
         return max(error.retry_after, 1)
-    # One address that the service always fails on must not hold back the rest.
-    if error.status not in (400, 422) and row.attempts < polling.ATTEMPT_LIMIT:
+    if error.status in (400, 422):
+        row.fate = Fate.REFUSED
+    elif client.in_doubt(error) and row.attempts >= MOST_ATTEMPTS:
+        row.fate = Fate.FAILED
+    else:
         raise error
-    row.fate, row.reason = Fate.REFUSED, client.advice(error)
+    row.reason = client.advice(error)
     row.save()
     return 0
 

@@ -3,12 +3,24 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain, takewhile
 from string import ascii_uppercase
 
+from ingest.sources import opml
 from ingest.sources.address import AddressError, SocialAddressError, domain_of, either_spelling
-from ingest.sources.tables import MAX_ROWS, TOO_LONG, FileError, Row, looks_like_address, sheets
+from ingest.sources.tables import (
+    MAX_ROWS,
+    TOO_LONG,
+    FileError,
+    Row,
+    looks_like_address,
+    opened,
+    sheets,
+)
 
 HEADING = re.compile(r"(?i)((web|site|home|page|url|domain|address|link)s?[ _]?)+")
+NO_HEADING = re.compile(r"(?i)\S*@\S+|n/a|[-–—?]")  # An account, or a mark for none.
+EMPTY = "There is nothing to import: the list is empty."
 
 
 @dataclass(frozen=True)
@@ -33,9 +45,21 @@ class Column:
     def __str__(self) -> str:
         return f"{self.reference} ({self.headings[-1][:60]})" if self.headings else self.reference
 
+    @property
+    def reading(self) -> str:
+        headings = ", ".join(f"“{heading[:60]}”" for heading in self.headings[:10])
+        taken = f" Taken as headings: {headings}." if headings else ""
+        return f"The addresses were read from column {self.reference}.{taken}"
+
     def answers_to(self, name: str) -> bool:
         names = (self.letter, self.reference, self.sheet, *self.headings[-1:])
         return name.strip().casefold() in map(str.casefold, names)
+
+
+@dataclass(frozen=True)
+class Subscriptions:
+    entries: list[tuple[int, str]]  # Line number and address, which may be empty.
+    reading = "Read as OPML: the site of each entry or, where it names none, that of its feed."
 
 
 class SeveralColumnsError(FileError):
@@ -45,11 +69,25 @@ class SeveralColumnsError(FileError):
         super().__init__(f"Several columns could be the addresses: {names}. Say which to use.")
 
 
-def read(data: bytes, *, column: str = "") -> Column:
-    """The column of addresses. `column` chooses among several, by heading, letter or sheet."""
-    tables = {name: rows for name, rows in sheets(data).items() if rows}
+def read(data: bytes, *, column: str = "") -> Column | Subscriptions:
+    """The addresses. `column` chooses among several, by heading, letter or sheet."""
+    contents = opened(data)
+    found: Column | Subscriptions
+    if isinstance(contents, str) and opml.is_opml(contents):
+        found = Subscriptions(list(opml.entries(contents)))
+    else:
+        found = _column(contents, column)
+    if not found.entries:
+        raise FileError(EMPTY)
+    if len(found.entries) > MAX_ROWS:
+        raise FileError(TOO_LONG)
+    return found
+
+
+def _column(contents: bytes | str, column: str) -> Column:
+    tables = {name: rows for name, rows in sheets(contents).items() if rows}
     if not tables:
-        raise FileError("There is nothing to import: the list is empty.")
+        raise FileError(EMPTY)
     found = [
         candidate
         for name, rows in tables.items()
@@ -66,8 +104,6 @@ def read(data: bytes, *, column: str = "") -> Column:
         found = _distinct(found)
     if len(found) > 1:
         raise SeveralColumnsError(found)
-    if len(found[0].entries) > MAX_ROWS:
-        raise FileError(TOO_LONG)
     return found[0]
 
 
@@ -113,12 +149,18 @@ def _heading(rows: list[Row], addressed: list[bool], column: int) -> int:
         wider = all(len(title.cells) < len(row.cells) for title in rows[:place])
         if wider and HEADING.fullmatch(row.cells.get(column, "")):
             return place
-    # Rows between the heading and the first address are entries that lack one.
-    start = addressed.index(True)
-    # So is a row of several addresses, which will be refused with its reason.
-    while start and all(map(looks_like_address, rows[start - 1].cells.get(column, "-").split())):
-        start -= 1
-    return max((place for place in range(start) if column in rows[place].cells), default=start - 1)
+    # A table has one heading. What follows it is an entry, however little it is like an address.
+    above = list(takewhile(lambda row: not _is_entry(row, column), rows[: addressed.index(True)]))
+    named = (at for at, row in enumerate(above) if HEADING.fullmatch(row.cells.get(column, "")))
+    widest = max((len(row.cells) for row in above), default=0)
+    wide = (at for at, row in enumerate(above) if 2 * len(row.cells) > widest)
+    return next(chain(named, wide), -1)
+
+
+def _is_entry(row: Row, column: int) -> bool:
+    """Several addresses, an account or a mark for none: each is refused with its reason."""
+    cell = row.cells.get(column, "")[:300]
+    return bool(cell and (NO_HEADING.fullmatch(cell) or all(map(looks_like_address, cell.split()))))
 
 
 def _distinct(columns: list[Column]) -> list[Column]:

@@ -2,15 +2,15 @@
 
 from django.db import transaction
 
+from editorial import bulk
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
 from editorial.words import printable
 from ingest import polling
 from ingest.models import Connection
-from ingest.sources import importfile, verbs
-from ingest.sources.address import AddressError, domain_of, either_spelling
-from ingest.sources.models import Import, ImportRow, Source
+from ingest.sources import fates, importfile, verbs
+from ingest.sources.models import Import, ImportRow
 
 Fate, State = ImportRow.Fate, Import.State
 
@@ -21,29 +21,23 @@ def preview(
     """Work out each row's fate against the feed as it stands. Nothing is added."""
     require(by, Can.MANAGE_SOURCES)
     found = importfile.read(data, column=column)
-    sites = {source.site: source for source in verbs.list_sources(connection=connection, by=by)}
-    reading = f"The addresses were read from column {found.reference}."
-    if found.headings:
-        headings = ", ".join(f"“{heading[:60]}”" for heading in found.headings[:10])
-        reading += f" Taken as headings: {headings}."
+    rows = list(fates.judged(found.entries, verbs.list_sources(connection=connection, by=by)))
     with transaction.atomic():
         job = connection.imports.create(
-            title=printable(title)[:200], reading=printable(reading), actor=str(by)
+            title=printable(title)[:200], reading=printable(found.reading), actor=str(by)
         )
-        first_rows: dict[str, int] = {}
-        ImportRow.objects.bulk_create(
-            _judge(ImportRow(job=job, number=number), typed, sites, first_rows)
-            for number, typed in found.entries
-        )
+        bulk.insert(ImportRow, [row | {"job_id": job.pk} for row in rows])
     return job
 
 
 def start(*, job: Import, by: Actor) -> None:
-    """Hand a previewed or stopped import to the connection's next poll."""
+    """Hand an import to the connection's next poll, with any rows on which the service failed."""
     require(by, Can.MANAGE_SOURCES)
     with transaction.atomic():
-        idle = Import.objects.filter(pk=job.pk, state__in=[State.PREVIEW, State.STOPPED])
-        if not idle.update(state=State.RUNNING, reason="", actor=str(by)):
+        retried = job.rows.filter(fate=Fate.FAILED).update(fate=Fate.WAITING, reason="", attempts=1)
+        startable = [State.PREVIEW, State.STOPPED, *([State.DONE] if retried else [])]
+        idle = Import.objects.filter(pk=job.pk, state__in=startable)
+        if not idle.update(state=State.RUNNING, reason="", actor=str(by), checked_again=False):
             raise Refused("This import has already been started.")
         detail = f"{job.connection}: {job.tally()[Fate.WAITING]} to add"
         AuditEntry.write(by, "Started an import", job, detail)
@@ -58,22 +52,3 @@ def stop(*, job: Import, by: Actor) -> None:
         running = Import.objects.filter(pk=job.pk, state=State.RUNNING)
         if running.update(state=State.STOPPED, reason=f"{by} stopped it."):
             AuditEntry.write(by, "Stopped an import", job, str(job.connection))
-
-
-def _judge(
-    row: ImportRow, typed: str, sites: dict[str, Source], first_rows: dict[str, int]
-) -> ImportRow:
-    row.typed = printable(typed[:300])
-    try:
-        row.domain = domain_of(typed)
-    except AddressError as error:
-        row.fate, row.reason = Fate.REFUSED, str(error) if typed else "This row has no address."
-        return row
-    site = either_spelling(row.domain)
-    if site in sites:
-        row.fate, row.reason = Fate.ALREADY, verbs.already_there(sites[site])
-    elif site in first_rows:
-        row.fate, row.reason = Fate.REPEATED, f"The same site as row {first_rows[site]}."
-    else:
-        first_rows[site] = row.number
-    return row

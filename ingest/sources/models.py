@@ -13,6 +13,7 @@ class Listing(models.Model):
     listed_at = models.DateTimeField(null=True)
     revision = models.PositiveBigIntegerField(default=0)  # Counts our changes to the feed.
     adds_not_before = models.DateTimeField(null=True)  # An add's Retry-After holds only adds.
+    changes_not_before = models.DateTimeField(null=True)  # Likewise for the other changes.
     refused_entry = models.CharField(max_length=64, blank=True)  # The `entry` that got a 403.
 
     @classmethod
@@ -94,6 +95,7 @@ class Import(models.Model):
     reading = models.TextField(blank=True)  # Which column was read, and what was left as headings.
     state = models.CharField(max_length=7, choices=State, default=State.PREVIEW)
     reason = models.TextField(blank=True)  # Why it stopped.
+    checked_again = models.BooleanField(default=False)  # Its rows, since it was last started.
     actor = models.CharField(max_length=150)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -116,6 +118,7 @@ class ImportRow(models.Model):
         ALREADY = "already", "Already there"
         REPEATED = "repeated", "Repeated"
         REFUSED = "refused", "Refused"
+        FAILED = "failed", "Failed"  # The service never gave an answer to go by.
 
     job = models.ForeignKey(Import, models.CASCADE, related_name="rows")
     number = models.PositiveIntegerField()

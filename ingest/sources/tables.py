@@ -14,17 +14,17 @@ from itertools import chain, islice
 from editorial.errors import Refused
 from ingest.sources.address import WRAPPING
 
-MAX_BYTES = 5 * 1024 * 1024
-MAX_UNPACKED_BYTES = 50 * 1024 * 1024
-MAX_ROWS = 5000
+MAX_BYTES = 20 * 1024 * 1024
+MAX_UNPACKED_BYTES = 100 * 1024 * 1024
+MAX_ROWS = 50_000
 MAX_HEADING_ROWS = 50
 MAX_SHEET_COLUMNS = 256
 MAX_SHEET_ROWS = 1_048_576  # Excel's own.
 SEPARATORS = ",;\t|"
 END = "\x00"
-TOO_LARGE = "The file is larger than 5 MB. Split it, or keep only the column of addresses."
+TOO_LARGE = "The file is larger than 20 MB. Split it, or keep only the column of addresses."
 TOO_LONG = f"There are more than {MAX_ROWS:,} rows. Split the list and import each part."
-UNREADABLE = "This file cannot be read as text, CSV or xlsx. Save it as one of those."
+UNREADABLE = "This file cannot be read as text, CSV, xlsx or OPML. Save it as one of those."
 
 # Looser than what can be added: an address that will be refused still shows where its column is.
 ADDRESS = re.compile(
@@ -49,21 +49,35 @@ def looks_like_address(cell: str) -> bool:
     return bool(ADDRESS.fullmatch(cell[:300]))
 
 
-def sheets(data: bytes) -> dict[str, list[Row]]:
+def sheets(contents: bytes | str) -> dict[str, list[Row]]:
     """The rows that hold something, by sheet. Text is one sheet without a name."""
+    return {"": _text(contents)} if isinstance(contents, str) else _workbook(contents)
+
+
+def opened(data: bytes) -> bytes | str:
+    """A workbook as it is, and anything else as text."""
+    from charset_normalizer import from_bytes
+
     if len(data) > MAX_BYTES:
         raise FileError(TOO_LARGE)
     if data.startswith(b"PK\x03\x04"):
-        return _workbook(data)
+        return data
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise FileError("This is an old or password-protected workbook. Save it as xlsx or CSV.")
-    return {"": _text(data)}
+    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if decoded is None:
+        raise FileError(UNREADABLE)
+    if "\x00" in (text := str(decoded)):
+        raise FileError("This file holds NUL bytes, so it is not text. Save it as CSV or xlsx.")
+    return text
 
 
 def _rows(records: Iterable[tuple[int, Iterable[object]]]) -> Iterator[Row]:
     for number, record in records:
-        stripped = ("" if cell is None else str(cell).strip(WRAPPING) for cell in record)
-        if cells := {column: cell for column, cell in enumerate(stripped) if cell}:
+        filled = ((column, cell) for column, cell in enumerate(record) if cell is not None)
+        if cells := {
+            column: text for column, cell in filled if (text := str(cell).strip(WRAPPING))
+        }:
             yield Row(number, cells)
 
 
@@ -74,15 +88,7 @@ def _limited(rows: Iterator[Row]) -> list[Row]:
     return kept
 
 
-def _text(data: bytes) -> list[Row]:
-    from charset_normalizer import from_bytes
-
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None:
-        raise FileError(UNREADABLE)
-    if "\x00" in (text := str(decoded)):
-        raise FileError("This file holds NUL bytes, so it is not text. Save it as CSV or xlsx.")
-
+def _text(text: str) -> list[Row]:
     def fit(separator: str) -> tuple[int, int]:
         sample: list[Row] = []
         with suppress(FileError):  # The rows before the fault still count.
@@ -137,7 +143,7 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise FileError("The workbook unpacks to more than 50 MB. Save the list alone.")
+                raise FileError("The workbook unpacks to more than 100 MB. Save the list alone.")
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             found = {}
             for sheet in book.worksheets:

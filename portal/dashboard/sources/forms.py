@@ -5,6 +5,12 @@ from django import forms
 from ingest.sources.models import Source
 from ingest.sources.tables import MAX_BYTES, TOO_LARGE
 
+# Django takes 2.5 MB of fields, and a browser sends each line end as two bytes.
+PASTE_LIMIT = {
+    "data-largest": 2 * 2**20,
+    "data-too-large": "That is more than 2 MB. Save it as a file, and choose that.",
+}
+
 
 class FilterForm(forms.Form):
     q = forms.CharField(label="Search", required=False, max_length=200, widget=forms.SearchInput)
@@ -18,7 +24,7 @@ class ImportForm(forms.Form):
     file = forms.FileField(
         required=False,
         allow_empty_file=True,
-        help_text="Text, CSV or xlsx, with up to 5,000 rows and 5 MB.",
+        help_text="Text, CSV, xlsx or OPML, with up to 50,000 rows and 20 MB.",
         widget=forms.FileInput(attrs={"data-largest": MAX_BYTES, "data-too-large": TOO_LARGE}),
     )
     lines = forms.CharField(
@@ -26,7 +32,7 @@ class ImportForm(forms.Form):
         required=False,
         strip=False,
         help_text="One on each line, or cells copied from a spreadsheet.",
-        widget=forms.Textarea(attrs={"rows": 8, "spellcheck": "false"}),
+        widget=forms.Textarea(attrs={"rows": 8, "spellcheck": "false", **PASTE_LIMIT}),
     )
     column = forms.CharField(required=False, max_length=100)
 

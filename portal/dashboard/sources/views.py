@@ -1,4 +1,4 @@
-"""The list of a feed's sources. Every view renders the page, and htmx picks its part from it."""
+"""The list of a feed's sources. Every view renders the page, and a script picks from it."""
 
 from django.contrib import messages
 from django.contrib.messages.storage.base import Message
@@ -68,7 +68,11 @@ def add(request: StaffRequest) -> HttpResponse:
     try:
         said = verbs.add(connection=feed, address=address, by=request.user)
     except Refused as refusal:
-        return _page(request, feed, address=address.replace("\x00", ""), refusal=refusal)
+        address = address.replace("\x00", "")
+        if not request.htmx:
+            return _page(request, feed, address=address, refusal=refusal)
+        failure = f"Could not add {address[:80]}. {refusal}"
+        return _answer(request, feed, [Message(messages.ERROR, failure)])
     return _answer(request, feed, [Message(messages.SUCCESS, said)])
 
 
@@ -86,7 +90,8 @@ def change(request: StaffRequest) -> HttpResponse:
     if name == Change.REMOVE and "confirmed" not in request.POST:
         if removing := list(feed.sources.filter(key__in=keys)):
             special = [source for source in removing if source.needs_support]
-            return _page(request, feed, removing=removing, special=special, ticked=keys)
+            ticked = request.POST.getlist("source")
+            return _page(request, feed, removing=removing, special=special, ticked=ticked)
         return _answer(request, feed, [Message(messages.WARNING, "That is no longer on the feed.")])
     outcome = verbs.change(connection=feed, change=Change(name), keys=keys, by=request.user)
     said = [Message(messages.SUCCESS, outcome.summary)] if outcome.summary else []

@@ -37,7 +37,7 @@ class Command(BaseCommand):
             action.add_argument("ids", nargs="+", metavar="ID")
             if change is verbs.Change.REMOVE:
                 action.add_argument("--yes", action="store_true", help="do not ask")
-        importing = actions.add_parser("import", help="add the sites in a text, CSV or xlsx file")
+        importing = actions.add_parser("import", help="add the sites in text, CSV, xlsx or OPML")
         importing.add_argument("file", help="- is standard input")
         importing.add_argument("--column", default="", help="a heading, letter or sheet")
         importing.add_argument("--preview", action="store_true", help="add nothing")
@@ -104,6 +104,8 @@ class Command(BaseCommand):
             raise CommandError(obstacle)
         if tally[Fate.REFUSED] and not preview:
             raise CommandError(f"{tally[Fate.REFUSED]:,} of the rows were refused.")
+        if tally[Fate.FAILED]:
+            raise CommandError(f"The service failed on {tally[Fate.FAILED]:,} of the rows.")
 
     def see_through(self, job: Import) -> str:
         """Run the passes that a worker would. Returns why it could not finish, if so."""

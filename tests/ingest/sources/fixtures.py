@@ -57,7 +57,9 @@ def set_back(seconds):
     for pace in Pace.objects.all():
         pace.moments = [moment - seconds for moment in pace.moments]
         pace.save()
-    Listing.objects.update(adds_not_before=F("adds_not_before") - gap)
+    Listing.objects.update(
+        adds_not_before=F("adds_not_before") - gap, changes_not_before=F("changes_not_before") - gap
+    )
     Connection.objects.update(
         not_before=F("not_before") - gap, next_poll_at=F("next_poll_at") - gap
     )

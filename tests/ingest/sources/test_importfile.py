@@ -1,6 +1,7 @@
 import io
 import re
 import zipfile
+from itertools import permutations
 
 import openpyxl
 import pytest
@@ -106,7 +107,7 @@ def test_several_sheets_of_addresses_are_named_and_one_can_be_chosen():
 
 def swollen():
     with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings.xml", bytes(51 * 1024 * 1024))
+        archive.writestr("xl/sharedStrings.xml", bytes(101 * 1024 * 1024))
     return saved.getvalue()
 
 
@@ -115,13 +116,16 @@ def swollen():
     [
         (lambda: b"\n \n", "empty"),
         (lambda: b"Name,Seats\nLantern,1.200\n", "No column"),
-        (lambda: b"a.example\n" * 5001, "more than 5,000 rows"),
-        (lambda: b"a.example\n" * 400_000, "more than 5,000 rows"),
-        (lambda: b"a" * (MAX_BYTES + 1), "larger than 5 MB"),
+        (lambda: b"a.example\n" * 50_001, "more than 50,000 rows"),
+        (lambda: b"a.example\n" * 400_000, "more than 50,000 rows"),
+        (lambda: b"a" * (MAX_BYTES + 1), "larger than 20 MB"),
         (lambda: b'a.example\n"b.example\nc.example\n', "Line 2 opens a quotation mark"),
         (lambda: b"a.example\nb\x00.example\n", "NUL"),
         (lambda: b"\xd0\xcf\x11\xe0", "Save it as xlsx"),
         (lambda: workbook(Venues=CLEAN)[:900], "cannot be read"),
+        (lambda: b'<opml><body>\n<outline xmlUrl="https://a.exa', "breaks off at line 2"),
+        (lambda: b"<opml><![x[ <body></body></opml>", "breaks off"),
+        (lambda: b"<opml><body></body></opml>", "empty"),
         (swollen, "unpacks to more"),
     ],
 )
@@ -130,8 +134,8 @@ def test_a_file_that_cannot_be_imported_says_why(make, cause):
         read(make())
 
 
-def test_five_thousand_rows_and_a_heading_are_within_the_limit():
-    assert len(read(b"url\n" + b"a.example\n" * 5000).entries) == 5000
+def test_fifty_thousand_rows_and_a_heading_are_within_the_limit():
+    assert len(read(b"url\n" + b"a.example\n" * 50_000).entries) == 50_000
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -171,3 +175,41 @@ def test_an_address_may_be_only_in_a_hyperlink_formula():
 def test_written_addresses_outrank_hyperlinks():
     elsewhere = dict.fromkeys(("A2", "A3", "B2"), "https://maps.example/")
     assert domains(linked(CLEAN, C2="mailto:ann@lantern.example", **elsewhere)) == DOMAINS
+
+
+@pytest.mark.parametrize("title", ["", "Venues for spring\n"])
+@pytest.mark.parametrize("heading", ["Venue,Website,Contact", "Ort,Netzauftritt,Kontakt"])
+@pytest.mark.parametrize("bad", list(permutations(["harbourclub", "@pierbar", "n/a", ""], 2)))
+def test_every_row_under_the_heading_is_an_entry(title, heading, bad):
+    cells = [*bad, "a.example", "b.example"]
+    rows = "".join(f"Club,{cell},Ann\n" for cell in cells)
+    assert [cell for _, cell in read(f"{title}{heading}\n{rows}".encode()).entries] == cells
+
+
+@pytest.mark.parametrize("above", ["", "Sites\n", "Spring\nWebsite\n", "Our venues\n"])
+def test_every_row_of_a_single_column_is_an_entry(above):
+    cells = ["@pierbar", "harbourclub", "n/a", "a.example"]
+    assert [cell for _, cell in read((above + "\n".join(cells)).encode()).entries] == cells
+
+
+OPML = """<?xml version="1.0"?>
+<!-- Exported -->
+<opml version="2.0"><head><title>Arts & more</title></head><body>
+<outline text="Town"><outline text="Stages & halls">
+<outline text="Lantern" xmlUrl="https://feeds.example/l?a&b" htmlUrl="https://www.lantern.example"/>
+</outline>
+<outline description="<a href="/">The "Quay"</a>" xmlUrl="https://quay.example/rss"/>
+</outline>
+<outline text="Halle" htmlUrl="" xmlurl='https://münchen.example/rss'></outline>
+</body></opml>"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", ""])
+def test_opml_gives_the_site_of_each_feed_in_any_folder(encoding, line_end):
+    assert domains(OPML.replace("\n", line_end).encode(encoding)) == DOMAINS
+
+
+def test_an_opml_entry_without_an_address_is_kept():
+    data = b'<opml><body><outline text="A"/>\n<outline url="b.example"/></body></opml>'
+    assert read(data).entries == [(1, ""), (2, "b.example")]

@@ -10,7 +10,7 @@ from editorial.models import AuditEntry
 from editorial.roles import OPERATOR
 from ingest import polling
 from ingest.models import Connection
-from ingest.sources import imports
+from ingest.sources import importer, imports
 from tests.ingest.sources.fixtures import connect, sent, work_through
 
 
@@ -73,11 +73,40 @@ def test_retry_after_is_waited_out_and_costs_no_row(service, feed, status):
     assert fates(job) == ["added"]
 
 
-def test_an_address_that_always_fails_does_not_hold_back_the_rest(service, feed):
-    job = started(feed, "a.example", "b.example")
-    service.fail(500, method="POST", times=polling.ATTEMPT_LIMIT)
+def test_a_run_of_502s_costs_no_row(service, feed):
+    job = started(feed, "a.example")
+    service.fail(502, method="POST", times=8)
     work_through(service, feed)
-    assert fates(job) == ["refused", "added"]
+    assert fates(job) == ["added"]
+
+
+def test_an_address_that_fails_does_not_hold_back_the_rest(service, feed):
+    job = started(feed, "a.example", "b.example")
+    service.fail(500, method="POST")
+    polling.run(feed)
+    polling.run(feed, lambda line: imports.stop(job=job, by=OPERATOR))
+    assert fates(job) == ["waiting", "added"]
+
+
+def test_a_row_that_the_service_always_failed_on_can_be_tried_again(service, feed):
+    job = started(feed, "a.example")
+    service.fail(500, method="POST", times=importer.MOST_ATTEMPTS)
+    work_through(service, feed)
+    assert fates(job) == ["failed"]
+    imports.start(job=job, by=OPERATOR)
+    work_through(service, feed)
+    assert fates(job) == ["added"]
+
+
+def test_already_there_is_checked_again_when_the_import_runs(service, feed):
+    leaving = service.put(service.feed(), "site", {"domain": "a.example"})
+    job = previewed(feed, "a.example", "www.a.example", "lantern-theatre.example")
+    assert fates(job) == ["already"] * 3
+    del service.feed().sources[leaving["id"]]
+    imports.start(job=job, by=OPERATOR)
+    work_through(service, feed)
+    assert fates(job) == ["added", "repeated", "already"]
+    assert "a.example" in service.feed().domains
 
 
 def test_a_subscribers_import_stops_at_the_first_403(service, db):

@@ -247,3 +247,17 @@ def test_only_a_null_identity_means_that_the_crawl_record_is_gone(identity, name
 @pytest.mark.parametrize(("wait", "said"), [(0.2, "1 second"), (1.4, "2 seconds")])
 def test_a_wait_is_never_understated(wait, said):
     assert in_seconds(wait) == said
+
+
+def test_a_429_on_a_change_holds_only_changes(service, feed):
+    def disable():
+        keys = [held(service, "site")["id"]]
+        return verbs.change(connection=feed, change=verbs.Change.DISABLE, keys=keys, by=OPERATOR)
+
+    service.fail(429, headers={"Retry-After": "600"}, method="PATCH")
+    assert disable().failures
+    assert verbs.list_sources(connection=feed, by=OPERATOR)
+    assert "asked us to wait" in disable().failures[0]
+    assert len(sent(service, "PATCH")) == 1
+    let_pass(service, 600)
+    assert disable().changed

@@ -34,9 +34,10 @@ def test_an_address_is_explained_as_it_is_typed_and_added_in_place(page, service
     address.press("Enter")
     expect(row(page, "xn--bhne-0ra.example")).to_contain_text("Enabled")
     expect(page.locator("#said")).to_contain_text("14 days")
+    expect(address).to_have_value("")
     address.fill("gone.invalid")
     press(page, "Add")
-    expect(check).to_contain_text("publicly resolvable domain")
+    expect(page.locator("#said")).to_contain_text("publicly resolvable domain")
     expect(address).to_have_value("gone.invalid")
     assert page.evaluate("window.stayed")
 
@@ -108,3 +109,90 @@ def test_a_subscriber_is_told_read_only_and_the_controls_go(page, service):
     assert_accessible(page)
     press(page, "That has changed: show the controls")
     expect(page.get_by_label("Add a site")).to_be_visible()
+
+
+def test_clicks_and_typing_while_one_change_is_pending_are_all_kept(page, service):
+    address, hold = page.get_by_label("Add a site"), service.hold(method="PATCH")
+    page.get_by_label("Tick www.lantern-theatre.example", exact=True).check()
+    press(page, "Disable @sandbox.open")
+    press(page, "Disable @sandbox.open")
+    press(page, "Disable www.lantern-theatre.example")
+    for typed in "first.example", "gone.invalid":
+        address.fill(typed)
+        address.press("Enter")
+    address.fill("half-ty")
+    expect(page.get_by_text("waiting for the service")).to_have_count(4)
+    assert_accessible(page)
+    hold.release()
+    expect(page.locator("#said")).to_contain_text("Could not add gone.invalid")
+    expect(page.locator("#said .success")).to_have_count(3)
+    expect(row(page, "first.example")).to_contain_text("Enabled")
+    expect(row(page, "@sandbox.open")).to_contain_text("Disabled")
+    expect(page.get_by_label("Tick www.lantern-theatre.example", exact=True)).to_be_checked()
+    expect(address).to_have_value("half-ty")
+    expect(address).to_be_focused()
+    assert len(sent(service, "PATCH")) == 2
+
+
+def test_a_double_click_is_one_change_however_quick_the_answer(page, service):
+    page.get_by_role("button", name="Disable @sandbox.open").click()
+    page.get_by_role("button", name="Enable @sandbox.open").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    press(page, "Disable www.lantern-theatre.example")
+    expect(page.locator("#said")).to_contain_text("Disabled www.lantern-theatre.example")
+    assert len(sent(service, "PATCH")) == 2
+
+
+def test_an_answer_that_comes_in_the_middle_of_a_click_does_not_take_it(page, service):
+    hold = service.hold(method="PATCH")
+    press(page, "Disable @sandbox.open")
+    page.get_by_role("button", name="Disable www.lantern-theatre.example", exact=True).hover()
+    page.mouse.down()
+    hold.release()
+    expect(page.locator("#said")).to_contain_text("Disabled @sandbox.open")
+    page.mouse.up()
+    expect(page.locator("#said")).to_contain_text("Disabled www.lantern-theatre.example")
+
+
+def test_a_filter_chosen_while_a_change_is_pending_stays(page, service):
+    hold = service.hold(method="PATCH")
+    press(page, "Disable @sandbox.open")
+    page.get_by_label("State").select_option("disabled")
+    page.wait_for_url("**state=disabled")
+    hold.release()
+    expect(row(page, "@sandbox.open")).to_contain_text("Disabled")
+    expect(row(page, "Enabled")).to_have_count(0)
+
+
+def test_a_network_failure_is_named_in_sight_and_later_clicks_work(page, service):
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.context.set_offline(True)
+    press(page, "Disable @sandbox.open")
+    expect(page.get_by_text("Disable @sandbox.open: the portal did not answer")).to_be_in_viewport()
+    page.get_by_label("Type").select_option("facebook")
+    page.get_by_role("row").last.scroll_into_view_if_needed()
+    expect(page.locator("#request-failed")).to_be_in_viewport()
+    page.context.set_offline(False)
+    press(page, "Disable @sandbox.open")
+    expect(row(page, "@sandbox.open")).to_contain_text("Disabled")
+    expect(page.locator("#said .error")).to_have_count(0)
+
+
+def test_a_control_that_an_extension_has_styled_is_replaced_within_the_policy(page):
+    page.locator("#tick-all").evaluate("box => box.style.outline = 0")
+    press(page, "Disable @sandbox.open")
+    expect(row(page, "@sandbox.open")).to_contain_text("Disabled")
+
+
+def test_an_import_on_a_paused_feed_says_that_it_needs_an_admin(page, service, feed):
+    page.get_by_role("link", name="Import many").click()
+    page.get_by_label("Or paste addresses").fill("a.example")
+    page.get_by_role("button", name="Preview").dblclick()
+    page.get_by_role("button", name="Add 1 site").dblclick()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    feed.update(paused="An admin paused it.")
+    expect(page.get_by_text("until an admin ends the pause")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("by itself")
+    expect(page.locator("main")).not_to_contain_text("already been started")
+    assert feed.imports.count() == 1
