@@ -82,8 +82,8 @@ def test_a_preview_adds_nothing_and_a_column_can_be_chosen(service, sources, sav
 
 
 def test_a_file_past_the_limits_or_missing_asks_the_service_nothing(service, sources, saved):
-    with pytest.raises(Refused, match="5,000 rows"):
-        sources("import", saved("a.example\n" * 5001))
+    with pytest.raises(Refused, match="50,000 rows"):
+        sources("import", saved("a.example\n" * 50_001))
     with pytest.raises(CommandError, match="No such file"):
         sources("import", "missing.csv")
     assert not service.requests

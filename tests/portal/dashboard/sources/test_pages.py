@@ -123,9 +123,9 @@ def test_a_file_is_previewed_started_and_reported(client, service, feed):
     assert "3,'=cmd,,Refused," in client.get(f"{address}result.csv").text
 
 
-def test_a_file_over_five_megabytes_is_refused(client, feed):
-    file = SimpleUploadedFile("venues.csv", b"a" * (5 * 2**20 + 1))
-    assert "larger than 5 MB" in client.post(f"{LIST}import/{NAMED}", {"file": file}).text
+def test_a_file_over_twenty_megabytes_is_refused(client, feed):
+    file = SimpleUploadedFile("venues.csv", b"a" * (20 * 2**20 + 1))
+    assert "larger than 20 MB" in client.post(f"{LIST}import/{NAMED}", {"file": file}).text
 
 
 def test_with_no_feed_the_page_says_what_to_do(client):
