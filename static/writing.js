@@ -3,6 +3,7 @@ const $ = (id) => document.getElementById(id);
 const [form, text, image, toolbar] = ["copy", "id_markdown", "id_image", "toolbar"].map($);
 const PAUSE = 400;
 const RETRY = 5000;
+const PATIENCE = { words: 30_000, image: 600_000 };
 const MOST_CHARACTERS = 500_000; // Past this the server may refuse the whole request.
 
 function replace(start, end, words, from, to) {
@@ -71,13 +72,33 @@ text.before(toolbar);
 toolbar.hidden = false;
 $("preview-button").hidden = true;
 
-// Each preview also leaves the words with the server, so a closed tab loses none.
-let edits = 0;
-let kept = 0;
-let timer, sending, sentImage, leaving;
+// Each preview also leaves the words with the server. Until it has them, this browser keeps them,
+// and unsent.js delivers them if the tab closes first.
+const { key } = form.dataset;
+const path = form.getAttribute("action");
+const typedAt = form.elements.typed_at;
+let keptAt = typedAt.value;
+let sending = Promise.resolve();
+let timer, sentImage, saving, leaving;
 
-function say(words) {
+function say(words, isBad = false) {
   $("keeping").textContent = words;
+  $("keeping").classList.toggle("bad", isBad);
+}
+
+function fields() {
+  const { image, csrfmiddlewaretoken, ...typed } = Object.fromEntries(new FormData(form));
+  return typed;
+}
+
+function updateBrowserCopy() {
+  const unsent = { writer: $("unsaved").dataset.writer, path, key, fields: fields() };
+  try {
+    if (keptAt === typedAt.value) localStorage.removeItem(`unsent:${key}`);
+    else localStorage.setItem(`unsent:${key}`, JSON.stringify(unsent));
+  } catch {
+    // Storage is full or refused. The warning on leaving still stands.
+  }
 }
 
 function refuseImage(fault) {
@@ -87,39 +108,73 @@ function refuseImage(fault) {
   image.before(Object.assign(note, { className: "errorlist", textContent: fault }));
 }
 
-async function send() {
-  if (sending || leaving) return;
-  const [edit, file, body] = [edits, image.files[0], new FormData(form)];
-  body.set("action", "live");
-  if (file === sentImage) body.delete("image");
-  let wait = PAUSE;
-  sending = true;
-  try {
-    const response = await fetch(form.getAttribute("action"), {
-      method: "POST",
-      body,
-      redirect: "manual",
-    });
-    if (response.type === "opaqueredirect") {
-      say("Your sign-in has expired. Your words are kept: save to go on.");
-    } else if (response.ok) {
-      $("preview").innerHTML = await response.text();
-      if ($("upload-fault")) refuseImage($("upload-fault").content.textContent);
-      if ($("preview").querySelector("figure")) $("removal").hidden = false;
-      say("");
-    } else throw new Error(response.statusText);
-    [kept, sentImage] = [edit, file];
-  } catch {
-    say("The portal is not answering. Leave this page open: it will try again.");
-    wait = RETRY;
+function showPreview(html, file) {
+  $("preview").innerHTML = html;
+  if ($("upload-fault") && file === image.files[0]) {
+    refuseImage($("upload-fault").content.textContent);
   }
-  sending = false;
-  if (kept < edits) schedule(wait);
+  if ($("preview").querySelector("figure")) $("removal").hidden = false;
+}
+
+function liveForm(file) {
+  const body = new FormData(form);
+  body.set("action", "live");
+  if (!file) body.delete("image");
+  return body;
+}
+
+// Resolves to whether the portal took the words, having said so.
+async function leaveWithPortal(file) {
+  if (text.value.length > MOST_CHARACTERS) {
+    say("Not saved: the text is far too long to send. Shorten it first.", true);
+    return false;
+  }
+  const body = liveForm(file);
+  const signal = AbortSignal.timeout(file ? PATIENCE.image : PATIENCE.words);
+  try {
+    const response = await fetch(path, { method: "POST", body, signal, redirect: "manual" });
+    if (response.ok) {
+      showPreview(await response.text(), file);
+      const state = response.headers.get("Words");
+      const isLatest = body.get("typed_at") === typedAt.value;
+      if (state === "saved" && isLatest) say("These words are saved already.");
+      else say(saving ? "Saving…" : "Not saved yet.");
+    } else if (response.headers.get("Content-Type") === "application/json") {
+      const { reason, kept, token } = await response.json();
+      if (token) form.elements.csrfmiddlewaretoken.value = token;
+      say(reason, !(kept && token));
+      if (!kept) return false;
+    } else {
+      const status = response.status || "a redirect";
+      say(`Not saved: the portal answered with ${status}. This page will try again.`, true);
+      schedule(RETRY);
+      return false;
+    }
+  } catch {
+    say("Not saved: the portal cannot be reached. This page will try again.", true);
+    schedule(RETRY);
+    return false;
+  }
+  keptAt = body.get("typed_at");
+  sentImage = file ?? sentImage;
+  updateBrowserCopy();
+  return true;
+}
+
+function unsentImage() {
+  return image.files[0] === sentImage ? undefined : image.files[0];
+}
+
+// One request at a time, each with the newest words.
+function inTurn(step) {
+  return (sending = sending.then(step));
 }
 
 function schedule(wait) {
   clearTimeout(timer);
-  timer = setTimeout(send, wait);
+  const isDue = () => keptAt !== typedAt.value || unsentImage() || $("keeping").matches(".bad");
+  const send = () => !saving && !leaving && isDue() && leaveWithPortal(unsentImage());
+  timer = setTimeout(inTurn, wait, send);
 }
 
 form.addEventListener("input", ({ target }) => {
@@ -129,17 +184,40 @@ form.addEventListener("input", ({ target }) => {
     $("id_remove_image").checked = false;
   }
   if (target.name === "remove_image") image.value = "";
-  edits++;
+  // From now on, Back and Reload lead to this tab's words.
+  if (!typedAt.value) history.replaceState(null, "", `?unsaved=${key}`);
+  typedAt.value = Math.max(Date.now(), Number(typedAt.value) + 1);
+  updateBrowserCopy();
+  document.querySelector(".banner.success")?.remove();
+  if (!$("keeping").matches(".bad")) say("Not saved yet.");
   leaving = false;
   schedule(PAUSE);
 });
-form.addEventListener("submit", (event) => {
-  leaving = text.value.length <= MOST_CHARACTERS;
-  if (!leaving) {
-    event.preventDefault();
-    say("The text is far too long to send. Shorten it first.");
+
+// The page is left only once the portal has the words, so a save that fails strands none.
+form.addEventListener("submit", async (event) => {
+  if (leaving) return;
+  event.preventDefault();
+  if (saving) return;
+  saving = true;
+  say("Saving…");
+  const file = image.files[0];
+  let isKept;
+  do isKept = await inTurn(() => leaveWithPortal());
+  while (isKept && keptAt !== typedAt.value);
+  saving = false;
+  if (file && !image.files[0] && $("image-fault")) {
+    say("Not saved: the image was refused. Choose another, or save again without it.");
+  } else if (isKept) {
+    say("Saving…");
+    leaving = true;
+    form.requestSubmit(event.submitter);
   }
 });
 addEventListener("beforeunload", (event) => {
-  if (kept < edits && !leaving) event.preventDefault();
+  if ((keptAt !== typedAt.value || unsentImage()) && !leaving) event.preventDefault();
 });
+addEventListener("pagehide", () => {
+  if (keptAt !== typedAt.value && !leaving) navigator.sendBeacon(path, liveForm());
+});
+addEventListener("online", () => schedule(0));

@@ -2,11 +2,14 @@ import re
 from typing import Any, ClassVar
 
 from django import forms
+from django.http import QueryDict
 from msgspec import structs
 
 from editorial import images
 from editorial.images import Picture
-from editorial.models import Image
+from editorial.markdown import tidy
+from editorial.models import Image, Manuscript
+from editorial.words import printable
 from editorial.writing import Copy
 
 
@@ -28,8 +31,10 @@ class CopyForm(forms.Form):
     """It takes anything. `writing.faults` says what cannot be saved."""
 
     TYPED: ClassVar[list[str]]
+    LABELS: ClassVar[dict[str, str]]  # Of the fields that hold words.
 
     digest = forms.CharField(required=False, widget=forms.HiddenInput)
+    base = forms.CharField(required=False, widget=forms.HiddenInput)  # The manuscript's id.
     title = Line("Title")
     summary = Line("Summary", "Shown under the title, and in lists and feeds.", rows=2)
     markdown = Line("Text", "In Markdown. A blank line starts a paragraph.", rows=20)
@@ -58,14 +63,23 @@ class CopyForm(forms.Form):
     image_credit = Line("Credit")
 
     @classmethod
-    def showing(cls, copy: Copy, digest: str, *, remove_image: bool = False) -> "CopyForm":
-        others = {"tags": ", ".join(copy.tags), "digest": digest, "remove_image": remove_image}
-        return cls(structs.asdict(copy) | others)
+    def showing(
+        cls, copy: Copy, base: Manuscript | None, *, remove_image: bool = False
+    ) -> "CopyForm":
+        others = {"tags": ", ".join(copy.tags), "remove_image": remove_image}
+        begun = {"digest": base.digest, "base": base.pk} if base else {"digest": ""}
+        return cls(structs.asdict(copy) | others | begun)
+
+    @classmethod
+    def typed(cls, sent: QueryDict) -> dict[str, str]:
+        """What was sent, fit to be stored."""
+        fields = {name: printable(sent.get(name, "")) for name in cls.TYPED}
+        return fields | {"markdown": tidy(sent.get("markdown", ""))}
 
     def copy(self, image: Picture | Image | None) -> Copy:
         self.full_clean()
         typed = self.cleaned_data
-        names = (" ".join(name.split()) for name in re.split("[,;，、]", typed["tags"]))
+        names = (" ".join(name.split()) for name in re.split("[,;，；、،؛]", typed["tags"]))
         others: dict[str, Any] = {
             "tags": tuple(filter(None, names)),
             "image": None if typed["remove_image"] else image,
@@ -74,3 +88,8 @@ class CopyForm(forms.Form):
 
 
 CopyForm.TYPED = [name for name in CopyForm.base_fields if name != "image"]
+CopyForm.LABELS = {
+    name: str(field.label)
+    for name, field in CopyForm.base_fields.items()
+    if isinstance(field, Line)
+}

@@ -1,16 +1,10 @@
-"""Keeping what was typed before anything can refuse it.
+"""Keeping what was typed before anything can refuse it."""
 
-The writing page and each decision's page carry a signed ticket that names their writer. With it,
-words that arrive after the sign-in or the CSRF token has expired are put aside for that writer.
-A ticket can do nothing else.
-"""
+import re
 
 import msgspec
 from django.contrib.auth.models import User
-from django.contrib.auth.views import redirect_to_login
-from django.core import signing
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
@@ -21,60 +15,76 @@ from editorial.models.articles import Article, new_key
 from editorial.roles import may
 from editorial.vocabulary import State
 from editorial.words import printable
+from portal.desk.writing import turned_away
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import KEPT_FOR, Unsaved
+from portal.desk.writing.tickets import Ticket
 from portal.staff import StaffRequest
 
-SALT = "portal.desk.writing"
 PAGES = {"desk:writing:new", "desk:writing:new_page", "desk:writing:edit"}
 # What a decision's page may hold. Consent to an erasure is not kept: it is given afresh.
-DECISION = ("digest", "note", "reason", "day", "time", "which", "verb", "article", "back")
-
-
-def ticket(writer: User, key: str) -> str:
-    return signing.dumps([writer.pk, key], salt=SALT)
+DECISION = ("digest", "seen", "note", "reason", "day", "time", "which", "verb", "article", "back")
 
 
 def keep(request: HttpRequest, writer: User) -> Unsaved:
     """Put aside the posted fields and image. An image sent earlier stays until replaced."""
-    holder, key = _read_ticket(request)
+    request.words_heard = True  # type: ignore[attr-defined]
+    if (ticket := Ticket.of(request)).writer != writer.pk:
+        ticket = Ticket(writer.pk, new_key())
+    sent = _sent(request, ticket)
+    picked = [pick.partition(":")[0] for pick in sent.typed.get("article", "").split()]
+    with press():  # So that an erasure comes wholly before this, or wholly after.
+        keys = [sent.article_key, *request.path.split("/"), *picked]
+        if Article.objects.filter(key__in=keys, state=State.ERASED).exists():
+            return sent
+        mine = Unsaved.objects.filter(writer=writer)
+        earlier = mine.filter(key=ticket.key).first()
+        if earlier and request.POST.get("action") == "live" and sent.typed_at < earlier.typed_at:
+            return earlier
+        if not earlier and (earlier := mine.filter(key=ticket.source).first()):
+            mine.filter(key=ticket.source, kept_at=ticket.source_kept_at).update(superseded=True)
+        if earlier and not sent.upload:
+            sent.upload = earlier.upload
+        sent.save()
+        return sent
+
+
+def _sent(request: HttpRequest, ticket: Ticket) -> Unsaved:
+    sent = Unsaved(
+        key=ticket.key,
+        article_key=ticket.article_key or ticket.key,
+        writer_id=ticket.writer,
+        path=request.path,
+    )
     if request.resolver_match and request.resolver_match.view_name in PAGES:
-        typed = {name: printable(request.POST.get(name, "")) for name in CopyForm.TYPED}
+        sent.typed = CopyForm.typed(request.POST)
     else:
-        typed = {name: printable(" ".join(request.POST.getlist(name))) for name in DECISION}
-    kept: dict[str, object] = {"path": request.path, "typed": typed, "upload_fault": ""}
+        sent.typed = {name: printable(" ".join(request.POST.getlist(name))) for name in DECISION}
+    if re.fullmatch("[0-9]{1,15}", typed_at := request.POST.get("typed_at", "")):
+        sent.typed_at = int(typed_at)
     if file := request.FILES.get("image"):
         try:
-            picture = images.prepare(file.read(images.MOST_BYTES + 1))
+            sent.upload = msgspec.msgpack.encode(images.prepare(file.read(images.MOST_BYTES + 1)))
+            sent.typed["remove_image"] = ""
         except Refused as refusal:
-            kept["upload_fault"] = str(refusal)
-        else:
-            kept["upload"] = msgspec.msgpack.encode(picture)
-            typed["remove_image"] = ""
-    request.words_heard = True  # type: ignore[attr-defined]
-    key = key if holder == writer.pk else new_key()
-    picked = typed.get("article", "").split()
-    with press():  # So that an erasure comes wholly before this, or wholly after.
-        keys = [key, *request.path.split("/"), *(pick.partition(":")[0] for pick in picked)]
-        if Article.objects.filter(key__in=keys, state=State.ERASED).exists():
-            return Unsaved(key=key, writer=writer, **kept)
-        return Unsaved.objects.update_or_create(key=key, writer=writer, defaults=kept)[0]
+            sent.upload_fault = str(refusal)
+    return sent
 
 
 def decision(request: StaffRequest) -> tuple[dict[str, str] | None, dict[str, object]]:
     """What a decision's page was sent, now or before signing in, and desk/kept.html's context."""
     request.words_heard = True  # type: ignore[attr-defined]
     if request.method == "POST":
-        key = _read_ticket(request)[1] or new_key()
-        return request.POST.dict(), {"ticket": ticket(request.user, key)}
+        key = Ticket.of(request).key or new_key()
+        return request.POST.dict(), {"ticket": Ticket(request.user.pk, key).signed()}
     mine = Unsaved.objects.filter(writer=request.user, path=request.path)
     if "unsaved" in request.GET and (kept := mine.filter(key=request.GET["unsaved"]).first()):
-        return kept.typed, {"ticket": ticket(request.user, kept.key), "restored": True}
-    return None, {"ticket": ticket(request.user, new_key())}
+        return kept.typed, {"ticket": Ticket(request.user.pk, kept.key).signed(), "restored": True}
+    return None, {"ticket": Ticket(request.user.pk, new_key()).signed()}
 
 
 def decided(request: StaffRequest) -> None:
-    Unsaved.objects.filter(writer=request.user, key=_read_ticket(request)[1]).delete()
+    Unsaved.objects.filter(writer=request.user, key=Ticket.of(request).key).delete()
     sweep()
 
 
@@ -85,24 +95,27 @@ def sweep() -> None:
 class KeepingMiddleware(MiddlewareMixin):
     """Keeps the words of a request that was turned away before it reached its page."""
 
+    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        """One person's page must not act in the name of whoever has signed in since."""
+        holder = _ticket_holder(request)
+        if holder and request.user.is_authenticated and request.user != holder:
+            return HttpResponseForbidden()
+        return None
+
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        match = request.resolver_match
-        if not (match and match.namespaces[:1] == ["desk"] and request.method == "POST"):
+        if response.status_code not in (302, 303, 403) or hasattr(request, "words_heard"):
             return response
-        if response.status_code not in (302, 403) or hasattr(request, "words_heard"):
+        if not ((match := request.resolver_match) and (writer := _ticket_holder(request))):
             return response
-        if match.view_name not in PAGES and not request.POST.keys() & {"note", "reason", "day"}:
+        has_words = match.view_name in PAGES or request.POST.keys() & {"note", "reason", "day"}
+        if not (has_words or (request.user.is_authenticated and request.user != writer)):
             return response
-        writer = User.objects.filter(pk=_read_ticket(request)[0]).first()
-        if not (writer and may(writer, match.func.permission)):  # type: ignore[attr-defined]
-            return response
-        back = keep(request, writer).address
-        return redirect(back) if request.user.is_authenticated else redirect_to_login(back)
+        allowed = may(writer, match.func.permission)  # type: ignore[attr-defined]
+        return turned_away.answer(request, writer, keep(request, writer) if allowed else None)
 
 
-def _read_ticket(request: HttpRequest) -> tuple[int, str]:
-    try:
-        writer, key = signing.loads(request.POST.get("ticket", ""), salt=SALT, max_age=KEPT_FOR)
-    except signing.BadSignature:
-        return 0, ""
-    return writer, key
+def _ticket_holder(request: HttpRequest) -> User | None:
+    match = request.resolver_match
+    if not (match and match.namespaces[:1] == ["desk"] and request.method == "POST"):
+        return None
+    return User.objects.filter(pk=Ticket.of(request).writer).first()

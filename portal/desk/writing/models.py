@@ -3,7 +3,9 @@ from typing import Any
 
 import msgspec
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
+from django.utils import timezone
 
 from editorial.images import Picture
 from editorial.models import Article
@@ -11,10 +13,19 @@ from editorial.models import Article
 KEPT_FOR = timedelta(days=30)
 
 
+class UnsavedQuerySet(models.QuerySet["Unsaved"]):
+    def left_by(self, writer: User) -> "UnsavedQuerySet":
+        """What is worth offering from their writing pages, newest first."""
+        recent = self.filter(writer=writer, kept_at__gte=timezone.now() - KEPT_FOR)
+        written = recent.filter(superseded=False, typed__has_key="markdown")
+        return written.defer("upload").order_by("-kept_at")
+
+
 class Unsaved(models.Model):
     """What one opening of a page last sent, until it becomes a manuscript or a decision."""
 
-    key = models.CharField(max_length=20, primary_key=True)  # A new article takes it as its own.
+    key = models.CharField(max_length=20, primary_key=True)
+    article_key = models.CharField(max_length=20, blank=True)  # A new article takes it as its own.
     writer = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     path = models.TextField()
     typed = models.JSONField(default=dict)
@@ -22,6 +33,12 @@ class Unsaved(models.Model):
     upload_fault = models.TextField(blank=True)
     kept_at = models.DateTimeField(auto_now=True)
 
+    # By the browser's clock, in milliseconds. A slow network can deliver edits out of order.
+    typed_at = models.BigIntegerField(default=0)
+    # Another tab has gone on from these words. They stay, since their own tab may yet go on too.
+    superseded = models.BooleanField(default=False)
+
+    objects = UnsavedQuerySet.as_manager()
     transient = True
 
     class Meta:
@@ -32,13 +49,23 @@ class Unsaved(models.Model):
         return f"{self.path}?unsaved={self.key}"
 
     @property
+    def is_stored(self) -> bool:
+        return self.kept_at is not None
+
+    @property
     def picture(self) -> Picture | None:
         return msgspec.msgpack.decode(self.upload, type=Picture) if self.upload else None
+
+    def discard(self) -> None:
+        """With the earlier states of these words."""
+        earlier = models.Q(article_key=self.article_key, superseded=True)
+        Unsaved.objects.filter(models.Q(key=self.key) | earlier, writer=self.writer_id).delete()
 
 
 def forget(article: Article, **_: Any) -> None:
     Unsaved.objects.filter(
         models.Q(key=article.key)
+        | models.Q(article_key=article.key)
         | models.Q(path__contains=article.key)
         | models.Q(typed__article__icontains=article.key)
     ).delete()

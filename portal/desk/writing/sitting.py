@@ -4,16 +4,19 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.urls import reverse
+from msgspec import structs
 
-from editorial import writing
+from editorial import manuscripts, writing
 from editorial.errors import Refused, StaleDigest
 from editorial.images import Picture
+from editorial.manuscripts import Submission
 from editorial.models import Article, Manuscript
+from editorial.models.articles import new_key
 from editorial.vocabulary import Kind, Origin
 from editorial.writing import Copy
-from portal.desk.writing import keeping
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import Unsaved
+from portal.desk.writing.tickets import Ticket
 
 
 class Sitting:
@@ -23,11 +26,13 @@ class Sitting:
         self.base: Manuscript | None = article.manuscript  # The words that the writer began from.
         if unsaved.typed:
             self.form = CopyForm(unsaved.typed)
-            begun = Manuscript.objects.filter(article=article.pk, digest=unsaved.typed["digest"])
-            self.base = begun.last() if article.pk else None
+            self.base = _begun_from(article, unsaved.typed)
         else:
-            self.form = CopyForm.showing(_copy_of(self.base), self.base.digest if self.base else "")
-        self.copy = self.form.copy(unsaved.picture or _copy_of(self.base).image)
+            self.form = CopyForm.showing(_copy_of(self.base), self.base)
+        before = _copy_of(self.base)
+        self.copy = self.form.copy(unsaved.picture or before.image)
+        if before.image and not self.copy.image:
+            self.copy = _without_caption(self.copy, before)
         if unsaved.upload_fault:
             self.form.add_error("image", unsaved.upload_fault)
 
@@ -44,24 +49,27 @@ class Sitting:
                 writer=self.writer,
                 copy=self.copy,
                 draft=draft,
+                base=self.base,
             )
         except StaleDigest:
             self._catch_up()
         except Refused as refusal:
             self.form.add_error(None, str(refusal))
         else:
-            self.unsaved.delete()
+            self.unsaved.discard()
             return True
         return False
 
     def preview(self) -> dict[str, object]:
         shown: dict[str, object] = {"upload_fault": self.unsaved.upload_fault}
         try:
-            shown["words"] = words = writing.compose(self.article, self.copy).words
+            composed = writing.compose(self.article, self.copy)
+            shown |= {"words": (words := composed.words), "omissions": composed.omissions}
+            manuscripts.require_open(self.article)
         except Refused as refusal:
             return shown | {"fault": str(refusal)}
-        latest = self.article.manuscript
-        shown["is_saved"] = is_saved = bool(latest and latest.digest == words.digest)
+        latest, submission = self.article.manuscript, Submission(words, self.copy.markdown)
+        shown["is_saved"] = is_saved = bool(latest and submission.repeats(latest))
         image = latest.image if latest and is_saved else self.copy.image
         if isinstance(image, Picture):
             address = reverse("desk:writing:upload", args=[self.unsaved.key])
@@ -76,11 +84,17 @@ class Sitting:
             "form": self.form,
             "clash": self.clash,
             "preview": self.preview(),
-            "ticket": keeping.ticket(self.writer, self.unsaved.key),
+            "ticket": self._ticket(),
             "is_item": self.article.origin == Origin.TOKEN,
             "is_page": self.article.kind == Kind.PAGE,
             "has_image": bool(self.unsaved.upload or (self.base and self.base.image_id)),
         }
+
+    def _ticket(self) -> Ticket:
+        """With a key of its own, so that two tabs never write over each other."""
+        left = self.unsaved
+        source = (left.key, left.kept_at.isoformat()) if left.is_stored else ("", "")
+        return Ticket(self.writer.pk, new_key(), self.article.key, *source)
 
     def _catch_up(self) -> None:
         """Someone else saved first. Show their change, and let the next save follow it."""
@@ -89,14 +103,28 @@ class Sitting:
             base=_copy_of(self.base), mine=self.copy, theirs=theirs
         )
         removed = bool((theirs.image or self.unsaved.upload) and not self.copy.image)
-        self.form = CopyForm.showing(self.copy, latest.digest, remove_image=removed)
-        their_form = CopyForm.showing(theirs, latest.digest)
+        self.form = CopyForm.showing(self.copy, latest, remove_image=removed)
+        their_form = CopyForm.showing(theirs, latest)
         self.clash = {
             "base": self.base,
             "latest": latest,
             "contested": [their_form[field] for field in contested],
         }
         self.base = latest
+
+
+def _begun_from(article: Article, typed: dict[str, str]) -> Manuscript | None:
+    """Manuscripts that differ only in their Markdown share a digest."""
+    alike = Manuscript.objects.filter(article__key=article.key, digest=typed["digest"])
+    by_id = {str(manuscript.pk): manuscript for manuscript in alike.order_by("pk")}
+    return by_id.get(typed.get("base", "")) or next(reversed(by_id.values()), None)
+
+
+def _without_caption(copy: Copy, before: Copy) -> Copy:
+    """A removed image takes its own alt text and credit along, but not newly typed ones."""
+    names = ("image_alt", "image_credit")
+    old = [name for name in names if getattr(copy, name) == getattr(before, name)]
+    return structs.replace(copy, **dict.fromkeys(old, ""))
 
 
 def _copy_of(manuscript: Manuscript | None) -> Copy:

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -20,8 +19,9 @@ from portal.staff import StaffRequest, needs
 def new(request: StaffRequest, kind: Kind) -> HttpResponse:
     unsaved = _unsaved(request)
     # A form that is sent twice finds the article that it made the first time.
-    article = Article.objects.filter(key=unsaved.key).first()
-    return _write(request, article or Article(key=unsaved.key, kind=kind), unsaved)
+    key = unsaved.article_key or unsaved.key
+    article = Article.objects.filter(key=key).first() or Article(key=key, kind=kind)
+    return _write(request, article, unsaved)
 
 
 @needs(Can.DRAFT)
@@ -41,7 +41,7 @@ def edit(request: StaffRequest, key: str) -> HttpResponse:
 @require_POST
 def discard(request: StaffRequest, key: str) -> HttpResponse:
     unsaved = get_object_or_404(Unsaved, key=key, writer=request.user)
-    unsaved.delete()
+    unsaved.discard()
     messages.success(request, "The unsaved words are discarded.")
     return redirect(unsaved.path)
 
@@ -63,32 +63,43 @@ def _unsaved(request: StaffRequest) -> Unsaved:
     if request.method == "POST":
         return keeping.keep(request, request.user)
     keeping.sweep()
-    wanted = _kept_here(request).filter(key=request.GET.get("unsaved", "")).first()
-    return wanted or Unsaved(key=new_key())
-
-
-def _kept_here(request: StaffRequest) -> QuerySet[Unsaved]:
-    return Unsaved.objects.filter(writer=request.user, path=request.path).order_by("-kept_at")
+    here = Unsaved.objects.filter(writer=request.user, path=request.path)
+    return here.filter(key=request.GET.get("unsaved", "")).first() or Unsaved(key=new_key())
 
 
 def _write(request: StaffRequest, article: Article, unsaved: Unsaved) -> HttpResponse:
     sitting = Sitting(article, request.user, unsaved)
     action = request.POST.get("action", "hand-in") if request.method == "POST" else ""
     if action == "live":
-        preview = sitting.preview()
-        if preview.get("is_saved"):
-            unsaved.delete()
-        return render(request, "writing/preview.html", {"preview": preview})
+        return _live_preview(request, sitting)
     # A token's next item waits for a decision on this one, so it never leaves the queue.
     draft = action == "draft" and article.origin == Origin.OWN
+    was_waiting = bool(article.attention)
     if action in ("draft", "hand-in") and sitting.save(draft=draft):
-        if draft:
-            messages.success(request, "The draft is saved.")
-            return redirect("desk:writing:edit", article.key)
-        messages.success(request, "Saved. Readers get new words only once they are approved.")
-        return redirect("desk:article", article.key)
+        messages.success(request, _outcome(article, was_waiting))
+        return redirect("desk:writing:edit" if draft else "desk:article", article.key)
+    others = Unsaved.objects.left_by(request.user).filter(path=request.path)
     context = sitting.context() | {
         "restored": unsaved.typed and not action and unsaved,
-        "others": _kept_here(request).exclude(key=unsaved.key).defer("upload"),
+        "left": others.exclude(key=unsaved.key),
     }
     return render(request, "writing/write.html", context, status=409 if sitting.clash else 200)
+
+
+def _live_preview(request: StaffRequest, sitting: Sitting) -> HttpResponse:
+    preview = sitting.preview()
+    response = render(request, "writing/preview.html", {"preview": preview})
+    if preview.get("is_saved"):
+        sitting.unsaved.discard()
+        response["Words"] = "saved"
+    else:
+        response["Words"] = "kept" if sitting.unsaved.is_stored else "refused"
+    return response
+
+
+def _outcome(article: Article, was_waiting: bool) -> str:
+    if article.draft:
+        return "The draft is saved." + was_waiting * " It has left the editors' queue."
+    if article.attention:
+        return "Saved. Readers get new words only once they are approved."
+    return "Nothing was changed, so there is nothing new for the editors to review."

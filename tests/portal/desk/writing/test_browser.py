@@ -65,9 +65,7 @@ def test_a_story_is_previewed_as_it_is_written_and_outlasts_its_sign_in(page):
     page.get_by_label("Byline").fill("The desk")
     expect(page.locator("#keeping")).to_contain_text("sign-in has expired")
     press(page, "Save for review")
-    page.get_by_label("Username or email").fill("writer")
-    page.get_by_label("Password").fill(PASSWORD)
-    press(page, "Sign in")
+    sign_in(page, "writer")
     press(page, "Save for review")
     expect(page.locator(".error-summary")).to_be_focused()
     assert_accessible(page)
@@ -86,6 +84,122 @@ def test_a_closed_tab_loses_no_words(page, page_as, writer):
     again.goto("/desk/write/")
     again.get_by_role("link", name="Harbour reopens").click()
     expect(text(again)).to_have_value("Half a thought")
+
+
+def status(page):
+    return page.locator("#keeping")
+
+
+def test_a_save_while_offline_keeps_the_page_and_says_so(page):
+    page.context.set_offline(True)
+    text(page).fill("Typed in a tunnel")
+    press(page, "Save draft")
+    expect(status(page)).to_contain_text("Not saved: the portal cannot be reached")
+    expect(text(page)).to_have_value("Typed in a tunnel")
+    page.context.set_offline(False)
+    press(page, "Save draft")
+    expect(page.get_by_text("The draft is saved.")).to_be_visible()
+    assert Article.objects.get().latest.markdown == "Typed in a tunnel"
+    assert page.evaluate("localStorage.length") == 0
+
+    text(page).fill("More")
+    expect(page.get_by_text("The draft is saved.")).to_be_hidden()
+    expect(status(page)).to_have_text("Not saved yet.")
+
+
+def test_words_typed_offline_outlast_the_tab_and_are_offered_on_the_desk(page):
+    page.context.set_offline(True)
+    text(page).fill("Typed in a tunnel")
+    expect(status(page)).to_contain_text("cannot be reached")
+    with page.expect_event("dialog") as warning:
+        page.close(run_before_unload=True)
+    with page.expect_event("close"):
+        warning.value.accept()
+    page.context.set_offline(False)
+
+    again = page.context.new_page()
+    again.goto("/desk/")
+    again.wait_for_function("() => localStorage.length === 0")
+    again.get_by_role("link", name="Harbour reopens").click()
+    expect(text(again)).to_have_value("Typed in a tunnel")
+
+
+def test_going_back_brings_the_words_typed_offline(page):
+    page.on("dialog", lambda warning: warning.accept())
+    page.context.set_offline(True)
+    text(page).fill("Typed in a tunnel")
+    page.get_by_role("link", name="Desk").click()
+    expect(text(page)).to_be_hidden()
+    page.context.set_offline(False)
+    page.go_back(wait_until="commit")
+    expect(text(page)).to_have_value("Typed in a tunnel")
+
+
+def test_a_save_on_a_slow_network_takes_the_newest_words_and_leaves_none_behind(page):
+    held = []
+    page.route("**/desk/write/", lambda route: held.append(route), times=1)
+    with page.expect_request("**/desk/write/"):
+        text(page).fill("Early")
+    page.get_by_role("button", name="Save for review").dblclick()
+    expect(status(page)).to_have_text("Saving…")
+    text(page).fill("Early and late")
+    held[0].continue_()
+    page.wait_for_url("**/desk/articles/*/")
+    assert Article.objects.get().manuscripts.get().markdown == "Early and late"
+    assert not Unsaved.objects.exists()
+
+
+def sign_in_from_another_tab(page, name):
+    page.context.clear_cookies(name="sessionid")
+    tab = page.context.new_page()
+    tab.goto("/accounts/login/")
+    sign_in(tab, name)
+    tab.wait_for_url("**/desk/")
+    tab.close()
+
+
+def sign_in(page, name):
+    page.get_by_label("Username or email").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
+
+
+def test_a_colleagues_sign_in_in_another_tab_costs_no_words(page, editor):
+    sign_in_from_another_tab(page, "editor")
+    text(page).fill("Mine")
+    expect(status(page)).to_contain_text("editor has signed in")
+    press(page, "Save for review")
+    expect(page.get_by_role("heading", name="Not saved")).to_be_visible()
+    expect(text(page)).to_have_value("Mine")
+    assert_accessible(page)
+    press(page, "Sign editor out, and sign in as writer")
+    sign_in(page, "writer")
+    press(page, "Save for review")
+    page.wait_for_url("**/desk/articles/*/")
+    saved = Article.objects.get().latest
+    assert (saved.markdown, saved.author.username) == ("Mine", "writer")
+
+
+def test_ones_own_sign_in_in_another_tab_costs_no_step(page):
+    sign_in_from_another_tab(page, "writer")
+    press(page, "Save draft")
+    expect(page.get_by_text("The draft is saved.")).to_be_visible()
+
+
+def test_a_deactivated_writer_is_told_that_the_words_are_not_kept(page, writer):
+    writer.is_active = False
+    writer.save()
+    text(page).fill("Too late")
+    press(page, "Save draft")
+    expect(status(page)).to_contain_text("deactivated, so the portal can neither save nor keep")
+    expect(text(page)).to_have_value("Too late")
+
+
+def test_enter_in_a_one_line_field_saves_nothing(page):
+    page.get_by_label("Byline").press("Enter")
+    text(page).fill("[Later](#nowhere)")
+    expect(page.locator(".omissions")).to_contain_text("#nowhere")
+    assert not Article.objects.exists()
 
 
 def test_two_people_saving_at_once(page, page_as, editor):

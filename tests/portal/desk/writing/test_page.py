@@ -197,6 +197,99 @@ def test_nothing_is_kept_without_a_good_ticket_or_for_someone_deactivated(writer
     assert not Unsaved.objects.exists()
 
 
+@pytest.mark.parametrize("cause", ["deactivated", "Your role"])
+def test_someone_who_may_no_longer_write_is_told_so_and_shown_their_words(writer, cause):
+    form = open_as(writer)
+    writer.groups.clear()
+    writer.is_active = cause != "deactivated"
+    writer.save()
+    live = form.send("live", **WORDS).response.json()
+    assert cause in live["reason"]
+    assert not live["kept"]
+    page = form.send(**WORDS).text
+    assert cause in page
+    assert "The &lt;quay&gt; is *mended*." in page
+    assert not Unsaved.objects.exists()
+
+
+def test_a_page_saves_nothing_in_the_name_of_a_colleague_who_has_signed_in(writer, editor):
+    form = open_as(writer)
+    form.response.client.force_login(editor)
+    page = form.send(**WORDS).text
+    assert "editor has signed in" in page
+    assert "The &lt;quay&gt; is *mended*." in page
+    assert not Article.objects.exists()
+    assert Unsaved.objects.get().writer == writer
+
+
+def offered(writer):
+    return {each.typed["markdown"]: each for each in Unsaved.objects.left_by(writer)}
+
+
+def test_two_tabs_on_the_same_unsaved_words_each_keep_their_own(writer):
+    open_as(writer).send("live", **WORDS, image=upload(), image_alt="A quay")
+    one, two = (open_as(writer, Unsaved.objects.get().address) for _ in range(2))
+    one.send("live", markdown="One")
+    assert offered(writer).keys() == {"One"}
+    two.send("live", markdown="Two")
+    assert offered(writer).keys() == {"One", "Two"}
+    assert all(each.picture for each in offered(writer).values())
+
+    one.send(markdown="One")
+    assert Unsaved.objects.get().typed["markdown"] == "Two"
+    assert two.send(markdown="Two").response.status_code == 409
+    assert latest().markdown == "One"
+
+
+def test_words_typed_since_another_tab_opened_them_are_still_offered(writer):
+    first = open_as(writer)
+    first.send("live", **WORDS)
+    second = open_as(writer, Unsaved.objects.get().address)
+    first.send("live", markdown="One")
+    second.send(markdown="Two")
+    assert offered(writer).keys() == {"One"}
+
+
+def test_an_edit_that_arrives_late_does_not_replace_a_newer_one(writer):
+    form = open_as(writer)
+    form.send("live", markdown="Newer", typed_at=2)
+    form.send("live", markdown="Older", typed_at=1)
+    assert offered(writer).keys() == {"Newer"}
+
+
+def test_words_that_readers_would_not_see_are_kept_named_and_guarded(writer, editor, edit):
+    form, late = open_as(writer, edit), open_as(editor, edit)
+    text = WORDS["markdown"] + "\n\n[//]: # (Ring the harbour master)"
+    assert "Ring the harbour master)” is left out" in form.send("live", markdown=text).text
+    assert offered(writer).keys() == {text}
+    form.send(markdown=text)
+    late.send(byline="The desk").send()
+    assert (latest().markdown, latest().byline) == (text, "The desk")
+
+
+def test_alt_text_and_credit_wait_for_an_image(writer):
+    caption = {"image_alt": "A quay", "image_credit": "The port"}
+    refused = open_as(writer).send("draft", **WORDS, **caption, image=upload(b"not an image"))
+    saved = refused.send("draft")
+    assert "The draft is saved" in saved.text
+    assert saved.fields.items() >= caption.items()
+
+
+def test_words_from_word_keep_their_breaks(writer):
+    open_as(writer).send(title="Harbour\vreopens", markdown="\tOne\vtwo\f\tThree")
+    assert (latest().title, latest().body) == (
+        "Harbour reopens",
+        "<p>One<br>\ntwo</p>\n<p>Three</p>",
+    )
+
+
+def test_each_save_says_what_came_of_it(writer, editor, edit):
+    assert "has left the editors" in open_as(writer, edit).send("draft").text
+    assert "Saved." in open_as(writer, edit).send().text
+    decide(verbs.publish, Article.objects.get(), editor)
+    assert "Nothing was changed" in open_as(writer, edit).send().text
+
+
 def test_unsaved_words_are_offered_to_their_writer_alone_until_discarded(writer, editor):
     open_as(writer).send("live", **WORDS, image=upload())
     unsaved = Unsaved.objects.get()
