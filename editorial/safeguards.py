@@ -60,6 +60,19 @@ def remove() -> None:
                 cursor.execute(f"DROP FUNCTION IF EXISTS {table}_no_{event} CASCADE")
 
 
+def missing() -> list[str]:
+    """The names of the triggers that are gone, or switched off."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'trigger'"
+            if connection.vendor == "sqlite"
+            else "SELECT tgname FROM pg_trigger"
+            " WHERE tgenabled IN ('O', 'A') AND pg_table_is_visible(tgrelid)"
+        )
+        present = {name for (name,) in cursor.fetchall()}
+    return sorted({f"{table}_no_{event}" for table, event, _ in _rules()} - present)
+
+
 def _rules() -> Iterator[tuple[str, str, str]]:
     """Each table and event, with the condition under which it is allowed."""
     its_article = "(SELECT article_id FROM editorial_image WHERE id = OLD.image_id)"

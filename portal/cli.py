@@ -85,6 +85,8 @@ def prepared_for(verb: str) -> Iterator[None]:
         preparation.require_portal()
         if is_ours(verb):
             preparation.migrate()
+            if verb != "verify":  # It reports them first.
+                preparation.mend_safeguards()
     if verb == "connect":
         preparation.require_key()
     elif is_ours(verb) and verb not in KEYLESS:

@@ -15,6 +15,8 @@ from portal.record.snapshot import snapshot
 
 
 def differences() -> Iterator[str]:
+    for trigger in safeguards.missing():
+        yield f"The database: its trigger {trigger} is missing or switched off"
     with snapshot():
         for article, fault in (*_words(), *_images(), *_facts(), *_publications(), *_listings()):
             yield f"{Article.objects.get(pk=article)}: {fault}"

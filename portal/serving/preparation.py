@@ -1,5 +1,6 @@
 """What is settled before a command touches the database: that there is one, its tables, its key."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -9,10 +10,13 @@ from django.core.management.utils import get_random_secret_key
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from editorial import safeguards
 from editorial.errors import Refused
 from editorial.locks import exclusive
-from editorial.models import Site
+from editorial.models import AuditEntry, Site
 from portal.serving import secret_key
+
+logger = logging.getLogger(__name__)
 
 
 def has_tables() -> bool:
@@ -56,10 +60,11 @@ def make_folder() -> None:
         raise Refused(f"Cannot make {folder}: {error.strerror}. Check PORTAL_DATA_DIR.") from None
 
 
-def create() -> None:
+def create(*, always: bool = False) -> None:
     """Set a portal up, or bring the one that is there up to date."""
     make_folder()
-    migrate()
+    migrate(always=always)
+    mend_safeguards()
     secret_key.provide()
 
 
@@ -68,8 +73,6 @@ def migrate(*, always: bool = False) -> None:
 
     `always` also repeats the steps that follow migrations, in case a crash cut them short.
     """
-    if always:
-        make_folder()
     folder = settings.PORTAL_DATA_DIR
     if folder.exists() and not os.access(folder, os.W_OK | os.X_OK):
         raise Refused(f"The data folder {folder} (PORTAL_DATA_DIR) is read-only.")
@@ -78,6 +81,16 @@ def migrate(*, always: bool = False) -> None:
         pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
         if always or pending or not Site.objects.exists():
             call_command("migrate", interactive=False, verbosity=0)
+
+
+def mend_safeguards() -> None:
+    with exclusive("migrate"):  # Migrating takes them away for a while.
+        if missing := safeguards.missing():
+            safeguards.install()
+            AuditEntry.write(
+                "The portal", "Put missing triggers back", "The database", ", ".join(missing)
+            )
+            logger.warning("Put back the missing triggers that guard the record: %d.", len(missing))
 
 
 def require_key() -> None:

@@ -24,7 +24,7 @@ class Command(BaseCommand):
         roles = [only] if only else ROLES
         exit_on_signal()
         address = node.Address.free(host, port) if "web" in roles else node.Address(host, port)
-        preparation.migrate(always=True)
+        preparation.create(always=True)
         preparation.require_key()
         url = node.settle(address)
         if "web" not in roles:

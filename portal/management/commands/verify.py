@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 from editorial.models import Manuscript, Publication
 from portal.management.base import spinner
 from portal.record.verify import differences
+from portal.serving import preparation
 
 
 class Command(BaseCommand):
@@ -16,6 +17,7 @@ class Command(BaseCommand):
             found = list(differences())
         for difference in found:
             self.stdout.write(difference)
+        preparation.mend_safeguards()
         if found:
             raise CommandError(f"The record does not verify. Differences: {len(found):,}.")
         self.stdout.write(

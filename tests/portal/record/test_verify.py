@@ -49,3 +49,13 @@ def test_each_difference_is_named_with_its_article(feed, tampering, named):
     safeguards.remove()
     connection.cursor().execute(tampering)
     assert [line for line in differences() if line.startswith(story.id) and named in line]
+
+
+def test_missing_triggers_fail_verify_once_and_any_command_puts_them_back(node):
+    unguard = "from editorial import safeguards; safeguards.remove()"
+    node.python(unguard)
+    assert "trigger editorial_decision_no_delete is missing" in node.run("verify", status=1).stdout
+    node.run("verify")
+    node.python(unguard)
+    assert "Put back the missing triggers" in node.run("articles").stderr
+    node.run("verify")
