@@ -1,0 +1,68 @@
+"""Tables, links within a page and lead photos, as a real browser lays them out."""
+
+from io import BytesIO
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from editorial import images, verbs, writing
+from editorial.models import Article
+from tests.browsing import assert_accessible
+from tests.newsroom import decide
+
+PHONE = {"width": 375, "height": 667}
+TEXT = (
+    "Rain fell.[^1] See [the figures](#the-figures).\n\n"
+    + "The quay is mended, and the boats are back.\n\n" * 30
+    + "## The figures\n\n"
+    + "|Department|Budget|Spent|Forecast|Difference|Responsible|\n|-|-:|-:|-:|-:|:-:|\n"
+    + "|Harbours|£1,234,567|£987,654|£1,300,000|£65,433|Harbourmaster|\n\n"
+    + "[Back up](#top)\n\n[^1]: Ibid."
+)
+LINES = """cell => {
+    const range = document.createRange();
+    range.selectNodeContents(cell);
+    return range.getClientRects().length;
+}"""
+
+
+def publish(editor, **fields):
+    article = Article()
+    copy = writing.Copy(title="Harbour reopens", **fields)
+    writing.save(article=article, digest="", writer=editor, copy=copy)
+    decide(verbs.publish, article, editor)
+    return "/articles/harbour-reopens/"
+
+
+def test_a_wide_table_scrolls_on_a_phone_and_links_within_the_page_arrive(page_as, editor):
+    page = page_as(viewport=PHONE)
+    page.goto(publish(editor, markdown=TEXT))
+    sum = page.get_by_role("cell", name="£1,234,567")
+    expect(sum).to_have_css("text-align", "right")
+    assert sum.evaluate(LINES) == 1
+    assert page.locator(".scroll").evaluate("box => box.scrollWidth > box.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert_accessible(page)
+    for link, target in [
+        ("the figures", ".words h2"),
+        ("Back up", "h1"),
+        ("[1]", ".words li"),
+        ("↩", ".words sup"),
+    ]:
+        expect(page.locator(target)).not_to_be_in_viewport()
+        page.get_by_role("link", name=link).click()
+        expect(page.locator(target)).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("size", [(600, 900), (200, 120)])
+def test_a_lead_photo_is_not_stretched_and_a_portrait_is_not_cropped(page_as, editor, size):
+    Image.new("RGB", size, "teal").save(file := BytesIO(), "PNG")
+    story = publish(editor, image=images.prepare(file.getvalue()), image_alt="The mayor")
+    page = page_as()
+    for path in "/", "/archive/", story:
+        page.goto(path)
+        photo = page.get_by_alt_text("The mayor")
+        assert photo.bounding_box()["width"] <= size[0]
+        if size[0] < size[1]:
+            expect(photo).to_have_css("object-fit", "contain")
