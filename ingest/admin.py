@@ -23,6 +23,9 @@ class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
     )
 
     def _post_clean(self) -> None:
+        if not self.instance.pk:
+            name = self.cleaned_data.get("name", "")
+            self.instance = connections.retired_under(name) or self.instance
         super()._post_clean()  # type: ignore[misc]
         if not self.errors:  # The instance now holds what was typed.
             try:

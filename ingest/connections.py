@@ -1,6 +1,8 @@
 """What admins do to connections."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -12,7 +14,7 @@ from editorial.locks import press
 from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
 from ingest import polling
-from ingest.alerts import close_alerts
+from ingest.contentfeed.models import Coverage
 from ingest.errors import UpstreamError
 from ingest.models import Connection
 from ingest.secrets import seal
@@ -25,6 +27,7 @@ REQUIRED = {Kind.CONTENTFEED: ("organization", "feed"), Kind.SOURCES: ("feed_typ
 OPTIONAL = {Kind.TOKENS: ("batch", "rule"), Kind.SOURCES: ("auth_header",)}
 OPTIONS = ("organization", "feed", "feed_type", "auth_header", "batch", "rule")
 SETTINGS = ("kind", "name", "url", "every", "secret_issued_at", *OPTIONS)
+UPSTREAM = ("organization", "feed", "feed_type")
 LONGEST_SECRET = 4096
 
 
@@ -48,6 +51,11 @@ def connect(
         raise Refused(f"{field.replace('_', '-')}: {messages[0]}") from None
 
 
+def retired_under(name: str) -> Connection | None:
+    """The connection that adding this name brings back."""
+    return Connection.objects.filter(name=name, retired=True).first()
+
+
 def check(connection: Connection, secret: str) -> None:
     """Fill in the defaults, and raise a `ValidationError` unless these changes may be saved."""
     secret = secret.strip()
@@ -63,13 +71,15 @@ def check(connection: Connection, secret: str) -> None:
         faults["secret"] = (
             f"A secret is one line of plain ASCII, {LONGEST_SECRET:,} characters at most."
         )
-    elif not secret and not (stored and stored.url == connection.url):
+    elif not secret and not (stored and stored.sealed_secret):
+        faults["secret"] = "Type the secret."
+    elif not secret and stored and stored.url != connection.url:
         faults["secret"] = "Type the secret. It must be typed again whenever the URL changes."
     if stored and stored.kind != connection.kind:
         faults["kind"] = f"This name is taken by a {stored.kind} connection."
-    elif stored and stored.has_stored:
+    elif stored and _has_stored(stored):
         taken = "This name has stored another one's data. Connect this one under a new name."
-        for field in ("organization", "feed", "feed_type"):
+        for field in UPSTREAM:
             if getattr(stored, field) != getattr(connection, field):
                 faults[field] = taken
         if secret and stored.token_check != _token_check(connection, secret):
@@ -86,9 +96,12 @@ def save(*, connection: Connection, secret: str, by: Actor) -> Connection:
     """Store a new or edited connection. An empty secret keeps the stored one."""
     require(by, Can.MANAGE_CONNECTIONS)
     secret = secret.strip()
-    with transaction.atomic():
+    is_feed = connection.kind == Kind.CONTENTFEED
+    with press() if is_feed else transaction.atomic():
         stored = Connection.objects.select_for_update().filter(pk=connection.pk).first()
         check(connection, secret)
+        if stored and connection.secret_issued_at == stored.secret_issued_at.replace(microsecond=0):
+            connection.secret_issued_at = stored.secret_issued_at  # As a form sends it back.
         changes = {
             field: getattr(connection, field)
             for field in SETTINGS
@@ -99,29 +112,35 @@ def save(*, connection: Connection, secret: str, by: Actor) -> Connection:
             detail.append("secret entered")
             if stored and not _has_secret(stored, secret):
                 changes.setdefault("secret_issued_at", timezone.now())
-            changes |= {
-                "sealed_secret": seal(secret),
-                "paused": "",
-                "retired": False,
-                "failures": 0,
-            }
-            changes |= {"token_check": _token_check(connection, secret), "last_error": ""}
+            changes |= {"sealed_secret": seal(secret), "paused": "", "retired": False}
+            changes["token_check"] = _token_check(connection, secret)
+        moved = bool(changes.keys() & UPSTREAM)
+        if secret or moved or "auth_header" in changes:  # Its alerts stay until a real success.
+            changes |= {"untested": True, "failures": 0, "last_error": ""}
         if not stored:
             connection.save()
         connection.update(**changes, next_poll_at=timezone.now())
-        if secret:
-            close_alerts(connection, "failing")
+        if stored and moved and is_feed:  # Its cursor was the other feed's.
+            polling.poller(connection).restart(connection)
         action = "Changed a connection" if stored else "Added a connection"
         AuditEntry.write(by, action, connection, "; ".join(detail))
     return connection
 
 
 def pause(*, connection: Connection, by: Actor) -> None:
-    _change(connection, by, "Paused a connection", paused=f"{by} paused it.")
+    with _changing(connection, by):
+        if not connection.paused:  # Or the reason for that pause would be lost.
+            connection.update(paused=f"{by} paused it.")
+            AuditEntry.write(by, "Paused a connection", connection)
 
 
 def resume(*, connection: Connection, by: Actor) -> None:
-    _change(connection, by, "Resumed a connection", paused="", next_poll_at=timezone.now())
+    with _changing(connection, by):
+        if not connection.sealed_secret:
+            raise Refused(f"{connection} has no secret. Enter it again, which ends the pause.")
+        if connection.paused:
+            connection.update(paused="", next_poll_at=timezone.now())
+            AuditEntry.write(by, "Resumed a connection", connection)
 
 
 def sync_soon(*, connection: Connection, by: Actor) -> None:
@@ -136,24 +155,37 @@ def start_snapshot(*, connection: Connection, by: Actor) -> None:
     """Reconcile a feed from the start. Readers keep what they have until it is complete."""
     if connection.kind != Kind.CONTENTFEED:
         raise Refused("Only a ContentFeed has snapshots.")
-    with press():
-        _change(connection, by, "Started a snapshot", next_poll_at=timezone.now())
+    with press(), _changing(connection, by):
+        connection.update(next_poll_at=timezone.now())
+        AuditEntry.write(by, "Started a snapshot", connection)
         polling.poller(connection).restart(connection)
 
 
 def retire(*, connection: Connection, by: Actor) -> None:
     """Stop using a connection and forget its secret. Connecting its name again brings it back."""
-    with press():
-        _change(connection, by, "Retired a connection", retired=True, sealed_secret="")
+    with press(), _changing(connection, by):
+        connection.update(retired=True, sealed_secret="")
+        AuditEntry.write(by, "Retired a connection", connection)
         connection.alerts.open().update(closed_at=timezone.now())
         retiring.send(Connection, connection=connection)
 
 
-def _change(connection: Connection, by: Actor, action: str, **fields: object) -> None:
+@contextmanager
+def _changing(connection: Connection, by: Actor) -> Iterator[None]:
+    """A transaction in which the connection is in use, and as the database has it."""
     require(by, Can.MANAGE_CONNECTIONS)
     with transaction.atomic():
-        connection.update(**fields)
-        AuditEntry.write(by, action, connection)
+        connection.refresh_from_db(from_queryset=Connection.objects.select_for_update())
+        if connection.retired:
+            raise Refused(f"{connection} is retired. Connect it again to bring it back.")
+        yield
+
+
+def _has_stored(connection: Connection) -> bool:
+    """A feed that has sent only empty pages has not shown that its settings are right."""
+    if connection.kind == Kind.CONTENTFEED:
+        return connection.has_stored and Coverage.objects.filter(connection=connection).exists()
+    return connection.has_stored
 
 
 def _option_faults(connection: Connection) -> dict[str, str]:
@@ -185,7 +217,7 @@ def _has_secret(connection: Connection, secret: str) -> bool:
     try:
         return connection.secret == secret
     except UpstreamError:
-        return True  # Entered again after a change of key: its date of issue stands.
+        return not connection.retired  # Entered again after a change of key, its date stands.
 
 
 def _token_check(connection: Connection, secret: str) -> str:

@@ -6,11 +6,12 @@ from typing import Literal
 from django.utils import timezone
 from msgspec import Struct
 
-from ingest import polling
-from ingest.models import Alert, Connection, Heartbeat
+from ingest import overdue, polling
+from ingest.models import Connection, Heartbeat
 
 WORKER_SILENCE = timedelta(seconds=45)
 GRACE_SECONDS = 120
+ON_TIME = ("untested", "starting", "healthy")
 
 
 class OpenAlert(Struct):
@@ -22,7 +23,9 @@ class OpenAlert(Struct):
 class Health(Struct, kw_only=True):
     name: str
     kind: str
-    state: Literal["retired", "paused", "waiting", "failing", "late", "starting", "healthy"]
+    state: Literal[
+        "retired", "paused", "waiting", "failing", "late", "untested", "starting", "healthy"
+    ]
     reason: str  # For the state, and so for the time of the next try.
     last_success_at: datetime | None
     lag_seconds: int | None  # Since it was last known to be caught up.
@@ -38,7 +41,7 @@ def health(connection: Connection) -> Health:
     report.details = polling.poller(connection).details(connection)
     report.alerts = [
         OpenAlert(alert.cause, alert.next_step, alert.opened_at)
-        for alert in Alert.objects.open().filter(connection=connection)
+        for alert in overdue.open_alerts(connection)
     ]
     return report
 
@@ -46,7 +49,7 @@ def health(connection: Connection) -> Health:
 def stuck_feeds() -> list[Health]:
     """The feeds whose withdrawals are not arriving."""
     feeds = Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED)
-    return [feed for feed in map(brief, feeds) if feed.state not in ("starting", "healthy")]
+    return [feed for feed in map(brief, feeds) if feed.state not in ON_TIME]
 
 
 def worker_heard_at() -> datetime | None:
@@ -54,20 +57,21 @@ def worker_heard_at() -> datetime | None:
 
 
 def worker_is_alive() -> bool:
-    return Heartbeat.objects.filter(at__gt=timezone.now() - WORKER_SILENCE).exists()
+    now = timezone.now()  # A heartbeat from a clock that was fast proves nothing about now.
+    return Heartbeat.objects.filter(at__range=(now - WORKER_SILENCE, now + WORKER_SILENCE)).exists()
 
 
 def brief(connection: Connection) -> Health:
     now = timezone.now()
     succeeded = connection.last_success_at
-    next_try = max(connection.next_poll_at, connection.not_before or connection.next_poll_at)
+    next_try = connection.next_try_at
     report = Health(
         name=connection.name,
         kind=connection.kind,
         state="healthy",
         reason=connection.wait_reason or f"It is polled every {connection.every:g} seconds.",
         last_success_at=succeeded,
-        lag_seconds=int((now - succeeded).total_seconds()) if succeeded else None,
+        lag_seconds=max(int((now - succeeded).total_seconds()), 0) if succeeded else None,
         next_try_at=None if connection.retired or connection.paused else next_try,
         requests_today=connection.requests_today,
     )
@@ -78,8 +82,12 @@ def brief(connection: Connection) -> Health:
         report.reason = obstacle
     elif connection.failures:
         report.state, report.reason = "failing", connection.last_error
+    elif late := overdue.alert(connection):
+        report.state, report.reason = "late", late.cause
     elif (now - next_try).total_seconds() > GRACE_SECONDS:
         report.state, report.reason = "late", "Its poll is overdue. Is a worker running?"
+    elif connection.untested:
+        report.state, report.reason = "untested", "The service has yet to accept its secret."
     elif not succeeded:
         report.state, report.reason = "starting", "Its first pass has not finished yet."
     return report

@@ -10,6 +10,8 @@ from ingest import clock
 from ingest.addresses import validate_service_url
 from ingest.errors import LONGEST_WAIT, Advice, UpstreamError
 
+REFUSED = "The service refused its secret."  # As the reason for a pause.
+
 
 def validate_interval(seconds: float) -> None:
     if not 0 < seconds < math.inf:
@@ -118,6 +120,8 @@ class Connection(SharedRow):
     )
 
     has_stored = models.BooleanField(default=False, editable=False)
+    # The service has not accepted the secret and settings that it has now.
+    untested = models.BooleanField(default=False, editable=False)
     retired = models.BooleanField(default=False, editable=False)
     paused = models.TextField(blank=True, editable=False)  # Why, if it is.
     next_poll_at = models.DateTimeField(default=timezone.now, editable=False)
@@ -149,6 +153,10 @@ class Connection(SharedRow):
         from ingest.secrets import unseal  # Most commands need no cryptography.
 
         return unseal(self.sealed_secret)
+
+    @property
+    def needs_secret(self) -> bool:
+        return not self.retired and (self.paused == REFUSED or not self.sealed_secret)
 
     @property
     def wait_left(self) -> float:

@@ -15,7 +15,7 @@ from editorial import disk, publishing
 from editorial.words import printable
 from ingest.alerts import close_alerts, raise_alert
 from ingest.errors import Advice, UpstreamError
-from ingest.models import Connection, Run
+from ingest.models import REFUSED, Connection, ConnectionQuerySet, Run
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +35,7 @@ class Pass(Struct, frozen=True):
     caught_up: bool = True
     again_in: float | None = None  # Seconds, if not the connection's interval.
     wait_reason: str = ""  # Why, in that case.
+    asked: bool = True  # False if no request was made, so that nothing was learned.
 
 
 def poller(connection: Connection) -> ModuleType:
@@ -58,14 +59,14 @@ def run(connection: Connection, progress: Progress = lambda line: None) -> Pass:
     if connection.by_hand:
         skip_wait(connection)
     if reason := obstacle(connection):
-        result = Pass(reason, caught_up=False)
+        result = Pass(reason, caught_up=False, asked=False)
     else:
         try:
             result = poller(connection).poll(connection, progress)
         except UpstreamError as error:
-            result = _failed(connection, error, started)
+            result = failed(connection, error, started)
         except Exception as error:
-            result = _failed(connection, _own_fault(connection, error), started)
+            result = failed(connection, _own_fault(connection, error), started)
         else:
             _succeeded(connection, result, started)
     publishing.settle_due()
@@ -84,6 +85,25 @@ def wake(connection: Connection) -> None:
     connection.update(next_poll_at=timezone.now())
 
 
+def accepted(connection: Connection) -> None:
+    """The service has answered as it should. Nothing else ends a failure."""
+    if _as_asked(connection).filter(paused="").update(untested=False, failures=0, last_error=""):
+        close_alerts(connection, "failing", "quota", "unauthorized")
+
+
+@transaction.atomic
+def refused(connection: Connection, cause: str) -> None:
+    """The service has answered 401, to a poll or to anything else."""
+    if _as_asked(connection).update(paused=REFUSED, untested=True, last_error=cause):
+        step = "Connect it again with a valid secret."
+        raise_alert(connection, "unauthorized", cause=cause, next_step=step)
+
+
+def _as_asked(connection: Connection) -> ConnectionQuerySet:
+    """Its row, unless the secret was replaced while the request was out: that is still untried."""
+    return Connection.objects.filter(pk=connection.pk, sealed_secret=connection.sealed_secret)
+
+
 def _own_fault(connection: Connection, error: Exception) -> UpstreamError:
     if disk.is_full(error):
         cause, next_step = disk.FULL, "Polling goes on by itself once there is room."
@@ -95,30 +115,25 @@ def _own_fault(connection: Connection, error: Exception) -> UpstreamError:
 
 @transaction.atomic
 def _succeeded(connection: Connection, result: Pass, started: datetime) -> None:
-    connection.update(failures=0, last_error="", wait_reason=result.wait_reason)
+    connection.update(wait_reason=result.wait_reason)
     if result.caught_up:
         connection.update(last_success_at=timezone.now())
-    close_alerts(connection, "failing", "quota")
+    if result.asked or (result.caught_up and not connection.untested):  # Or nothing is left to ask.
+        accepted(connection)
     _schedule(connection, connection.every if result.again_in is None else result.again_in)
     connection.runs.create(started_at=started, succeeded=True, summary=result.summary)
 
 
 @transaction.atomic
-def _failed(connection: Connection, error: UpstreamError, started: datetime) -> Pass:
+def failed(connection: Connection, error: UpstreamError, started: datetime) -> Pass:
     cause = printable(str(error))
     connection.update(failures=connection.failures + 1, last_error=cause, wait_reason="")
     waiting = error.advice is Advice.WAIT
     wait = DEFAULT_WAIT if waiting and error.retry_after is None else error.retry_after or 0
     if wait:
         Connection.objects.filter(pk=connection.pk).wait(wait, rate_limited=waiting)
-    # A secret that was replaced while the request was out deserves its own try.
-    same_secret = Connection.objects.filter(
-        pk=connection.pk, sealed_secret=connection.sealed_secret
-    )
-    if error.status == 401 and same_secret.update(paused="The service refused its secret."):
-        raise_alert(
-            connection, "failing", cause=cause, next_step="Connect it again with a valid secret."
-        )
+    if error.status == 401:
+        refused(connection, cause)
     elif waiting:
         step = error.next_step or "Polling goes on by itself once the wait is over."
         raise_alert(connection, "quota", cause=cause, next_step=step)

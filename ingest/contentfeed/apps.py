@@ -17,6 +17,7 @@ class ContentFeedConfig(AppConfig):
         erasing.connect(_blank_copies)
         retiring.connect(_uncover)
         housekeeping.connect(_review_conflicts)
+        housekeeping.connect(_review_overdue)
 
 
 def _blank_copies(article: "Article", **_: Any) -> None:
@@ -39,3 +40,9 @@ def _review_conflicts(**_: Any) -> None:
 
     for connection in Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED):
         conflicts.review(connection)
+
+
+def _review_overdue(**_: Any) -> None:
+    from ingest import overdue
+
+    overdue.review()

@@ -28,6 +28,7 @@ MEANINGS = {
     429: "SPECTRA has had too many requests.",
     503: "SPECTRA is temporarily unavailable.",
 }
+WRONG_ADDRESS = "SPECTRA is not at this address (404). Its URL must end in /api/external/v1."
 
 
 class Failure(msgspec.Struct, frozen=True):
@@ -90,6 +91,8 @@ def _reason_to_hold_back(connection: Connection) -> Failure | None:
 
 def _explain(connection: Connection, call: Call[Data], error: UpstreamError) -> Failure:
     meaning = MEANINGS.get(error.status or 0)
+    if error.status == 404 and call.path == call.route.path:  # It names no record.
+        meaning = WRONG_ADDRESS
     message = meaning.format(scope=call.route.scope) if meaning else str(error)
     wait = error.retry_after
     if wait is None and error.advice is Advice.WAIT:
@@ -99,7 +102,10 @@ def _explain(connection: Connection, call: Call[Data], error: UpstreamError) -> 
         sooner = Connection.objects.filter(pk=connection.pk).exclude(not_before__gt=until)
         sooner.update(not_before=until)
         message += f" {_try_again(wait)}"
-    return Failure(message, error.advice, error.status, wait, _problem(connection, error.body))
+    failure = Failure(message, error.advice, error.status, wait, _problem(connection, error.body))
+    if error.status == 401:  # The dashboard must not wait for a poll to find this out.
+        polling.refused(connection, str(failure))
+    return failure
 
 
 def _problem(connection: Connection, body: bytes) -> wire.Problem:

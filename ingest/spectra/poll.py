@@ -24,7 +24,9 @@ def poll(connection: Connection, progress: Progress) -> Pass:
         summary = f"SPECTRA answers, with {status.stored_evidence_count:,} items of evidence."
         return Pass(summary, again_in=max(connection.every, SHORTEST_INTERVAL))
     if status.advice is Advice.WAIT and status.status is None:  # Held back here, not refused.
-        return Pass(status.message, False, status.retry_after, wait_reason=status.message)
+        return Pass(
+            status.message, False, status.retry_after, wait_reason=status.message, asked=False
+        )
     raise UpstreamError(
         str(status), status.advice, status=status.status, retry_after=status.retry_after
     )

@@ -43,7 +43,7 @@ def _pass(connection: Connection, progress: Progress, *, at_once: bool) -> Pass:
     pulling.read_stored(connection)  # A pass may have died between storing and reading.
     progress("Sending answers")
     answered, new = answering.send_owed(connection), 0
-    if not connection.items.open().exists():
+    if pulls := not connection.items.open().exists():
         progress("Pulling")
         new = pulling.pull(connection, at_once=at_once)
         pulling.read_stored(connection)
@@ -55,7 +55,8 @@ def _pass(connection: Connection, progress: Progress, *, at_once: bool) -> Pass:
         f"Received {waiting.counted(new)}." if new else "",
         reason,
     ]
-    return Pass(" ".join(filter(None, news)) or "Nothing new.", wait_reason=reason)
+    summary = " ".join(filter(None, news)) or "Nothing new."
+    return Pass(summary, wait_reason=reason, asked=pulls or bool(answered))
 
 
 def _reason(connection: Connection) -> str:

@@ -11,6 +11,7 @@ from ingest.models import Connection
 TONES = {
     "healthy": "good",
     "starting": "info",
+    "untested": "info",
     "waiting": "warn",
     "late": "warn",
     "paused": "warn",
@@ -39,6 +40,8 @@ class Card:
 
     @property
     def next_try(self) -> str:
+        if self.connection.needs_secret:
+            return "Not until it has a valid secret"
         if not self.health.next_try_at:
             return "Not until it is resumed"
         seconds = (self.health.next_try_at - timezone.now()).total_seconds()

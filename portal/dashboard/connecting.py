@@ -82,22 +82,31 @@ def _edit(request: StaffRequest, connection: Connection) -> HttpResponse:
     form = ConnectionForm(connection, request.POST if request.method == "POST" else None)
     if form.is_valid():
         secret = form.cleaned_data.pop("secret")
+        edited = connection
+        if not connection.pk:
+            edited = connections.retired_under(form.cleaned_data["name"]) or connection
+            edited.kind = connection.kind
         for name in form.changed_data if connection.pk else form.cleaned_data:
             if name != "secret":
-                setattr(connection, name, form.cleaned_data[name])
+                setattr(edited, name, form.cleaned_data[name])
         try:
-            connections.save(connection=connection, secret=secret, by=request.user)
+            connections.save(connection=edited, secret=secret, by=request.user)
         except ValidationError as error:
             form.refuse(error)
         else:
-            return _tested(request, connection)
+            return _tested(request, edited)
     context = {"form": form, "connection": connection, "guide": KINDS[connection.kind]}
     return render(request, "dashboard/connect.html", context)
 
 
 def _tested(request: StaffRequest, connection: Connection) -> HttpResponse:
-    if fault := try_credential(connection=connection, by=request.user):
-        messages.error(request, f"{connection} is saved, but its test failed. {fault}")
+    trial = try_credential(connection=connection, by=request.user)
+    if trial.outcome == "failed":
+        messages.error(request, f"{connection} is saved, but its test failed. {trial.reason}")
         return redirect("dashboard:reconnect", connection.pk)
-    messages.success(request, f"{connection} is connected: the service accepted its credential.")
+    if trial.outcome == "not tried":
+        messages.warning(request, f"{connection} is saved, but was not tested. {trial.reason}")
+    else:
+        accepted = f"{connection} is connected: the service accepted its credential."
+        messages.success(request, accepted)
     return redirect("dashboard:overview")

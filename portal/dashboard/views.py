@@ -6,11 +6,12 @@ from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from editorial import disk
 from editorial.errors import Refused
 from editorial.roles import Can
-from ingest import connections
+from ingest import connections, overdue
 from ingest.health import worker_heard_at, worker_is_alive
-from ingest.models import Alert, Connection
+from ingest.models import Connection
 from ingest.tasks import HISTORY
 from portal.dashboard.cards import Card
 from portal.dashboard.kinds import KINDS
@@ -32,14 +33,14 @@ ACTIONS = {
 @needs(Can.SEE_DASHBOARD)
 def overview(request: StaffRequest) -> HttpResponse:
     by_kind = sorted(Connection.objects.in_use(), key=lambda one: list(KINDS).index(one.kind))
-    alerts = Alert.objects.open().filter(connection__retired=False).select_related("connection")
+    alerts = [alert for connection in by_kind for alert in overdue.open_alerts(connection)]
     context = {
         "cards": [Card.of(connection) for connection in by_kind],
         "alerts": Paginator(alerts, ALERTS_SHOWN).get_page(request.GET.get("page")),
         "retired": Connection.objects.filter(retired=True),
         "kinds": KINDS,
     }
-    return render(request, "dashboard/overview.html", context | _worker())
+    return render(request, "dashboard/overview.html", context | _node())
 
 
 @needs(Can.SEE_DASHBOARD)
@@ -50,19 +51,19 @@ def history(request: StaffRequest, pk: int) -> HttpResponse:
         runs = runs.filter(succeeded=False)
     context = {
         "card": Card.of(connection),
-        "alerts": connection.alerts.open()[:ALERTS_SHOWN],
+        "alerts": overdue.open_alerts(connection)[:ALERTS_SHOWN],
         "closed": connection.alerts.exclude(closed_at=None).order_by("-closed_at")[:ALERTS_SHOWN],
         "page": Paginator(runs, RUNS_A_PAGE).get_page(request.GET.get("page")),
         "failed": failed,
         "days_kept": HISTORY.days,
     }
-    return render(request, "dashboard/history.html", context | _worker())
+    return render(request, "dashboard/history.html", context | _node())
 
 
 @needs(Can.MANAGE_CONNECTIONS)
 @require_POST
 def act(request: StaffRequest, pk: int) -> HttpResponse:
-    connection = get_object_or_404(Connection.objects.in_use(), pk=pk)
+    connection = get_object_or_404(Connection, pk=pk)
     if not (action := ACTIONS.get(request.POST.get("action", ""))):
         return HttpResponseBadRequest("No such action.")
     verb, done = action
@@ -76,5 +77,9 @@ def act(request: StaffRequest, pk: int) -> HttpResponse:
     return redirect("dashboard:overview")
 
 
-def _worker() -> dict[str, object]:
-    return {"worker_is_alive": worker_is_alive(), "worker_heard_at": worker_heard_at}
+def _node() -> dict[str, object]:
+    return {
+        "worker_is_alive": worker_is_alive(),
+        "worker_heard_at": worker_heard_at,
+        "full_disk": "" if disk.has_room() else disk.FULL,
+    }

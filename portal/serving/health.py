@@ -8,6 +8,7 @@ from django.conf import settings
 from django.http import HttpRequest, JsonResponse
 from django.http.response import HttpResponseBase
 
+from editorial import disk
 from editorial.models import Site
 from ingest.health import worker_is_alive
 
@@ -29,6 +30,7 @@ PARTS: dict[str, dict[str, Callable[[], bool]]] = {
         "database": lambda: Site.objects.exists(),
         "broker": broker_answers,
         "worker": worker_is_alive,
+        "disk": disk.has_room,
     },
 }
 

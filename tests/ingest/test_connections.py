@@ -11,6 +11,7 @@ from ingest.models import Connection
 pytestmark = pytest.mark.django_db
 
 FEED = {"kind": "contentfeed", "organization": "org", "feed": "one"}
+SOURCES = {"kind": "sources", "feed_type": "news", "feed": "one"}
 ADD, URL = "/admin/ingest/connection/add/", "https://feed.example.org"
 
 
@@ -51,8 +52,8 @@ def test_a_bad_connection_is_refused_with_its_cause(given, named):
 @pytest.mark.parametrize(
     ("first", "change"),
     [
-        (FEED, {"feed": "two"}),
-        (FEED, {"organization": "two"}),
+        (SOURCES, {"feed": "two"}),
+        (SOURCES, {"feed_type": "events"}),
         ({"kind": "tokens"}, {"secret": "two"}),
     ],
 )

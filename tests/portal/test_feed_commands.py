@@ -3,7 +3,9 @@ import json
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
+from ingest.models import Heartbeat
 from ingest.sandbox.feed import FeedService
 from ingest.sandbox.server import Service
 
@@ -37,6 +39,9 @@ def test_connect_sync_status_and_articles_tell_one_story(portal):
             "public",
             "/articles/cafe-final/",
         )
+        with pytest.raises(CommandError, match="No worker is running"):
+            portal("status", "--check")
+        Heartbeat.objects.create(at=timezone.now())
         assert "wire (contentfeed): healthy" in portal("status", "--check")
 
         feed.refuse("feed_not_found")

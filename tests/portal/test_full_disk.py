@@ -107,6 +107,10 @@ def test_a_running_portal_tells_editors_serves_readers_and_recovers(node, feed):
     refusal = editor.ask(f"/desk/articles/{key}/withdraw/", form)
     assert (refusal.status_code, "The disk is full" in refusal.text) == (507, True)
     assert title in server.get("/archive/").text
+    readiness = server.get("/readyz")
+    assert (readiness.status_code, readiness.json()["disk"]) == (503, "down")
+    with room_for(node, 512 * KILOBYTE):
+        assert disk.FULL in node.refusal("status", "--check")
 
     limit(server, resource.RLIM_INFINITY)
     assert editor.ask(f"/desk/articles/{key}/withdraw/", form).status_code == 302

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from django.core.management.base import BaseCommand, CommandError
 
+from editorial import disk
 from ingest.health import Health, health, worker_heard_at, worker_is_alive
 from ingest.models import Connection
 from portal.cli import program
@@ -17,23 +18,31 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--json", action="store_true", help="print one JSON object")
-        parser.add_argument("--check", action="store_true", help="exit with 1 if an alert is open")
+        parser.add_argument("--check", action="store_true", help="exit with 1 if anything is wrong")
 
     def handle(self, *, json: bool, check: bool, **_: Any) -> None:
         reports = [health(connection) for connection in Connection.objects.all()]
-        alive, heard_at = worker_is_alive(), worker_heard_at()
+        alive, heard_at, full = worker_is_alive(), worker_heard_at(), not disk.has_room()
         if json:
-            status = {"worker": {"alive": alive, "heard_at": heard_at}, "connections": reports}
+            worker = {"alive": alive, "heard_at": heard_at}
+            status = {"worker": worker, "disk": {"full": full}, "connections": reports}
             self.stdout.write(msgspec.json.encode(status).decode())
         else:
             silence = f"not heard from (last: {_shown(heard_at)})"
             self.stdout.write(f"Worker: {'running' if alive else silence}")
+            self.stdout.write(f"Disk: {'full' if full else 'has room'}")
             for report in reports:
                 self.stdout.write("\n".join(_lines(report)))
             if not reports:
                 self.stdout.write(f"Nothing is connected yet: see `{program()} connect --help`.")
-        if check and (alerting := [report.name for report in reports if report.alerts]):
-            raise CommandError(f"An alert is open for {', '.join(alerting)}.")
+        alerting = ", ".join(report.name for report in reports if report.alerts)
+        troubles = [
+            disk.FULL if full else "",
+            "" if alive else "No worker is running.",
+            f"An alert is open for {alerting}." if alerting else "",
+        ]
+        if check and any(troubles):
+            raise CommandError(" ".join(filter(None, troubles)))
 
 
 def _lines(report: Health) -> Iterator[str]:
