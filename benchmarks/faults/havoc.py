@@ -41,7 +41,7 @@ class Processes:
 
     def kill_a_web_process(self):
         with self._site_down():
-            self._kill(self.random.choice(self._listeners()))
+            self._kill(self.random.choice(self.listeners()))
 
     def kill_the_web_server(self):
         with self._site_down():
@@ -61,7 +61,7 @@ class Processes:
         return server.process.poll() is None
 
     def wait_for_the_web(self):
-        eventually(lambda: len(self._listeners()) == WORKERS, PATIENCE)
+        eventually(lambda: len(self.listeners()) == WORKERS, PATIENCE)
 
     @contextmanager
     def _site_down(self):
@@ -69,7 +69,7 @@ class Processes:
             yield
             self.wait_for_the_web()
 
-    def _listeners(self):
+    def listeners(self):
         found = []
         for process in self.server.descendants():
             with suppress(psutil.Error):

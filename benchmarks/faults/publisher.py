@@ -1,10 +1,12 @@
 """The feed's side: a publisher who keeps releasing, correcting and retracting."""
 
 import time
+from contextlib import contextmanager
+from math import inf
 
 from ingest.sandbox.feed import FeedService
-from tests.equipment import eventually
-from tests.faults.ledger import PATIENCE, Story, Words
+from ingest.sandbox.feed_wire import timestamp
+from tests.faults.ledger import Story, Words
 
 FIRST_STORIES = 40
 
@@ -16,7 +18,8 @@ class Publisher(FeedService):
         self.standing: list[Story] = []  # Those that may still change.
         self.acknowledged = 0  # The portal has asked for what follows this many versions.
         self._ending: list[tuple[int, Words]] = []  # With the length of the journal that says so.
-        self._issued = []
+        self._issued = []  # Each version, with the length of the journal that holds it.
+        self._stuck = False
         self.answered_at = self.drained_at = 0.0  # The last page of changes, and of all there were.
         for _ in range(FIRST_STORIES):
             self._begin()
@@ -28,7 +31,7 @@ class Publisher(FeedService):
     def wait_for_a_whole_pass(self):
         """Which ends the portal's back-off."""
         since = time.monotonic()
-        eventually(lambda: self.drained_at > since, PATIENCE)
+        self.ledger.expect(lambda: self.drained_at > since, "Polling stopped.")
         time.sleep(0.4)
 
     def work(self):
@@ -36,15 +39,50 @@ class Publisher(FeedService):
         with self.lock:
             self.random.choices(verbs, [5, 4, 2, 2, 1])[0]()
 
+    def publish_aside(self, **fields):
+        """A public story that nobody else will touch."""
+        with self.lock:
+            story = self.ledger.new_story()
+            version = self.newsroom.publish(**self._new_words(story), **fields)
+            self._issue(story, version, public=True)
+            return story
+
+    def retract(self, story):
+        with self.lock:
+            story.retracted = True
+            self._issue(story, self.newsroom.retract(story.id), public=False)
+
+    @contextmanager
+    def stuck_on(self, bad_fields):
+        """Yields a story that breaks the contract, and the way to send a mended version."""
+        with self.lock:
+            self._stuck = True
+            story = self.publish_aside(**bad_fields)
+            story.live.approved_at = inf  # Readers must get nothing from a bad page.
+            self._issued.pop()
+
+        def mend():
+            with self.lock:
+                sound = {"language": "en", "published_at": timestamp(self.now())}
+                self._issue(story, self.newsroom.correct(story.id, **sound), public=True)
+                self._ending.pop()  # Its words are the same.
+
+        yield story, mend
+        self._stuck = False
+
     def _snapshot(self, feed, cursor):
-        """It leaves retracted stories out, so an earlier version replayed would pass for news."""
-        self._issued.clear()
+        """It leaves retracted stories out, so a version never seen would pass for news."""
+        self._issued = [each for each in self._issued if each[0] <= self.acknowledged]
         return super()._snapshot(feed, cursor)
 
     def _changes(self, feed, cursor):
-        """A cursor is saved with its changes, so sending one acknowledges all before it."""
-        self.acknowledged = max(self.acknowledged, cursor.journal)
-        while self._ending and self._ending[0][0] <= cursor.journal:
+        """A cursor is saved with its changes, so sending one acknowledges all before it.
+
+        That is not so behind a bad article, where the portal reads on for take-downs alone.
+        """
+        if not self._stuck:
+            self.acknowledged = max(self.acknowledged, cursor.journal)
+        while self._ending and self._ending[0][0] <= self.acknowledged:
             self._ending.pop(0)[1].ended_at = time.monotonic()
         page, self.answered_at = super()._changes(feed, cursor), time.monotonic()
         if not page["has_more"]:
@@ -74,12 +112,11 @@ class Publisher(FeedService):
 
     def _retract(self):
         self.standing.remove(story := self._recent())
-        story.retracted = True
-        self._issue(story, self.newsroom.retract(story.id), public=False)
+        self.retract(story)
 
     def _replay(self):
         if self._issued:
-            self.newsroom.replay(self.random.choice(self._issued))
+            self.newsroom.replay(self.random.choice(self._issued)[1])
 
     def _recent(self):
         return self.random.choice(self.standing[-15:])
@@ -90,7 +127,7 @@ class Publisher(FeedService):
         return {"title": words.title, **texts}
 
     def _issue(self, story, version, *, public):
-        self._issued.append(version)
+        self._issued.append((len(self.newsroom.journal.entries), version))
         if story.live:
             self._ending.append((len(self.newsroom.journal.entries), story.live))
         story.id, story.live = version.id, story.versions[-1] if public else None

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from random import Random
 
-from benchmarks.faults import havoc
+from benchmarks.faults import havoc, stalls
 from benchmarks.faults.publisher import Publisher
 from benchmarks.table import tell
 from ingest.sandbox.tokens import Tokens
@@ -35,6 +35,7 @@ class Run(ExitStack):
         ledger, enter = self.ledger, self.enter_context
         folder = Path(enter(tempfile.TemporaryDirectory()))
         self.node = node = Node(folder, PORTAL_SECRET_KEY=KEY)
+        stalls.set_clock(node, 0)
         self.publisher = feed = enter(Publisher(ledger, self.random("publisher")))
         tokens = enter(Tokens())
         self.lanes = [
@@ -60,6 +61,8 @@ class Run(ExitStack):
             return role(server.url, ledger, self.random(name), **more)
 
         self.readers = [person(Reader, f"reader {number}") for number in range(3)]
+        self.stalls = stalls.Stalls(self.lanes[-1], person(Reader, "witness"))
+        self.lanes[-1].faults |= self.stalls.faults
         self.story_editor = person(StoryEditor, "stories", publisher=feed).sign_in()
         self.token_editors = [
             person(TokenEditor, way, service=tokens, token=token).sign_in()
@@ -70,7 +73,9 @@ class Run(ExitStack):
         """Everyone works until this many faults have struck."""
         random, began = self.random("plan"), time.monotonic()
         plans = {lane: [] for lane in self.lanes}
-        for number in range(faults):
+        for fault in self.stalls.faults:  # So that even a short run meets each.
+            plans[self.lanes[-1]].append((began, fault))
+        for number in range(faults - len(self.stalls.faults)):
             # Fewer for the servers, since little else can be tried while one is down.
             [lane] = random.choices(self.lanes, [min(len(each.faults), 5) for each in self.lanes])
             [fault] = random.choices(list(lane.faults), list(lane.faults.values()))
@@ -127,6 +132,9 @@ class Run(ExitStack):
             "Texts that readers saw, and whose approval then ended": ended,
             "Texts never approved": sum(
                 w.approved_at > time.monotonic() for w in ledger.words.values()
+            ),
+            "Stories off the site for a hold alone": sum(
+                bool(story.held and story.live) for story in ledger.stories
             ),
             "Feed versions": len(self.publisher.newsroom.journal.entries),
             "Editors' decisions acknowledged": len(ledger.decisions),

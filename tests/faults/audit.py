@@ -19,6 +19,8 @@ class Audit:
         checks = {
             "Every story is as its decisions say": self.stories,
             "No unapproved or withdrawn words were served": self.ledger.wrong_words,
+            "Every hold took its story off the site": self.holds,
+            "Withdrawals and alerts came through every stall": lambda: self.ledger.unmet,
             "No acknowledged decision was lost": self.decisions,
             "No answer was lost, and no item abandoned": self.answers,
             "Nothing was stored twice": self.doubles,
@@ -40,6 +42,17 @@ class Audit:
             own = {words.mark for words in story.versions}
             if (shown := own & set(MARK.findall(page.text))) != due:
                 yield f"{story.id} shows {shown or 'nothing'} instead of {due or 'nothing'}."
+
+    def holds(self):
+        stored = {article["id"]: article for article in self.articles}
+        held = [story for story in self.ledger.stories if story.held]
+        if not any(story.live for story in held):
+            yield "No story is off the site for a hold alone, so holds were not put to the test."
+        for story in held:
+            if story.live:
+                status = self.reader.ask(f"/articles/{story.key}/").status_code
+                if (state := stored[story.id]["state"], status) != ("held", 404):
+                    yield f"{story.id} was held, but is {state} and answers {status}."
 
     def decisions(self):
         stored = self._sql(

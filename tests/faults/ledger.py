@@ -11,6 +11,8 @@ from itertools import count
 from math import inf
 from typing import NamedTuple
 
+from tests.equipment import eventually
+
 MARK = re.compile(r"MARK\d+X", re.IGNORECASE)  # A slug has it in lower case.
 COMMON_WORD = "regatta"
 PATIENCE = 120  # Seconds that the portal gets to recover from anything.
@@ -31,6 +33,11 @@ class Words:
         return f"The {COMMON_WORD} of {self.mark}"
 
     @property
+    def path(self):
+        """Of a story that first went public with these words."""
+        return f"/articles/the-{COMMON_WORD}-of-{self.mark.lower()}/"
+
+    @property
     def text(self):
         return f"The crews of {self.mark} were first past the buoy."
 
@@ -42,6 +49,7 @@ class Story:
     versions: list[Words] = field(default_factory=list)
     live: Words | None = None  # What readers must get, once the portal has caught up.
     stopped_at: float = inf  # An editor's hold or withdrawal, which outlasts newer words.
+    held: bool = False  # That stop was a hold.
     retracted: bool = False
 
 
@@ -69,6 +77,7 @@ class Ledger:
         self.outages: list[Outage] = []
         self.decisions: list[tuple[str, str, str]] = []  # Acknowledged: key, verdict and digest.
         self.answers: list[tuple[object, str]] = []  # A token's item, and the status it must reach.
+        self.unmet: list[str] = []  # What the portal should have done during a fault.
         self._numbers = count(1)
 
     def new_story(self):
@@ -91,6 +100,12 @@ class Ledger:
         self.outages.append(outage := Outage(of, time.monotonic()))
         yield
         outage.ended = time.monotonic()
+
+    def expect(self, condition, breach, seconds=PATIENCE):
+        try:
+            eventually(condition, seconds)
+        except AssertionError:
+            self.unmet.append(breach)
 
     def wrong_words(self):
         """Each time a reader got words before their approval, or after its end."""

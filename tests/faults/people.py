@@ -14,6 +14,7 @@ LISTS = [
     *("/", "/archive/", "/corrections/", f"/search/?q={COMMON_WORD}", "/sitemap-news.xml"),
     *("/atom.xml", "/rss.xml", "/feed.json", "/api/v1/articles/", "/api/v1/notices/"),
 ]
+HIDDEN = re.compile(r'name="(digest|seen|ticket)" value="([^"]*)"')
 STORY_PATH = re.compile(r"/articles/[\w-]+/")
 
 
@@ -94,7 +95,7 @@ class Editor(Person):
     def write(self, story):
         words = self.ledger.new_words(story)
         path = f"/desk/articles/{story.key}/edit/" if story.key else "/desk/write/"
-        hidden = dict(re.findall(r'name="(digest|ticket)" value="([^"]*)"', self.get(path)))
+        hidden = dict(HIDDEN.findall(self.get(path)))
         copy = {"title": words.title, "summary": words.text, "markdown": words.text}
         response, _ = self.post(path, **hidden, **copy)
         assert response.status_code == 302, f"Saving {words.mark} gave {response.status_code}."
@@ -127,20 +128,24 @@ class Editor(Person):
 
     def stop(self, story, verdict):
         self.decide(story, verdict, note="The race was not rowed.")
-        story.stopped_at = time.monotonic()
+        story.stopped_at, story.held = time.monotonic(), verdict == "hold"
 
     def decide(self, story, verdict, **form):
         page, doubted = f"/desk/articles/{story.key}/", []
         while True:
             digest = re.search(r"<dt>Digest</dt><dd><code>(\w+)", self.get(page))[1]
-            response, repeated = self.post(f"{page}{verdict}/", digest=digest, **form)
+            hidden = {"digest": digest} | dict(
+                HIDDEN.findall(self.get(f"{page}{verdict}/?digest={digest}"))
+            )
+            digest = hidden["digest"]
+            response, repeated = self.post(f"{page}{verdict}/", **hidden, **form)
             doubted += [digest] * repeated
             if response.headers.get("Location") == page:
                 self.ledger.decisions.append((story.key, verdict, digest))
                 return
             if doubted and re.search("(approved|rejected|held) already", response.text):
                 return  # Only the reply was lost. The story's state will show that.
-            stale = "The words have changed" in response.text
+            stale = re.search("(words have|article has) changed", response.text)
             assert stale, f"To {verdict} {story.id} gave {response.status_code}."
 
     def _insist(self, path, form):
@@ -166,7 +171,9 @@ class StoryEditor(Editor):
                 story = self.random.choice(self.publisher.standing[-15:])
             if story.stopped_at > time.monotonic() and self.find(story):
                 self.stop(story, self.random.choice(["hold", "withdraw"]))
-        elif chance < 0.6 and self.published:
+        elif chance < 0.35 and self.published:
+            self.stop(self.published.pop(), "hold")  # Nothing else will take this one down.
+        elif chance < 0.65 and self.published:
             self.follow_up()
         else:
             self.write(story := self.ledger.new_story())

@@ -39,3 +39,22 @@ def test_a_decision_that_is_not_stored_and_an_article_stored_twice_are_breaches(
     audit._sql = lambda query: ledger.decisions[:1]
     assert list(audit.decisions()) == ["The decision to hold one is not stored."]
     assert list(audit.doubles()) == ["one is one article too many."]
+
+
+@pytest.mark.parametrize(
+    ("live", "state", "status", "breach"),
+    [
+        (True, "held", 404, None),
+        (True, "public", 301, "was held, but is public"),
+        (True, "held", 410, "answers 410"),
+        (False, "private", 404, "not put to the test"),
+    ],
+)
+def test_a_hold_counts_only_if_it_alone_keeps_a_story_off_the_site(live, state, status, breach):
+    ledger = Ledger()
+    story = ledger.new_story()
+    story.id, story.held, story.live = "one", True, ledger.new_words(story) if live else None
+    node = SimpleNamespace(articles=lambda: [{"id": "one", "state": state}])
+    reader = SimpleNamespace(ask=lambda path: SimpleNamespace(status_code=status))
+    found = list(Audit(node, reader, ledger).holds())
+    assert [breach in line for line in found] == ([True] if breach else [])
