@@ -2,13 +2,17 @@ from typing import Any
 
 from django.apps import AppConfig, apps
 from django.db import connection
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate, pre_migrate
+
+from editorial.postgres_locks import limit_silence
 
 
 class EditorialConfig(AppConfig):
     name = "editorial"
 
     def ready(self) -> None:
+        connection_created.connect(limit_silence)
         pre_migrate.connect(_before_migrating, sender=self)
         # The last app's signal, since by then every app's permissions exist.
         last = [app for app in apps.get_app_configs() if app.models_module][-1]

@@ -1,12 +1,22 @@
-"""The two kinds of lock. The system frees both when their process dies."""
+"""The two kinds of lock. The system frees both when their process dies.
+
+For one that freezes, see `postgres_locks`, and `portal.serving.frozen` for SQLite.
+"""
 
 import hashlib
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 from django.conf import settings
-from django.db import Error, connection, transaction
+from django.db import connection, transaction
 from filelock import FileLock, Timeout
+
+from editorial.postgres_locks import AdvisoryLocks
+
+_advisory_locks = AdvisoryLocks()
+_next_at_press = threading.RLock()
 
 
 @contextmanager
@@ -15,8 +25,12 @@ def press() -> Iterator[None]:
 
     SQLite's immediate transactions do that by themselves.
     """
-    with transaction.atomic():
-        if connection.vendor == "postgresql":
+    on_postgres = connection.vendor == "postgresql"
+    # One thread of a process queues at the database. If all did and the process froze, each
+    # would be given the lock in turn, and keep it until its session was ended.
+    queues = on_postgres and not connection.in_atomic_block
+    with _next_at_press if queues else nullcontext(), transaction.atomic():
+        if on_postgres:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT 1 FROM editorial_press FOR UPDATE")
         yield
@@ -31,17 +45,14 @@ def exclusive(name: str, *, wait: bool = True) -> Iterator[bool]:
 
 
 def _advisory(digest: str, wait: bool) -> Iterator[bool]:
-    with connection.cursor() as cursor:
-        function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
-        cursor.execute(f"SELECT {function}(%s)", [int(digest, 16)])
-        got = wait or cursor.fetchone()[0]
+    key = int(digest, 16)
+    while not (got := _advisory_locks.acquire(key)) and wait:
+        time.sleep(0.02)
     try:
         yield got
     finally:
         if got:
-            # A lost connection has freed the lock already.
-            with suppress(Error), connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [int(digest, 16)])
+            _advisory_locks.release(key)
 
 
 def _file(digest: str, wait: bool) -> Iterator[bool]:

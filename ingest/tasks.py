@@ -1,5 +1,6 @@
 """Celery's part. A message only wakes a worker: what is due is always read from the database."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from celery import shared_task
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from editorial import publishing
 from editorial.locks import exclusive
+from editorial.postgres_locks import end_stalled_readers
 from ingest import alerts, polling
 from ingest.models import Alert, Connection, Heartbeat, Run
 from ingest.signals import housekeeping
@@ -18,8 +20,15 @@ HISTORY = timedelta(days=14)
 
 @shared_task
 def tick() -> None:
-    for connection in Connection.objects.due().values_list("pk", flat=True):
-        poll.apply_async((connection,), expires=60)
+    do_what_is_due(lambda task, *arguments: task.delay(*arguments))
+
+
+def do_what_is_due(start: Callable[..., object]) -> None:
+    """`start(task, *arguments)` has a task run, and does not wait for it."""
+    for connection in Connection.objects.due().order_by("failures").values_list("pk", flat=True):
+        if not _is_being_polled(connection):
+            start(poll, connection)
+    end_stalled_readers()
     with exclusive("tick", wait=False) as alone:
         if not alone:
             return
@@ -27,7 +36,12 @@ def tick() -> None:
         now = timezone.now()
         if not Heartbeat.objects.filter(at__range=(now - HEARTBEAT, now)).exists():
             Heartbeat.objects.update_or_create(pk=1, defaults={"at": now})
-            keep_house.apply_async(expires=60)
+            start(keep_house)
+
+
+def _is_being_polled(connection_id: int) -> bool:
+    with exclusive(f"poll {connection_id}", wait=False) as free:
+        return not free
 
 
 @shared_task

@@ -1,9 +1,11 @@
 import pytest
 from django.contrib.auth.models import Group
 from django.db import connection
+from django.db.backends.signals import connection_created
 from hypothesis import HealthCheck, settings
 
 from editorial import safeguards
+from editorial.postgres_locks import limit_silence
 
 pytest_plugins = ["tests.equipment", "tests.browsing", "tests.readers", "tests.processes"]
 
@@ -18,6 +20,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Most tests are one long transaction. The processes that tests start keep the limit.
+connection_created.disconnect(limit_silence)
 
 
 @pytest.fixture(scope="session", autouse=True)

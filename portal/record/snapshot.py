@@ -10,6 +10,8 @@ def snapshot() -> Iterator[None]:
     if connection.vendor == "postgresql":
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            # It locks no row, so it may take its time over a slow disk.
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
             yield
         return
     with connection.cursor() as cursor:

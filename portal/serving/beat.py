@@ -29,12 +29,19 @@ class Scheduler(beat.Scheduler):
     failing = False
     producer: Any = None  # Celery's own would wait ever longer to reconnect.
 
+    def tick(self, *args: Any, **kwargs: Any) -> float:
+        """Celery's own goes by the time of day, and would stand still if the clock was set back."""
+        for entry in self.schedule.values():
+            if entry.name in app.conf.beat_schedule:  # Celery adds a daily one that we do not need.
+                self.apply_entry(entry)
+        return 1  # Seconds until the next.
+
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
         try:
             send(entry)
         except Exception as error:
             if not self.failing:
-                logger.error("The broker takes no messages, so nothing is polled: %s", error)
+                logger.error("The broker takes no messages: %s", error)
             self.failing = True
         else:
             if self.failing:

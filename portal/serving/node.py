@@ -12,6 +12,7 @@ from typing import NamedTuple, NoReturn, Self
 from django.conf import settings
 
 from editorial.errors import Refused
+from portal.serving.frozen import watch_for_frozen_holders
 from portal.serving.logs import start_logging
 from portal.serving.supervisor import STOP_SIGNALS, exit_on_signal, python, supervise
 
@@ -81,6 +82,7 @@ def run(roles: Collection[str], greeting: str) -> None:
         print(greeting, flush=True)
         return True
 
+    watch_for_frozen_holders()
     supervise(roles, ready=ready)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import django
 from celery.worker import consumer
-from kombu.transport import virtual
+from django.conf import settings
 
 from portal.celery import app
 from portal.serving.logs import start_logging
@@ -20,17 +20,35 @@ class Consumer(consumer.Consumer):
         super().__init__(*args, **kwargs)
         # Celery stops at a message of the wrong shape. Reconnecting drops it and goes on.
         self.connection_errors += (AttributeError, LookupError, TypeError, ValueError)
-        virtual.Channel.do_restore = False  # Or it would be put back, and met again for ever.
+
+    def connect(self) -> Any:
+        broker: Any = super().connect()
+        broker.default_channel.do_restore = False  # Or it would be put back, and met for ever.
+        return broker
+
+
+def share_database_connections() -> None:
+    """Hundreds of tasks may be under way, and PostgreSQL allows few connections."""
+    database: dict[str, Any] = settings.DATABASES["default"]
+    if "postgresql" in database["ENGINE"]:
+        database["CONN_MAX_AGE"] = 0
+        # Giving up soon keeps the pool from waiting ever longer to reconnect.
+        database["OPTIONS"]["pool"] = {"min_size": 1, "max_size": 16, "reconnect_timeout": 2}
 
 
 if __name__ == "__main__":
     follow_supervisor()
     start_logging()
+    share_database_connections()
     django.setup()
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load every page's code.
     worker = app.WorkController(
         consumer_cls=Consumer, without_gossip=True, without_heartbeat=True, without_mingle=True
     )
+    if settings.REDIS_URL:
+        from portal.serving.standby import Standby
+
+        Standby().start()
     exit_on_signal()
     worker.start()
     sys.exit(worker.exitcode)

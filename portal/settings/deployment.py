@@ -133,12 +133,12 @@ else:
 CELERY_BROKER_CHANNEL_ERROR_RETRY = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULE = {
-    "tick": {"task": "ingest.tasks.tick", "schedule": 1, "options": {"expires": 60}},
+    "tick": {"task": "ingest.tasks.tick", "schedule": 1},
 }
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
 # A connection takes one thread at most, so the others go on while some services hang.
-CELERY_WORKER_CONCURRENCY = 32
+CELERY_WORKER_CONCURRENCY = 1024  # Threads are started as they are needed.
 # No limit: the threads pool acknowledges late, and a limit would hold the next message back.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False

@@ -69,7 +69,7 @@ def test_a_node_with_another_key_refuses_to_start_or_to_seal_a_secret(servers, n
     assert "PORTAL_SECRET_KEY" in stranger.refusal(*connect, input="secret")
 
 
-def test_readers_are_served_without_redis_and_polling_resumes_with_it(new_node, wire, redis_url):
+def test_serving_and_polling_go_on_without_redis(new_node, wire, redis_url):
     node = new_node(REDIS_URL=redis_url)
     node.follow(wire)
     server = node.serve()
@@ -81,11 +81,14 @@ def test_readers_are_served_without_redis_and_polling_resumes_with_it(new_node, 
     readiness = server.get("/readyz")
     assert (readiness.status_code, readiness.json()["broker"]) == (503, "down")
     assert server.get("/healthz").status_code == server.get("/").status_code == 200
+    eventually(lambda: story.title in server.get("/").text)
+    wire.newsroom.retract(story.id)
+    eventually(lambda: story.title not in server.get("/").text)
 
     again = ["redis-server", "--bind", "127.0.0.1", "--port", str(urlsplit(redis_url).port)]
     with subprocess.Popen([*again, "--save", ""], cwd=node.folder) as redis:
         try:
-            eventually(lambda: story.title in server.get("/").text)
+            eventually(lambda: "Ticks come through the broker again" in server.log)
             eventually(server.ready)
         finally:
             redis.terminate()

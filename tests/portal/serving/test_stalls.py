@@ -1,0 +1,121 @@
+"""Nothing that stands still, be it a process or a service, keeps a withdrawal from readers."""
+
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+
+from editorial.postgres_locks import LONGEST_SILENCE
+from portal.celery import app
+from portal.serving import beat
+from tests.equipment import eventually
+
+# It takes every kind of lock, with more threads queued for the press, and then stops.
+FREEZES = """
+import os, signal, threading, time
+from django.db import connection
+from editorial.locks import exclusive, press
+from ingest.models import Connection
+
+def queue():
+    with press():
+        pass
+
+with exclusive("poll 1"), exclusive("tick"), press():
+    Connection.objects.update(failures=0)
+    for _ in range(30):
+        threading.Thread(target=queue, daemon=True).start()
+    time.sleep(0.5)
+    print("frozen", flush=True)
+    os.kill(os.getpid(), signal.SIGSTOP)
+"""
+STOPS_READING = """
+import os, signal
+from django.db import connection
+from editorial.locks import press
+
+with press():
+    connection.cursor().execute("SET tcp_user_timeout = 0")  # As on a Unix socket.
+    connection.connection.pgconn.send_query(b"SELECT repeat('x', 50000000)")
+    print("frozen", flush=True)
+    os.kill(os.getpid(), signal.SIGSTOP)
+"""
+HOLDS_ON = """
+import sys
+from editorial.locks import exclusive
+with exclusive("poll 1"):
+    print("held", flush=True)
+    sys.stdin.read()
+"""
+TRIES = """
+from editorial.locks import exclusive
+with exclusive("poll 1", wait=False) as got:
+    print(got)
+"""
+CONNECTS = """
+from editorial.roles import OPERATOR
+from ingest.connections import connect
+for n in range({count}):
+    connect(kind="contentfeed", name=f"hanging {{n}}", url="{url}", secret="key", by=OPERATOR,
+            organization="other", feed=str(n))
+"""
+
+
+@contextmanager
+def running(node, code):
+    """Code that runs inside the portal, from when it has printed a line."""
+    with subprocess.Popen(
+        [*node.program, "shell", "--no-imports", "--command", code],
+        cwd=node.folder,
+        env=node.environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as process:
+        try:
+            assert process.stdout.readline()
+            yield process
+        finally:
+            process.send_signal(signal.SIGKILL)
+
+
+def serving_a_story(node, wire):
+    """The server, and a function that has the story retracted and waits until it is gone."""
+    story = wire.newsroom.publish(title="Harbour final goes the distance")
+    node.settings["PORTAL_WEB_PROCESSES"] = "1"
+    node.follow(wire)
+    server = node.serve()
+    eventually(lambda: story.title in server.get("/").text)
+
+    def retract():
+        wire.newsroom.retract(story.id)
+        eventually(lambda: story.title not in server.get("/").text)
+
+    return server, retract
+
+
+def test_a_frozen_process_keeps_no_lock(node, wire):
+    _, retract = serving_a_story(node, wire)
+    with running(node, FREEZES):
+        retract()
+
+
+def test_a_process_frozen_in_the_middle_of_a_result_keeps_no_lock(server_node, wire):
+    _, retract = serving_a_story(server_node, wire)
+    with running(server_node, STOPS_READING):
+        retract()
+
+
+def test_a_process_that_only_waits_keeps_its_lock(server_node, wire):
+    server_node.follow(wire)
+    with running(server_node, HOLDS_ON):
+        time.sleep(LONGEST_SILENCE + 1)
+        assert server_node.python(TRIES) == "False"
+
+
+def test_beat_goes_on_when_the_clock_is_set_back(monkeypatch):
+    sent = []
+    monkeypatch.setattr(beat, "send", lambda entry: sent.append(entry.task))
+    scheduler = beat.Scheduler(app)
+    entry = scheduler.schedule["tick"]
+    entry.last_run_at = entry.last_run_at.replace(year=2400, day=1)
+    assert (scheduler.tick(), sent) == (1, ["ingest.tasks.tick"])
