@@ -10,6 +10,7 @@ DATABASE_URL may name an empty PostgreSQL database. `--data` takes a copy of a p
 import argparse
 import os
 import random
+import re
 import statistics
 import tempfile
 import time
@@ -126,8 +127,8 @@ def measure(only):
             report(name, [lambda path=path: client.get(path)] * ROUNDS)
 
     def hold_fifty():
-        rows = Article.objects.filter(state="public").values_list("key", "manuscript__digest")
-        typed = {"verb": "hold", "confirmed": "", "article": list(map(":".join, rows[:50]))}
+        rows = re.findall(r'name="article" value="([^"]+)"', client.get("/desk/?tab=public").text)
+        typed = {"verb": "hold", "confirmed": "", "article": rows}
         return client.post("/desk/bulk/", typed)
 
     if only in (name := "Holding 50 articles"):

@@ -4,3 +4,7 @@ class Refused(Exception):
 
 class StaleDigest(Refused):
     """The words have changed since the editor saw them."""
+
+
+class Overtaken(Refused):
+    """The words are the same, but something was decided or befell them since the editor's page."""

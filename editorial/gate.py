@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import takewhile
 from typing import Literal
 
 from msgspec import Struct
@@ -56,7 +57,7 @@ class Outcome(Struct, frozen=True):
 class Standing(Struct):
     """What the editors' decisions add up to."""
 
-    approval: Ruling | None = None
+    approvals: list[Ruling] = []  # Oldest first. The last one counts.
     schedule: Ruling | None = None
     hold: Ruling | None = None
     withdrawal: Ruling | None = None
@@ -64,33 +65,52 @@ class Standing(Struct):
     erased: bool = False
     verdicts: dict[int, str] = {}  # The last approval or rejection of each manuscript.
 
+    @property
+    def approval(self) -> Ruling | None:
+        return self.approvals[-1] if self.approvals else None
+
     def reach(self, moment: datetime) -> None:
         if self.schedule and self.schedule.in_force(moment):
-            self.approval, self.schedule = self.schedule, None
+            self.approvals.append(self.schedule)
+            self.schedule = None
+
+    def unschedule(self) -> None:
+        schedule, approval = self.schedule, self.approval
+        if schedule and not (approval and approval.manuscript == schedule.manuscript):
+            self.verdicts.pop(schedule.manuscript, None)
+        self.schedule = None
 
 
 def standing(decisions: Sequence[Ruling], now: datetime) -> Standing:
+    """Stored decisions are read again and again, so a verdict's meaning must never change."""
     desk = Standing()
     for decision in decisions:
-        desk.reach(decision.decided_at)
+        if decision.verdict != Verdict.CANCEL:  # It stops even a schedule that is overdue.
+            desk.reach(decision.decided_at)
         match decision.verdict:
             case Verdict.PUBLISH:
                 desk.schedule = decision
                 desk.verdicts[decision.manuscript] = Verdict.PUBLISH
+            case Verdict.CANCEL:
+                desk.unschedule()
+            case Verdict.REVOKE:
+                desk.approvals = [a for a in desk.approvals if a.manuscript != decision.manuscript]
+                desk.verdicts.pop(decision.manuscript, None)
             case Verdict.REJECT:
                 if desk.schedule and desk.schedule.manuscript == decision.manuscript:
                     desk.schedule = None
                 if desk.approval and desk.approval.manuscript == decision.manuscript:
-                    desk.approval = None
+                    desk.approvals = []
                 desk.verdicts[decision.manuscript] = Verdict.REJECT
             case Verdict.HOLD:
                 desk.hold = decision
             case Verdict.LIFT:
                 desk.hold = None
                 if desk.approval:  # If readers have yet to see it, it dates from now.
-                    desk.approval = replace(desk.approval, effective_at=decision.decided_at)
+                    desk.approvals[-1] = replace(desk.approval, effective_at=decision.decided_at)
             case Verdict.WITHDRAW:
-                desk.withdrawal, desk.approval, desk.schedule = decision, None, None
+                desk.withdrawal = decision
+                desk.unschedule()
             case Verdict.REINSTATE:
                 desk.withdrawal, desk.schedule, desk.reinstatement = None, decision, decision
                 desk.verdicts[decision.manuscript] = Verdict.PUBLISH
@@ -129,7 +149,7 @@ def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> Outcome:
     elif not facts.available:
         state = State.UNAVAILABLE
     elif approval:
-        record = _with_approval(record, approval, desk.reinstatement)
+        record = _with_approval(record, approval, desk)
         return Outcome(State.PUBLIC, record, approval.manuscript, attention, due_at)
     elif schedule:
         state = State.SCHEDULED
@@ -174,25 +194,36 @@ def _with_withdrawal(record: tuple[Entry, ...], withdrawal: Ruling) -> tuple[Ent
 
 
 def _with_approval(
-    record: tuple[Entry, ...], approval: Ruling, reinstatement: Ruling | None
+    record: tuple[Entry, ...], approval: Ruling, desk: Standing
 ) -> tuple[Entry, ...]:
-    name, digest, note = _name(approval), approval.digest, approval.note
+    name, digest = _name(approval), approval.digest
     at = approval.effective_at or approval.decided_at
     by_publisher = bool(approval.reference)
     if not record:  # An editor has corrected nothing yet; a publisher may have, before we heard.
-        return (Entry("published", at, name, digest, note if by_publisher else ""),)
-    last = record[-1]
-    if last.event == "withdrawn":
-        by_us = reinstatement and all(entry.decision != _name(reinstatement) for entry in record)
-        lifted = reinstatement if reinstatement and by_us else approval
-        entry = Entry(
-            "reinstated", max(lifted.decided_at, last.at), _name(lifted), digest, lifted.note
-        )
-        record, last = (*record, entry), entry
-    recorded = last.digest == digest and any(entry.decision == name for entry in record)
-    if by_publisher and any(entry.note == note for entry in record):
-        note = ""  # A publisher carries a note along into later versions.
-    if recorded and not (by_publisher and note):
+        return (Entry("published", at, name, digest, approval.note if by_publisher else ""),)
+    notes = _unpublished_notes(record, approval, desk)
+    if record[-1].event == "withdrawn":
+        ours = desk.reinstatement
+        lifted = ours if ours and not _is_recorded(ours, record) else approval
+        back_at = max(lifted.decided_at, record[-1].at)
+        record = (*record, Entry("reinstated", back_at, _name(lifted), digest, lifted.note))
+        notes = [note for note in notes if note != lifted.note]
+    if record[-1].digest == digest and _is_recorded(approval, record) and not notes:
         return record
-    at = max(at, approval.decided_at, last.at)
-    return (*record, Entry("corrected" if note else "updated", at, name, digest, note))
+    at = max(at, approval.decided_at, record[-1].at)
+    corrected = [Entry("corrected", at, name, digest, note) for note in notes]
+    return (*record, *(corrected or [Entry("updated", at, name, digest)]))
+
+
+def _unpublished_notes(record: tuple[Entry, ...], approval: Ruling, desk: Standing) -> list[str]:
+    """The correction notes that readers are owed, such as those approved during a hold."""
+    if approval.reference:  # A publisher carries a note along into later versions.
+        said = not approval.note or any(entry.note == approval.note for entry in record)
+        return [] if said else [approval.note]
+    unseen = [*takewhile(lambda each: not _is_recorded(each, record), reversed(desk.approvals))]
+    notes = (each.note for each in unseen[::-1] if each.note and each.verdict == Verdict.PUBLISH)
+    return list(dict.fromkeys(notes))
+
+
+def _is_recorded(ruling: Ruling, record: tuple[Entry, ...]) -> bool:
+    return any(entry.decision == _name(ruling) for entry in record)

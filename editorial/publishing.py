@@ -1,7 +1,7 @@
 """Passing articles through the gate, and storing what comes out. Call it inside `press`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +13,7 @@ from django.utils import timezone
 from editorial import bulk, events, gate, slugs
 from editorial.locks import press
 from editorial.models import Article, Decision, Listing, Manuscript, Press, Publication
-from editorial.vocabulary import Kind, State, Status
+from editorial.vocabulary import Kind, State, Status, Verdict
 
 # Sent inside the transaction, with the ids of the `articles` that went through the gate.
 settled = Signal()
@@ -76,8 +76,14 @@ class Case(msgspec.Struct):
         return bool(showing and not showing.items() <= stored.items())
 
 
-def hear(articles: Collection[int], now: datetime) -> list[Case]:
-    """Put a batch of articles to the gate, and store nothing."""
+def hear(
+    articles: Collection[int], now: datetime, supposing: Sequence[gate.Ruling] = ()
+) -> list[Case]:
+    """Put a batch of articles to the gate, and store nothing.
+
+    For a forecast, `supposing` holds editors' decisions that have yet to be recorded.
+    """
+    kept = any(ruling.verdict == Verdict.KEEP for ruling in supposing)
     rulings: dict[int, gate.Ruling] = {}
     editors: dict[int, list[gate.Ruling]] = defaultdict(list)
     decisions = Decision.objects.filter(article__in=articles).order_by("id")
@@ -108,9 +114,9 @@ def hear(articles: Collection[int], now: datetime) -> list[Case]:
         facts = gate.Facts(
             latest=row["manuscript_id"],
             publisher=rulings.get(row["ruling_id"]),
-            editors=editors.get(row["id"], ()),
+            editors=[*editors.get(row["id"], ()), *supposing],
             available=row["available"] and (was_fiction or not now_fiction),
-            conflict=row["rival_id"] is not None,
+            conflict=row["rival_id"] is not None and not kept,
             draft=row["draft"],
         )
         if was_fiction and not now_fiction and gate.derive(facts, (), now).record:

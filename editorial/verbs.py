@@ -1,4 +1,8 @@
-"""What editors decide. Each verb carries the digest of the words that its editor was shown."""
+"""What editors decide.
+
+Each verb carries the `digest` of the words that its editor was shown. From a page it also carries
+`seen`, which names the rest of what that page showed: see `editorial.seen`.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,84 +13,105 @@ from django.dispatch import Signal
 
 from editorial import manuscripts, publishing, safeguards, search
 from editorial.dossier import Dossier
-from editorial.errors import Refused, StaleDigest
+from editorial.errors import Overtaken, Refused, StaleDigest
 from editorial.locks import press
 from editorial.models import Article, AuditEntry, Decision, Manuscript, Press, Rendition
 from editorial.roles import Can, require
+from editorial.seen import decisions_since
 from editorial.vocabulary import State, Verdict
 from editorial.words import printable
 
 LONGEST_NOTE = 2000
+NEEDS_NOTE = {
+    Verdict.WITHDRAW: "A withdrawal needs an explanation, which readers will see.",
+    Verdict.REINSTATE: "A reinstatement needs a note, which readers will see.",
+}
 
 # Sent inside the transaction, with the `article`: whoever keeps a raw copy blanks it.
 erasing = Signal()
 
 
 def publish(
-    *, article: Article, digest: str, editor: User, note: str = "", at: datetime | None = None
+    *,
+    article: Article,
+    digest: str,
+    editor: User,
+    seen: str | None = None,
+    note: str = "",
+    at: datetime | None = None,
 ) -> Decision:
     """Approve the latest words, now or `at` a time. A note makes it a public correction."""
-    with _deciding(article, digest, editor, Verdict.PUBLISH) as dossier:
-        approval = dossier.desk.approval
-        if approval and dossier.latest_is_approved and _tidy(note) in ("", approval.note):
-            raise Refused("These words are approved already.")
-        if at and at <= dossier.now:
-            raise Refused("That time has passed. Choose a later one, or publish now.")
-        Article.objects.filter(pk=article.pk).update(draft=False)
-        return _record(article, Verdict.PUBLISH, editor, note, effective_at=at)
+    return _decide(Verdict.PUBLISH, article, digest, editor, seen, note, at=at)
 
 
-def reject(*, article: Article, digest: str, editor: User, note: str = "") -> Decision:
-    """Turn the latest words down. Any that were approved before them stay live."""
-    with _deciding(article, digest, editor, Verdict.REJECT):
-        Article.objects.filter(pk=article.pk).update(draft=False)
-        return _record(article, Verdict.REJECT, editor, note)
+def cancel(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
+    """Stop a schedule, even an overdue one. Its words are no longer approved."""
+    return _decide(Verdict.CANCEL, article, digest, editor, seen, note)
 
 
-def hold(*, article: Article, digest: str, editor: User, note: str = "") -> Decision:
+def reject(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
+    """Turn the latest words down, and with them the whole article if it has never been public."""
+    return _decide(Verdict.REJECT, article, digest, editor, seen, note)
+
+
+def hold(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
     """Keep an article off the site, with no notice, whatever versions follow.
 
     Holding it again says that a newer version has been seen, and changes nothing for it.
     """
-    with _deciding(article, digest, editor, Verdict.HOLD):
-        return _record(article, Verdict.HOLD, editor, note)
+    return _decide(Verdict.HOLD, article, digest, editor, seen, note)
 
 
-def lift(*, article: Article, digest: str, editor: User, note: str = "") -> Decision:
-    with _deciding(article, digest, editor, Verdict.LIFT):
-        return _record(article, Verdict.LIFT, editor, note)
+def lift(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
+    return _decide(Verdict.LIFT, article, digest, editor, seen, note)
 
 
-def withdraw(*, article: Article, digest: str, editor: User, note: str) -> Decision:
+def withdraw(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str
+) -> Decision:
     """Replace a public article with a notice, everywhere, as this transaction commits.
 
     Withdrawing it again rewords the notice, or says that a newer version has been seen.
     """
-    with _deciding(article, digest, editor, Verdict.WITHDRAW):
-        if not _tidy(note):
-            raise Refused("A withdrawal needs an explanation, which readers will see.")
-        return _record(article, Verdict.WITHDRAW, editor, note)
+    return _decide(Verdict.WITHDRAW, article, digest, editor, seen, note)
 
 
-def reinstate(*, article: Article, digest: str, editor: User, note: str) -> Decision:
-    """End our own withdrawal. Unless it is a feed's, this approves the article's latest words."""
-    with _deciding(article, digest, editor, Verdict.REINSTATE):
-        if not _tidy(note):
-            raise Refused("A reinstatement needs a note, which readers will see.")
-        Article.objects.filter(pk=article.pk).update(draft=False)
-        return _record(article, Verdict.REINSTATE, editor, note)
+def reinstate(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str
+) -> Decision:
+    """End our own withdrawal, and bring back the words that were last approved."""
+    return _decide(Verdict.REINSTATE, article, digest, editor, seen, note)
 
 
-def keep(*, article: Article, digest: str, editor: User, note: str = "") -> Decision:
+def republish(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str
+) -> Decision:
+    """End our own withdrawal by approving the latest words, so that the old ones never return."""
+    return _decide(Verdict.REINSTATE, article, digest, editor, seen, note, latest=True)
+
+
+def keep(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
     """End a conflict in favour of the words first seen."""
-    with _deciding(article, digest, editor, Verdict.KEEP):
-        Article.objects.filter(pk=article.pk).update(rival=None)
-        return _record(article, Verdict.KEEP, editor, note)
+    return _decide(Verdict.KEEP, article, digest, editor, seen, note)
 
 
 def restore(*, article: Article, digest: str, editor: User, manuscript: Manuscript) -> Manuscript:
     """Make an earlier manuscript's words the latest. They need a decision of their own."""
-    with _unchanged(article, digest, editor, Can.DRAFT):
+    with _locked(article, editor, Can.DRAFT):
+        latest = article.latest
+        if digest != latest.digest == manuscript.digest and latest.author_id == editor.pk:
+            return latest  # The same form, sent twice.
+        _require_digest(article, digest)
         if manuscript.article_id != article.pk:
             raise Refused("That manuscript belongs to another article.")
         if manuscript.digest == digest:
@@ -99,11 +124,12 @@ def restore(*, article: Article, digest: str, editor: User, manuscript: Manuscri
         return restored
 
 
-def erase(*, article: Article, digest: str, editor: User, reason: str = "") -> Decision:
+def erase(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, reason: str = ""
+) -> Decision:
     """Blank every word, image and note for good. The `reason` goes to the audit log."""
-    with _deciding(article, digest, editor, Verdict.ERASE, Can.ERASE):
-        Article.objects.filter(pk=article.pk).update(rival=None, draft=False)
-        decision = _record(article, Verdict.ERASE, editor, detail=_tidy(reason))
+    with _locked(article, editor, Can.ERASE):
+        decision = _decide(Verdict.ERASE, article, digest, editor, seen, detail=_tidy(reason))
         for model, blanks in safeguards.ERASED.items():
             model._default_manager.filter(article=article).update(**blanks)
         Rendition.objects.filter(image__article=article).delete()
@@ -114,50 +140,80 @@ def erase(*, article: Article, digest: str, editor: User, reason: str = "") -> D
         return decision
 
 
-@contextmanager
-def _deciding(
-    article: Article, digest: str, editor: User, verdict: Verdict, permission: Can = Can.DECIDE
-) -> Iterator[Dossier]:
-    with _unchanged(article, digest, editor, permission):
-        dossier = Dossier(article)
-        dossier.require(verdict, editor)
-        yield dossier
+def _decide(
+    verdict: Verdict,
+    article: Article,
+    digest: str,
+    editor: User,
+    seen: str | None,
+    note: str = "",
+    *,
+    at: datetime | None = None,
+    latest: bool = False,
+    detail: str = "",
+) -> Decision:
+    with _locked(article, editor, Can.ERASE if verdict == Verdict.ERASE else Can.DECIDE):
+        _require_digest(article, digest)
+        dossier, note = Dossier(article), _tidy(note)
+        if seen is not None and seen != dossier.seen:
+            made = _sole_decision_since(article, seen)
+            same = made and (made.verdict, made.editor, made.effective_at) == (verdict, editor, at)
+            if made and same and note in ("", made.note) and (made.digest == digest or not latest):
+                return made  # The same form, sent twice.
+            raise Overtaken("This article has changed since you saw it.")
+        dossier.require(verdict, editor, latest=latest)
+        _require_sense(dossier, verdict, note, at)
+
+        if latest or verdict in (Verdict.PUBLISH, Verdict.REJECT, Verdict.ERASE):
+            Article.objects.filter(pk=article.pk).update(draft=False)
+        if verdict in (Verdict.KEEP, Verdict.ERASE):
+            Article.objects.filter(pk=article.pk).update(rival=None)
+        for ruling in dossier.plan(verdict, note, at, latest=latest):
+            decision = article.decisions.create(
+                manuscript_id=ruling.manuscript,
+                digest=ruling.digest,
+                verdict=ruling.verdict,
+                editor=editor,
+                decided_at=ruling.decided_at,
+                effective_at=ruling.effective_at,
+                note=ruling.note,
+            )
+            title = dossier.title(ruling.verdict, ruling.note, ruling.decided_at)
+            AuditEntry.write(editor, title, article, detail, decision)
+        publishing.settle([article.pk])
+        article.refresh_from_db()
+        return decision
 
 
 @contextmanager
-def _unchanged(article: Article, digest: str, editor: User, permission: Can) -> Iterator[None]:
-    """Hold the press, if the editor has the permission and has seen the latest words."""
+def _locked(article: Article, editor: User, permission: Can) -> Iterator[None]:
     require(editor, permission)
     with press():
         article.refresh_from_db()
         if article.state == State.STAGED:
             raise Refused("This article is part of a snapshot that has not finished.")
-        if digest != article.latest.digest:
-            raise StaleDigest("That digest is stale: the words have changed since they were read.")
         yield
 
 
-def _record(
-    article: Article,
-    verdict: Verdict,
-    editor: User,
-    note: str = "",
-    *,
-    effective_at: datetime | None = None,
-    detail: str = "",
-) -> Decision:
-    decision = article.decisions.create(
-        manuscript=article.latest,
-        digest=article.latest.digest,
-        verdict=verdict,
-        editor=editor,
-        effective_at=effective_at,
-        note=_tidy(note),
-    )
-    AuditEntry.write(editor, str(verdict.label), article, detail, decision)
-    publishing.settle([article.pk])
-    article.refresh_from_db()
-    return decision
+def _require_digest(article: Article, digest: str) -> None:
+    if digest != article.latest.digest:
+        raise StaleDigest("That digest is stale: the words have changed since they were read.")
+
+
+def _require_sense(dossier: Dossier, verdict: Verdict, note: str, at: datetime | None) -> None:
+    if verdict in NEEDS_NOTE and not note:
+        raise Refused(NEEDS_NOTE[verdict])
+    approval = dossier.desk.approval if dossier.latest_is_approved else None
+    if verdict == Verdict.PUBLISH and approval and note in ("", approval.note):
+        raise Refused("These words are approved already.")
+    if at and at <= dossier.now:
+        raise Refused("That time has passed. Choose a later one, or publish now.")
+
+
+def _sole_decision_since(article: Article, seen: str) -> Decision | None:
+    """What a decision undoes is recorded just before it, with the same time."""
+    since = list(decisions_since(article, seen))
+    return since[-1] if len({decision.decided_at for decision in since}) == 1 else None
 
 
 def _tidy(note: str) -> str:

@@ -20,6 +20,8 @@ class Verdict(TextChoices):
     REJECT = "reject", "Rejected"
     HOLD = "hold", "Held"
     LIFT = "lift", "Hold lifted"
+    CANCEL = "cancel", "Schedule cancelled"
+    REVOKE = "revoke", "Approval taken back"
     WITHDRAW = "withdraw", "Withdrawn"
     REINSTATE = "reinstate", "Reinstated"
     KEEP = "keep", "Kept the words first seen"

@@ -8,7 +8,7 @@ from PIL import Image
 
 from benchmarks.limits.bench import MB, Limit, Outcome, prose
 
-PICKED = re.compile(r'name="article" value="(\w+:\w+)"')
+PICKED = re.compile(r'name="article" value="(\w+:\w+:[\w-]+)"')
 
 
 def write(bench, image=b"", **fields):
@@ -47,8 +47,10 @@ def public_articles(bench, number):
 
 
 def note(bench, length):
-    key, digest = public_articles(bench, 1)[0].split(":")
-    return bench.post(f"/desk/articles/{key}/withdraw/", digest=digest, note=prose(length))
+    key, digest, seen = public_articles(bench, 1)[0].split(":")
+    return bench.post(
+        f"/desk/articles/{key}/withdraw/", digest=digest, seen=seen, note=prose(length)
+    )
 
 
 def bulk(bench, number):

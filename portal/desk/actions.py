@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from editorial import verbs
 from editorial.dossier import Dossier
+from editorial.gate import Outcome
 from editorial.models import Decision
 from editorial.roles import Can, may
 from editorial.vocabulary import Attention, Verdict
@@ -24,7 +25,7 @@ class Action(Struct, frozen=True, kw_only=True):
     label: str
     done: str
     effect: str
-    # Whether it is worth a button. Whether it is allowed is for the verb to say.
+    # Whether its label is true of the article. Whether it is allowed is for the verb to say.
     suits: Callable[[Dossier], object] = lambda dossier: True
     note: forms.Field | None = None
     form: type[DecisionForm] = DecisionForm
@@ -32,15 +33,24 @@ class Action(Struct, frozen=True, kw_only=True):
     style: str = ""
     key: str = ""
 
+    @property
+    def approves_latest(self) -> bool:
+        return self.verb in (verbs.publish, verbs.republish)
+
+    def refusal(self, dossier: Dossier, editor: User) -> str:
+        """Why this cannot be done now, if it cannot."""
+        refusal = dossier.refusal(self.verdict, editor, latest=self.approves_latest)
+        if refusal or self.suits(dossier):
+            return refusal
+        state = dossier.article.get_state_display().lower()
+        return f"“{self.label}” does not apply to this article as it stands: {state}."
+
+    def forecast(self, dossier: Dossier, note: str = "") -> Outcome:
+        return dossier.forecast(dossier.plan(self.verdict, note, latest=self.approves_latest))
+
 
 def _unapproved(dossier: Dossier) -> bool:
     return not dossier.latest_is_approved
-
-
-def _undecided(dossier: Dossier) -> bool:
-    """The latest words may still be turned down: readers have not had them."""
-    withdrawn_words = dossier.desk.withdrawal and not dossier.article.attention
-    return not withdrawn_words or dossier.article.draft
 
 
 def _newer(dossier: Dossier) -> bool:
@@ -81,6 +91,15 @@ SCHEDULE = Action(
     form=ScheduleForm,
     key="s",
 )
+CANCEL = Action(
+    name="cancel",
+    verb=verbs.cancel,
+    verdict=Verdict.CANCEL,
+    label="Cancel the schedule",
+    done="Schedule cancelled.",
+    effect="The scheduled words will not go live. They need a new decision.",
+    note=STAFF_NOTE,
+)
 KEEP = Action(
     name="keep",
     verb=verbs.keep,
@@ -101,14 +120,26 @@ LIFT = Action(
     note=STAFF_NOTE,
     key="l",
 )
+RETURN_NOTE = note_field("Note for readers", f"Say why it is back. {PUBLIC}", required=True)
 REINSTATE = Action(
     name="reinstate",
     verb=verbs.reinstate,
     verdict=Verdict.REINSTATE,
     label="Reinstate",
     done="Reinstated.",
-    effect="Our withdrawal ends, and your note appears on the article.",
-    note=note_field("Note for readers", f"Say why it is back. {PUBLIC}", required=True),
+    effect="Our withdrawal ends. The words last approved come back, with your note.",
+    note=RETURN_NOTE,
+)
+REPUBLISH = Action(
+    name="republish",
+    verb=verbs.republish,
+    verdict=Verdict.REINSTATE,
+    label="Republish as edited",
+    done="Republished.",
+    effect="Our withdrawal ends, and you approve exactly the latest words."
+    " Your note appears on the article.",
+    suits=_unapproved,
+    note=RETURN_NOTE,
 )
 HOLD = Action(
     name="hold",
@@ -138,9 +169,8 @@ REJECT = Action(
     verdict=Verdict.REJECT,
     label="Reject",
     done="Rejected.",
-    effect="These words are turned down. If a token item has never been public,"
-    " its service is told so, and that cannot be undone.",
-    suits=_undecided,
+    effect="The latest words are turned down. If the article has never been public, so is any"
+    " earlier approval or schedule; a token item's service is then told, and that is final.",
     note=STAFF_NOTE,
     key="r",
 )
@@ -197,7 +227,19 @@ ERASE = Action(
 )
 
 ALL = (
-    *(PUBLISH, CORRECT, SCHEDULE, KEEP, LIFT, REINSTATE, HOLD, KEEP_HELD, REJECT),
+    *(
+        PUBLISH,
+        CORRECT,
+        SCHEDULE,
+        CANCEL,
+        KEEP,
+        LIFT,
+        REINSTATE,
+        REPUBLISH,
+        HOLD,
+        KEEP_HELD,
+        REJECT,
+    ),
     *(WITHDRAW, KEEP_WITHDRAWN, REWORD, ERASE),
 )
 
@@ -206,7 +248,12 @@ def offered(dossier: Dossier, editor: User) -> list[Action]:
     return [
         action
         for action in ALL
-        if may(editor, action.permission)
-        and action.suits(dossier)
-        and not dossier.refusal(action.verdict, editor)
+        if may(editor, action.permission) and not action.refusal(dossier, editor)
     ]
+
+
+def obstacle(dossier: Dossier, editor: User) -> str:
+    """Why this editor is offered no way to approve the latest words."""
+    action = REPUBLISH if dossier.desk.withdrawal else PUBLISH
+    wanted = may(editor, action.permission) and action.suits(dossier)
+    return action.refusal(dossier, editor) if wanted else ""

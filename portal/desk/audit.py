@@ -15,6 +15,7 @@ from editorial.models import Article, AuditEntry, Decision
 from editorial.roles import Can
 from editorial.vocabulary import State
 from portal.desk.forms import SearchForm
+from portal.desk.history import publishers_title
 from portal.staff import StaffRequest, needs
 
 PAGE = 50
@@ -114,7 +115,7 @@ def _publishers(form: AuditForm, finding: Finding | None) -> Iterator[Line]:
         yield Line(
             (decision.decided_at, PUBLISHERS, decision.pk),
             f"The publisher ({decision.article.source})",
-            decision.get_verdict_display(),
+            publishers_title(decision),
             str(decision.article),
             decision=decision,
         )

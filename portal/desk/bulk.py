@@ -12,12 +12,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 from msgspec import Struct
 
-from editorial.errors import Refused, StaleDigest
+from editorial.errors import Overtaken, Refused, StaleDigest
 from editorial.locks import press
 from editorial.models import Article
 from editorial.roles import Can
 from editorial.words import printable
-from portal.desk import actions
+from portal.desk import actions, deciding, explaining
+from portal.desk.history import History
 from portal.desk.writing import keeping
 from portal.staff import StaffRequest, needs
 
@@ -30,13 +31,34 @@ class BulkForm(forms.Form):
 
 
 class Choice(Struct):
-    article: Article
-    digest: str  # As its row showed it.
+    """An article, with its words and state as its row showed them."""
+
+    history: History
+    digest: str
+    seen: str
     refusal: str = ""
+    afterwards: str = ""
+
+    @property
+    def article(self) -> Article:
+        return self.history.article
 
     @property
     def stale(self) -> bool:
-        return self.digest != self.article.latest.digest
+        return (self.digest, self.seen) != (self.article.latest.digest, self.history.seen)
+
+    @property
+    def news(self) -> str:
+        if self.digest != self.article.latest.digest:
+            return "Its words have changed since the list was shown."
+        since = "; ".join(f"{event.what} ({event.who})" for event in self.history.since(self.seen))
+        now = f"It is now: {self.article.get_state_display().lower()}"
+        return f"It has changed since the list was shown. {since or now}."
+
+    def obstacle(self, action: actions.Action, editor: User) -> str:
+        if action is actions.HOLD and actions.KEEP_HELD.suits(self.history):
+            action = actions.KEEP_HELD
+        return action.refusal(self.history, editor)
 
 
 @needs(Can.DECIDE)
@@ -58,31 +80,48 @@ def bulk(request: StaffRequest) -> HttpResponse:
     context = kept | {"action": action, "choices": choices, "form": form}
     context |= {"back": back, "query": query}
     if not form.is_valid():
+        context["fit"] = _forecast(action, choices, request.user)
         return render(request, "desk/bulk.html", context, status=400 if form.errors else 200)
     refused = _decide(action, choices, request.user, form.cleaned_data["note"])
     keeping.decided(request)
     if done := len(choices) - len(refused):
-        messages.success(request, f"{action.verdict.label}: {done} article{pluralize(done)}.")
+        deciding.announce(request, f"{action.verdict.label}: {done} article{pluralize(done)}.")
     if refused:
         return render(request, "desk/bulk.html", context | {"refused": refused}, status=409)
     return redirect(back)
 
 
 def _choices(picked: list[str]) -> list[Choice]:
-    digests = dict(printable(value).partition(":")[::2] for value in picked)
-    articles = Article.objects.arrived().select_related("manuscript")
-    found = articles.defer("manuscript__body", "manuscript__markdown").filter(key__in=digests)
-    return [Choice(article, digests[article.key]) for article in found.order_by("pk")]
+    shown = dict(printable(value).partition(":")[::2] for value in picked)
+    found = Article.objects.arrived().filter(key__in=shown).order_by("pk")
+    keys = found.values_list("key", flat=True)
+    return [Choice(History(key), *shown[key].partition(":")[::2]) for key in keys]
+
+
+def _forecast(action: actions.Action, choices: list[Choice], editor: User) -> int:
+    """Say what will become of each. Returns how many can go ahead."""
+    for choice in choices:
+        choice.refusal = choice.news if choice.stale else choice.obstacle(action, editor)
+        if not choice.refusal:
+            outcome = action.forecast(choice.history)
+            choice.afterwards = explaining.afterwards(choice.history, outcome)
+    return sum(not choice.refusal for choice in choices)
 
 
 def _decide(action: actions.Action, choices: list[Choice], editor: User, note: str) -> list[Choice]:
     """Returns those that were refused. The rest go ahead, in one commit."""
     with press():
         for choice in choices:
+            # A stale row goes to the verb, which tells a form sent twice from one overtaken.
+            choice.refusal = "" if choice.stale else choice.obstacle(action, editor)
+            if choice.refusal:
+                continue
+            shown = {"digest": choice.digest, "seen": choice.seen}
             try:
-                action.verb(article=choice.article, digest=choice.digest, editor=editor, note=note)
-            except StaleDigest:
-                choice.refusal = "Its words have changed since the list was shown."
+                action.verb(article=choice.article, editor=editor, note=note, **shown)
+            except (StaleDigest, Overtaken):
+                choice.history = History(choice.article.key)
+                choice.refusal = choice.news
             except Refused as refusal:
                 choice.refusal = str(refusal)
     return [choice for choice in choices if choice.refusal]

@@ -1,16 +1,16 @@
-"""Asking for a decision and recording it. The digest always comes from the page that was read."""
+"""Asking for a decision and recording it. It names the words and the state that were seen."""
 
 from collections.abc import Callable
 from copy import deepcopy
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
-from editorial import verbs
-from editorial.errors import Refused, StaleDigest
+from editorial import gate, verbs
+from editorial.errors import Overtaken, Refused, StaleDigest
 from editorial.roles import Can
 from portal.desk import actions, explaining
 from portal.desk.actions import Action
@@ -18,6 +18,8 @@ from portal.desk.forms import DecisionForm, note_field
 from portal.desk.history import History
 from portal.desk.writing import keeping
 from portal.staff import StaffRequest, needs
+
+YOUR_NOTE = "\0"  # Stands in a forecast for what the editor has yet to type.
 
 
 def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
@@ -27,29 +29,32 @@ def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
         history = History(key)
         typed, kept = keeping.decision(request)
         if typed is None:
-            if not (seen := request.GET.get("digest")):
+            if not (digest := request.GET.get("digest")):
                 return redirect("desk:article", key)
             form = _form(action, history, None)
-            form.initial["digest"] = history.article.latest.digest
-            return _ask(request, action, history, form, seen, kept)
+            form.initial |= {"digest": history.article.latest.digest, "seen": history.seen}
+            news = _news(history, digest, request.GET.get("seen", history.seen))
+            return _ask(request, action, history, form, news, kept)
 
-        seen = typed.get("digest", "")
+        digest, seen = typed.get("digest", ""), typed.get("seen", "")
         form = _form(action, history, typed)
-        if form.is_valid() and request.method == "POST":
+        # From an older page, it is for the verb to tell a form sent twice from one overtaken.
+        fits = seen != history.seen or action.suits(history)
+        if form.is_valid() and request.method == "POST" and fits:
             try:
                 action.verb(article=history.article, editor=request.user, **form.arguments())
-            except StaleDigest:
-                pass  # The page says so, and shows the difference.
+            except (StaleDigest, Overtaken):
+                pass  # The page says what has happened since.
             except Refused as refusal:
                 form.add_error(None, str(refusal))
             else:
                 keeping.decided(request)
-                messages.success(request, action.done)
+                announce(request, action.done)
                 return redirect("desk:article", key)
         history = History(key)
-        # What was typed is kept. Sent again from beside the difference, it names the new words.
-        form.data = {**form.data, "digest": history.article.latest.digest}
-        return _ask(request, action, history, form, seen, kept)
+        # What was typed is kept. Sent again from beside the news, it names what is so now.
+        form.data = {**form.data, "digest": history.article.latest.digest, "seen": history.seen}
+        return _ask(request, action, history, form, _news(history, digest, seen), kept)
 
     return decide
 
@@ -57,19 +62,29 @@ def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
 @needs(Can.DRAFT)
 @require_POST
 def restore(request: StaffRequest, key: str, number: int) -> HttpResponse:
-    history, seen = History(key), request.POST.get("digest", "")
+    history, digest = History(key), request.POST.get("digest", "")
     earlier = history.manuscript(number)
     try:
-        verbs.restore(article=history.article, digest=seen, editor=request.user, manuscript=earlier)
+        verbs.restore(
+            article=history.article, digest=digest, editor=request.user, manuscript=earlier
+        )
     except StaleDigest:
         history = History(key)
-        context = {"article": history.article, "restoring": number} | _staleness(history, seen)
+        context = {"article": history.article} | _news(history, digest, history.seen)
         return render(request, "desk/decide.html", context, status=409)
     except Refused as refusal:
         messages.error(request, str(refusal))
     else:
-        messages.success(request, f"Manuscript {number} is restored as a new manuscript.")
+        announce(request, f"Manuscript {number} is restored as a new manuscript.")
     return redirect("desk:article", key)
+
+
+def announce(request: HttpRequest, success: str) -> None:
+    """Say it once, though the form came twice."""
+    for waiting in list(messages.get_messages(request)):
+        if waiting.message != success:
+            messages.add_message(request, waiting.level, waiting.message)
+    messages.success(request, success)
 
 
 def _form(action: Action, history: History, data: dict[str, str] | None) -> DecisionForm:
@@ -91,27 +106,33 @@ def _ask(
     action: Action,
     history: History,
     form: DecisionForm,
-    seen: str,
+    news: dict[str, object],
     kept: dict[str, object],
 ) -> HttpResponse:
     """The confirmation page, which spells out what will follow."""
     context = {"article": history.article, "action": action, "form": form, "history": history}
-    context |= kept | (stale := _staleness(history, seen))
-    context["refusal"] = refusal = history.refusal(action.verdict, request.user)
+    context |= kept | news
+    context["refusal"] = refusal = action.refusal(history, request.user)
     if not refusal and action is not actions.SCHEDULE:
-        outcome = history.forecast(action.verdict)
+        outcome = action.forecast(history, YOUR_NOTE if action.note else "")
         context["afterwards"] = explaining.afterwards(history, outcome)
+        added = gate.corrections(outcome.record[len(history.record) :])
+        context["notes"] = [entry.note for entry in added if entry.note != YOUR_NOTE]
         number = history.numbers[outcome.manuscript] if outcome.manuscript else None
         if number and number != history.live_number:
             context |= {"going_live": history.manuscript(number), "number": number}
-            if not stale and (had := history.last_public_number) and had != number:
+            if "stale" not in news and (had := history.last_public_number) and had != number:
                 context["last_public"] = history.manuscript(had)
-    status = 409 if stale or refusal else 400 if form.errors else 200
+    status = 409 if news or refusal else 400 if form.errors else 200
     return render(request, "desk/decide.html", context, status=status)
 
 
-def _staleness(history: History, seen: str) -> dict[str, object]:
-    if seen == history.article.latest.digest:
-        return {}
-    number = history.number_of(seen)
-    return {"stale": True, "seen": history.manuscript(number) if number else None}
+def _news(history: History, digest: str, seen: str) -> dict[str, object]:
+    """What has happened since the page that showed these words in this state."""
+    news: dict[str, object] = {}
+    if digest != history.article.latest.digest:
+        number = history.number_of(digest)
+        news |= {"stale": True, "read": history.manuscript(number) if number else None}
+    if seen != history.seen:
+        news |= {"overtaken": True, "since": history.since(seen), "why": explaining.why(history)}
+    return news

@@ -3,11 +3,12 @@
 from datetime import datetime
 
 from django.conf import settings
-from django.utils import dateformat, timezone
+from django.utils.text import capfirst
 
 from editorial.gate import Outcome
 from editorial.vocabulary import Attention, Origin, State, Verdict
 from portal.desk.history import History
+from portal.desk.templatetags.desk import zoned
 
 NOT_PUBLIC = {
     State.DRAFT: "it is a draft, and no editor has approved it",
@@ -20,6 +21,7 @@ NOT_PUBLIC = {
     State.WITHDRAWN: "it is withdrawn",
     State.ERASED: "an admin erased it",
 }
+LATE = "but the worker has not acted on that yet and may be down"
 FICTION = "it is marked as fiction (synthetic), which this site does not show"
 
 
@@ -34,15 +36,15 @@ def why(history: History) -> list[str]:
         approver = "the publisher" if from_feed else "an editor"
         lines = [f"Readers have manuscript {live}, because {approver} approved those very words."]
     else:
-        lines = [f"Readers cannot see this article: {_reason(history, article.state)}."]
+        reason = _reason(history, article.state, article.due_at)
+        lines = [f"Readers cannot see this article: {reason}."]
     if article.state == State.ERASED:
         return [*lines, _address(history, article.state)]
 
     if live and history.site.closed:
         lines.append("For now, though, the whole site is closed to readers after a restore.")
-    if live and article.due_at and desk.schedule:
-        scheduled = history.numbers[desk.schedule.manuscript]
-        lines.append(f"Manuscript {scheduled} replaces it on {_time(article.due_at)}.")
+    if desk.schedule and article.due_at and article.state != State.SCHEDULED:
+        lines.append(f"{capfirst(_due(history, article.due_at))}.")
     if history.retracted:
         lines.append("The publisher withdrew it, and only they can bring it back.")
     if desk.withdrawal:
@@ -65,29 +67,48 @@ def afterwards(history: History, outcome: Outcome) -> str:
     """What readers would have, were this the outcome."""
     if _hidden(history):
         return f"Readers will not see this article: {FICTION}."
+    schedule = _schedule_afterwards(history, outcome)
     if not outcome.manuscript:
         reason = _reason(history, outcome.state, outcome.due_at)
         address = _address(history, outcome.state)
-        return f"Readers will not see this article: {reason}. {address}"
+        return f"Readers will not see this article: {reason}. {address}{schedule}"
     number = history.numbers[outcome.manuscript]
     if number == history.live_number:
-        return f"Readers keep manuscript {number}."
+        return f"Readers keep manuscript {number}.{schedule}"
     latest = history.latest_number
     older = "" if number == latest else f" The latest, manuscript {latest}, does not."
-    return f"Manuscript {number} goes live at once.{older}"
+    return f"Manuscript {number} goes live at once.{older}{schedule}"
+
+
+def _schedule_afterwards(history: History, outcome: Outcome) -> str:
+    schedule = history.desk.schedule
+    if not schedule or outcome.state == State.SCHEDULED:
+        return ""
+    if outcome.due_at:
+        return f" The schedule stands: {_due(history, outcome.due_at)}."
+    if history.overdue or outcome.manuscript == schedule.manuscript:
+        return ""
+    return f" The schedule for manuscript {history.numbers[schedule.manuscript]} ends."
 
 
 def _hidden(history: History) -> bool:
     return history.article.latest.synthetic and not settings.PORTAL_SHOW_SYNTHETIC
 
 
-def _reason(history: History, state: str, due_at: datetime | None = None) -> str:
-    due_at = due_at or history.article.due_at
-    if state != State.SCHEDULED or not due_at:
-        return NOT_PUBLIC[State(state)]
-    if schedule := history.desk.schedule if history.article.origin != Origin.FEED else None:
-        return f"manuscript {history.numbers[schedule.manuscript]} is due on {_time(due_at)}"
-    return f"the publisher has embargoed it until {_time(due_at)}"
+def _reason(history: History, state: str, due_at: datetime | None) -> str:
+    return (
+        _due(history, due_at) if state == State.SCHEDULED and due_at else NOT_PUBLIC[State(state)]
+    )
+
+
+def _due(history: History, due_at: datetime) -> str:
+    when, schedule = zoned(due_at, r"j M Y \a\t H:i"), history.desk.schedule
+    if not schedule:
+        if history.overdue:
+            return f"the publisher's embargo ended on {when}, {LATE}"
+        return f"the publisher has embargoed it until {when}"
+    words = f"manuscript {history.numbers[schedule.manuscript]}"
+    return f"{words} was due on {when}, {LATE}" if history.overdue else f"{words} is due on {when}"
 
 
 def _address(history: History, state: str) -> str:
@@ -98,7 +119,3 @@ def _address(history: History, state: str) -> str:
     if state == State.WITHDRAWN:
         return "Its address shows the withdrawal notice."
     return f"Its address says that it is {'gone' if state == State.ERASED else 'not available'}."
-
-
-def _time(moment: datetime) -> str:
-    return dateformat.format(timezone.localtime(moment), r"j M Y \a\t H:i T")

@@ -63,6 +63,7 @@ def note_field(label: str, hint: str, *, required: bool = False) -> NoteField:
 
 class DecisionForm(forms.Form):
     digest = forms.CharField(widget=forms.HiddenInput)
+    seen = forms.CharField(widget=forms.HiddenInput)
 
     def arguments(self) -> dict[str, Any]:
         """What the verb takes beside the article and its editor."""
@@ -78,7 +79,7 @@ class ErasureForm(DecisionForm):
     understood = forms.BooleanField(label="I understand that this cannot be undone")
 
     def arguments(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in ("digest", "reason")}
+        return {name: self.cleaned_data[name] for name in ("digest", "seen", "reason")}
 
 
 class ScheduleForm(DecisionForm):
@@ -122,4 +123,4 @@ class ScheduleForm(DecisionForm):
             )
 
     def arguments(self) -> dict[str, Any]:
-        return {name: self.cleaned_data.get(name, "") for name in ("digest", "at", "note")}
+        return {name: self.cleaned_data.get(name, "") for name in ("digest", "seen", "at", "note")}

@@ -2,15 +2,22 @@
 
 from datetime import datetime
 
+from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from msgspec import Struct
 
-from editorial.dossier import Dossier
+from editorial import seen
+from editorial.dossier import CORRECTION, Dossier
 from editorial.models import Article, Decision, Manuscript
 from editorial.vocabulary import Origin, Verdict
 
-PUBLIC_NOTES = (Verdict.PUBLISH, Verdict.WITHDRAW, Verdict.REINSTATE)
+PUBLIC_NOTES = (CORRECTION, Verdict.WITHDRAW.label, Verdict.REINSTATE.label)
+
+
+def publishers_title(decision: Decision) -> str:
+    corrects = decision.verdict == Verdict.PUBLISH and decision.note
+    return CORRECTION if corrects else decision.get_verdict_display()
 
 
 class Stored(Struct):
@@ -30,13 +37,15 @@ class Event(Struct):
 
     @property
     def note_is_public(self) -> bool:
-        return bool(self.decision and self.decision.verdict in PUBLIC_NOTES)
+        return self.what in PUBLIC_NOTES
 
 
 class History(Dossier):
     def __init__(self, key: str) -> None:
         articles = Article.objects.arrived().select_related("manuscript", "ruling")
-        super().__init__(get_object_or_404(articles, key=key))
+        article = get_object_or_404(articles.annotate(last=seen.LAST_BY_EDITOR), key=key)
+        super().__init__(article)
+        self.seen = seen.name(vars(article), article.last)
         rows = self.article.manuscripts.order_by("pk")
         self.manuscripts = [
             Stored(*row)
@@ -65,8 +74,7 @@ class History(Dossier):
     @property
     def last_public_number(self) -> int | None:
         """The manuscript that readers have now, or had last."""
-        entries = self.publication.entries if self.publication else ()
-        digests = [entry.digest for entry in entries if entry.digest]
+        digests = [entry.digest for entry in self.record if entry.digest]
         if self.live_number or not digests:
             return self.live_number
         return self.number_of(digests[-1])
@@ -77,23 +85,41 @@ class History(Dossier):
 
     def events(self, most: int | None) -> list[Event]:
         """The newest first."""
-        source = self.article.source or "The source"
-        writer = "The publisher" if self.article.origin == Origin.FEED else source
         events = [
             Event(
                 row.created_at,
-                row.author or writer,
+                row.author or self._source,
                 "Written" if row.author else "Received",
                 self.numbers[row.id],
                 row.digest,
             )
             for row in self.manuscripts[::-1][:most]
         ]
-        decisions = self.article.decisions.select_related("editor").order_by("-pk")[:most]
-        for decision in decisions:
-            if number := self.numbers.get(decision.manuscript_id):  # Unless it came this instant.
-                who, what = str(decision.editor or writer), decision.get_verdict_display()
-                events.append(
-                    Event(decision.decided_at, who, what, number, decision.digest, decision)
-                )
+        events += self._decided(self.article.decisions.order_by("-pk")[:most])
         return sorted(events, key=lambda event: event.at, reverse=True)[:most]
+
+    def since(self, state_seen: str) -> list[Event]:
+        """What has been decided since a page was shown, the oldest first."""
+        return self._decided(seen.decisions_since(self.article, state_seen))
+
+    @property
+    def _source(self) -> str:
+        if self.article.origin == Origin.FEED:
+            return "The publisher"
+        return self.article.source or "The source"
+
+    def _decided(self, decisions: QuerySet[Decision]) -> list[Event]:
+        return [
+            Event(
+                each.decided_at,
+                str(each.editor or self._source),
+                self.title(each.verdict, each.note, each.decided_at)
+                if each.editor
+                else publishers_title(each),
+                self.numbers[each.manuscript_id],
+                each.digest,
+                each,
+            )
+            for each in decisions.select_related("editor")
+            if each.manuscript_id in self.numbers  # Unless it came this instant.
+        ]

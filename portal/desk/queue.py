@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from msgspec import Struct
 
+from editorial import seen
 from editorial.finding import Finding
 from editorial.models import Article
 from editorial.roles import Can
@@ -104,7 +105,8 @@ def _rows(ids: list[int]) -> list[dict[str, Any]]:
         row["id"]: row
         for row in Article.objects.filter(pk__in=ids).values(
             *("id", "key", "origin", "kind", "source", "state", "attention", "draft"),
-            *("due_at", "changed_at"),
+            *("changed_at", *seen.COLUMNS),
+            last=seen.LAST_BY_EDITOR,
             title=Left("manuscript__title", 200),
             digest=F("manuscript__digest"),
             sponsored=F("manuscript__sponsored"),
@@ -122,6 +124,7 @@ def _rows(ids: list[int]) -> list[dict[str, Any]]:
             row["draft"] and row["state"] != State.DRAFT and "An edit is in draft",
             notes.get(id),
         )
+        row["seen"] = seen.name(row, row["last"])
         row["labels"], row["state"] = " · ".join(filter(None, labels)), State(row["state"])
         if row["attention"] and row["state"] not in (State.REVIEW, State.CONFLICT):
             row["waits"] = Attention(row["attention"]).label

@@ -9,8 +9,7 @@ from django.views.decorators.http import require_safe
 from editorial import manuscripts
 from editorial.errors import Refused
 from editorial.public.preview import render_preview
-from editorial.roles import Can, may
-from editorial.vocabulary import Verdict
+from editorial.roles import Can
 from portal.desk import actions, explaining, tabs
 from portal.desk.history import History
 from portal.staff import StaffRequest, needs
@@ -49,8 +48,8 @@ def article(request: StaffRequest, key: str, number: int | None = None) -> HttpR
     }
     if number == history.latest_number:
         context["actions"] = actions.offered(history, request.user)
-        if may(request.user, Can.DECIDE) and _editable(history) and history.article.attention:
-            context["cannot_publish"] = history.refusal(Verdict.PUBLISH, request.user)
+        if _editable(history):
+            context["cannot_publish"] = actions.obstacle(history, request.user)
         if (base := _base(history)) and not history.article.rival_id:
             context |= {"base_number": base, "base": history.manuscript(base)}
     return render(request, "desk/review.html", context)

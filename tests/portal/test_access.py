@@ -44,7 +44,7 @@ PAGES = table(
     (WRITERS, "desk:", "queue article compare manuscript preview restore"),
     (WRITERS, "desk:writing:", "new new_page edit image upload discard"),
     (EDITORS, "desk:", "publish correct reject hold lift withdraw reinstate keep bulk audit"),
-    (EDITORS, "desk:", "schedule reword keep-held keep-withdrawn"),
+    (EDITORS, "desk:", "schedule cancel republish reword keep-held keep-withdrawn"),
     (EDITORS, "desk:tokens:", "item reject dismiss retry"),
     (ADMINS, "desk:", "erase"),
     (EDITORS, "dashboard:", "overview history"),
@@ -56,6 +56,7 @@ PAGES = table(
 VERBS = table(
     (WRITERS, "editorial.", "writing.save verbs.restore"),
     (EDITORS, "editorial.verbs.", "publish reject hold lift withdraw reinstate keep"),
+    (EDITORS, "editorial.verbs.", "cancel republish"),
     (ADMINS, "editorial.verbs.", "erase"),
     (EDITORS, "ingest.tokens.verbs.", "reject dismiss retry"),
     (EDITORS | OPERATORS, "ingest.sources.verbs.", "list_sources add change allow_changes"),

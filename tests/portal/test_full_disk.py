@@ -14,7 +14,7 @@ from editorial import disk
 from ingest.sandbox.feed import FeedService
 from tests.equipment import eventually
 from tests.faults.ledger import Ledger
-from tests.faults.people import Editor, hire
+from tests.faults.people import HIDDEN, Editor, hire
 
 KILOBYTE = 1024
 
@@ -98,12 +98,13 @@ def test_a_running_portal_tells_editors_serves_readers_and_recovers(node, feed):
     editor.write(story := ledger.new_story())
     editor.decide(story, "publish")
     [(key, _, digest)], title = ledger.decisions, story.versions[0].title
+    form = dict(HIDDEN.findall(editor.get(f"/desk/articles/{key}/withdraw/?digest={digest}")))
     eventually(lambda: feed.requests)
 
     limit(server, 32 * KILOBYTE)
     feed.newsroom.publish(title="Later news")
     token = editor.client.cookies["csrftoken"]
-    form = {"digest": digest, "note": "Wrong.", "csrfmiddlewaretoken": token}
+    form |= {"note": "Wrong.", "csrfmiddlewaretoken": token}
     refusal = editor.ask(f"/desk/articles/{key}/withdraw/", form)
     assert (refusal.status_code, "The disk is full" in refusal.text) == (507, True)
     assert title in server.get("/archive/").text

@@ -1,4 +1,7 @@
+from datetime import datetime
+
 from django import template
+from django.utils import dateformat, timezone
 
 from editorial.models import Manuscript
 from editorial.vocabulary import State
@@ -20,6 +23,18 @@ TONES = {
 @register.filter
 def tone(state: State) -> str:
     return TONES.get(state, "")
+
+
+@register.filter
+def zoned(moment: datetime, form: str) -> str:
+    """A time with its zone, which Django's `T` leaves out in the hour that the clocks repeat."""
+    local = timezone.localtime(moment)
+    return f"{dateformat.format(local, form)} {local.tzname()}"
+
+
+@register.simple_tag
+def clock() -> str:
+    return zoned(timezone.now(), "H:i:s")
 
 
 @register.inclusion_tag("desk/changes.html")

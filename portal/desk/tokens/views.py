@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -8,7 +9,8 @@ from django.views.decorators.http import require_POST, require_safe
 from editorial.errors import Refused
 from editorial.roles import Can
 from ingest.tokens import verbs
-from ingest.tokens.models import Item
+from ingest.tokens.models import Item, Outcome
+from portal.desk.deciding import announce
 from portal.staff import StaffRequest, needs
 
 LONGEST_SHOWN = 50_000
@@ -26,26 +28,32 @@ def item(request: StaffRequest, pk: int) -> HttpResponse:
 @needs(Can.DECIDE)
 @require_POST
 def reject(request: StaffRequest, pk: int) -> HttpResponse:
-    return _act(request, pk, verbs.reject, "Rejected. The service is being told.")
+    return _act(request, pk, verbs.reject, Q(rejected=True), "Rejected. The service is being told.")
 
 
 @needs(Can.DECIDE)
 @require_POST
 def dismiss(request: StaffRequest, pk: int) -> HttpResponse:
-    return _act(request, pk, verbs.dismiss, "Dismissed.")
+    dismissed = Q(outcome=Outcome.DISMISSED) | Q(acknowledged=True)
+    return _act(request, pk, verbs.dismiss, dismissed, "Dismissed.")
 
 
 @needs(Can.DECIDE)
 @require_POST
 def retry(request: StaffRequest, pk: int) -> HttpResponse:
-    return _act(request, pk, verbs.retry, "The answer is being sent again.")
+    owed = Q(pk__in=Item.objects.owing())
+    return _act(request, pk, verbs.retry, owed, "The answer is being sent again.")
 
 
-def _act(request: StaffRequest, pk: int, verb: Callable[..., None], done: str) -> HttpResponse:
+def _act(
+    request: StaffRequest, pk: int, verb: Callable[..., None], result: Q, done: str
+) -> HttpResponse:
+    """A form sent twice finds its `result` there already, which is no failure."""
     try:
         verb(item=get_object_or_404(Item, pk=pk), editor=request.user)
     except Refused as refusal:
-        messages.error(request, str(refusal))
-    else:
-        messages.success(request, done)
+        if not Item.objects.filter(result, pk=pk).exists():
+            messages.error(request, str(refusal))
+            return redirect("/desk/")
+    announce(request, done)
     return redirect("/desk/")

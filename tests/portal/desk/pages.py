@@ -22,6 +22,10 @@ def titles(response):
     return [row["title"] for row in response.context["rows"]]
 
 
+def rows(page):
+    return re.findall(r'name="article" value="([^"]+)"', page.text)
+
+
 def live_titles():
     return list(Publication.objects.public().values_list("manuscript__title", flat=True))
 
@@ -43,13 +47,14 @@ class Desk(Client):
 
     def ask(self, article, name):
         """The confirmation page behind a button of the review page."""
-        link = re.search(rf'href="([^"]*/{name}/\?digest=\w+)"', self.review(article).text)
+        link = re.search(rf'href="([^"]*/{name}/\?digest=[^"]+)"', self.review(article).text)
         assert link, f"The review page offers no {name}."
-        return self.get(link[1])
+        return self.get(html.unescape(link[1]))
 
-    def confirm(self, page, **typed):
-        digest = re.search(r'name="digest" value="(\w+)"', page.text)[1]
-        return self.post(page.request["PATH_INFO"], {"digest": digest} | typed, follow=True)
+    def confirm(self, page, follow=True, **typed):
+        shown = dict(re.findall(r'name="(digest|seen)" value="([\w-]+)"', page.text))
+        assert len(shown) == 2, "The page has no form."
+        return self.post(page.request["PATH_INFO"], shown | typed, follow=follow)
 
     def decide(self, article, name, **typed):
         response = self.confirm(self.ask(article, name), **typed)

@@ -108,7 +108,7 @@ def test_a_digest_that_was_never_shown_gets_no_form_to_send_again(desk, digest):
 def test_a_refusal_keeps_the_note_in_view(desk, editor):
     article = published(editor)
     page = desk.ask(article, "hold")
-    decide(verbs.hold, article, editor)
+    decide(verbs.hold, article, editor, note="From another tab.")
     refused = desk.confirm(page, note="A lawyer rang.")
     assert refused.status_code == 409
     assert "held already" in text(refused)
@@ -145,13 +145,15 @@ def test_lifting_a_hold_says_what_will_go_live(desk, editor):
     assert live_titles() == ["Harbour reopens"]
 
 
-def test_reinstating_says_that_it_approves_the_latest_words(desk, editor):
+def test_republishing_says_that_it_approves_the_latest_words(desk, editor):
     article = published(editor)
     decide(verbs.withdraw, article, editor, note="Wrong day.")
     write("Harbour reopens on Monday", article=article)
-    page = desk.ask(article, "reinstate")
+    page = desk.ask(article, "republish")
     assert "Manuscript 2 goes live at once." in text(page)
     assert marks(page, "ins") == ["on Monday"]
+    desk.confirm(page, note="The day is right now.")
+    assert live_titles() == ["Harbour reopens on Monday"]
 
 
 def test_a_second_approver_is_named_as_the_obstacle(desk, editor):

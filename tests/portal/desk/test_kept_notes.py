@@ -4,6 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 
 from editorial import verbs
+from editorial.dossier import Dossier
 from editorial.models import Decision
 from portal.desk.writing.models import Unsaved
 from tests.conftest import PASSWORD
@@ -30,7 +31,9 @@ def ask(user, article, name):
 
 def ask_in_bulk(user, articles):
     desk = open_as(user, "/desk/write/")
-    picked = [f"{article.key}:{article.latest.digest}" for article in articles]
+    picked = [
+        f"{article.key}:{article.latest.digest}:{Dossier(article).seen}" for article in articles
+    ]
     sent = {"csrfmiddlewaretoken": desk.fields["csrfmiddlewaretoken"], "article": picked}
     return Form(desk.response.client.post("/desk/bulk/", sent | {"verb": "hold"})), picked
 

@@ -13,7 +13,7 @@ from ingest.models import Connection
 from portal.desk import queue
 from tests.feeds import stored, sync
 from tests.newsroom import decide, published, write
-from tests.portal.desk.pages import address, live_titles, marks, text, titles
+from tests.portal.desk.pages import address, live_titles, marks, rows, text, titles
 
 
 def test_each_tab_holds_and_counts_its_articles(desk, editor, feed):
@@ -146,10 +146,6 @@ def test_the_review_page_leads_through_what_waits(desk):
     assert desk.decide(third, "reject").context["neighbours"] == {"next": first.key}
 
 
-def rows(page):
-    return re.findall(r'name="article" value="([^"]+)"', page.text)
-
-
 @pytest.mark.parametrize(("verb", "state"), [("hold", "held"), ("reject", "rejected")])
 def test_a_bulk_verb_spares_rows_whose_words_have_changed(desk, verb, state):
     articles = [write(f"Story {number}") for number in range(3)]
@@ -164,9 +160,9 @@ def test_a_bulk_verb_spares_rows_whose_words_have_changed(desk, verb, state):
         ("review", None),
         (state, "Off topic."),
     ]
-    difference = re.search(r'href="([^"]+)">See the difference', done.text)[1]
+    difference = re.search(r'href="([^"]+)">See what has changed', done.text)[1]
     assert difference.startswith(address(articles[1]))
-    assert marks(desk.get(difference), "ins") == ["rewritten"]
+    assert marks(desk.get(difference.replace("&amp;", "&")), "ins") == ["rewritten"]
 
 
 def test_publishing_never_works_in_bulk(desk):
