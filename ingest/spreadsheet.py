@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -11,9 +12,13 @@ NUMBER = re.compile(r"-?\d+(\.\d+)?")
 def defused(body: bytes) -> bytes:
     """The same rows, with a ' before each cell that would run as a formula."""
     rows = csv.reader(io.StringIO(body.decode("utf-8-sig"), newline=""), strict=True)
+    return safe_csv(rows).encode()
+
+
+def safe_csv(rows: Iterable[Iterable[object]]) -> str:
     safe = io.StringIO()
-    csv.writer(safe).writerows([_as_text(cell) for cell in row] for row in rows)
-    return safe.getvalue().encode()
+    csv.writer(safe).writerows([_as_text(str(cell)) for cell in row] for row in rows)
+    return safe.getvalue()
 
 
 def _as_text(cell: str) -> str:

@@ -1,14 +1,19 @@
-"""The two things that go past the cache: a download, and a check of the connection."""
+"""What goes past the cache: downloads, of which nothing is kept, and a check of the connection."""
 
+from typing import TypeVar
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 
 from editorial.errors import Refused
-from ingest.spectra import cache, downloads, poll
+from ingest.spectra import cache, client, downloads, poll, routes, wire
 from ingest.spectra.acceptance import check_connection
 from ingest.spectra.client import Failure
+from ingest.spreadsheet import safe_csv
 from portal.dashboard.analytics.page import Page, analytics_page
+from portal.dashboard.analytics.tables import TABLES
+
+Data = TypeVar("Data")
 
 FAILED_DEPENDENCY = 424
 
@@ -18,10 +23,39 @@ def download(page: Page, id: UUID, format: str) -> HttpResponse:
     with cache.place_to_wait() as may_wait:
         file = downloads.download(page.connection, id, format) if may_wait else cache.BUSY
     if isinstance(file, Failure):
-        status = file.status if file.status in (404, 409) else FAILED_DEPENDENCY
-        return page.render("no_download", "reports", status, failure=file, id=id)
-    headers = {"Content-Disposition": f'attachment; filename="spectra-report-{id}.{format}"'}
-    return HttpResponse(file, downloads.CONTENT_TYPES[format], headers=headers)
+        return _no_file(page, file, id)
+    return _file(file, f"report-{id}", format)
+
+
+@analytics_page
+def table(page: Page, table: str) -> HttpResponse:
+    if table not in TABLES:
+        raise Http404
+    filters = page.filter(routes.summary)
+    if not filters.is_valid():
+        page.offer_choices()
+        return page.render("no_download", "overview", 400)
+    figures = _ask(page, routes.summary(filters.query))
+    if isinstance(figures, Failure):
+        return _no_file(page, figures)
+    return _table_file(table, figures, filters.in_words(), *(filters.query.country or ())[:3])
+
+
+@analytics_page
+def report_table(page: Page, id: UUID, table: str) -> HttpResponse:
+    if table not in TABLES:
+        raise Http404
+    detail = _ask(page, routes.report(id=id))
+    if isinstance(detail, Failure):
+        return _no_file(page, detail, id)
+    if detail.results is None:
+        problem = wire.Problem(state=detail.report.state)
+        return _no_file(
+            page, Failure("The report has no results.", status=409, problem=problem), id
+        )
+    return _table_file(
+        table, detail.results, f"Those of the report “{detail.report.title}”", "report"
+    )
 
 
 @analytics_page
@@ -37,3 +71,25 @@ def check(page: Page) -> HttpResponse:
             refusal = str(error)
     dates = poll.details(page.connection)
     return page.render("check", checkup=checkup, refusal=refusal, dates=dates)
+
+
+def _ask(page: Page, call: routes.Call[Data]) -> Data | Failure:
+    with cache.place_to_wait() as may_wait:
+        return client.ask(page.connection, call) if may_wait else cache.BUSY
+
+
+def _table_file(table: str, figures: wire.Analytics, selection: str, *marks: str) -> HttpResponse:
+    # Without the byte order mark, Excel misreads "Côte d'Ivoire".
+    body = safe_csv(TABLES[table].sheet(figures, selection)).encode("utf-8-sig")
+    return _file(body, "-".join([table, *marks, "from", str(figures.from_utc.date())]), "csv")
+
+
+def _file(body: bytes, name: str, format: str) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="spectra-{name}.{format}"'}
+    return HttpResponse(body, downloads.CONTENT_TYPES[format], headers=headers)
+
+
+def _no_file(page: Page, failure: Failure, report: UUID | None = None) -> HttpResponse:
+    status = failure.status if failure.status in (404, 409) else FAILED_DEPENDENCY
+    tab = "reports" if report else "overview"
+    return page.render("no_download", tab, status, failure=failure, id=report, form=None)

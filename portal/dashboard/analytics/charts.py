@@ -27,6 +27,10 @@ DAY_LABELS = 5
 LONGEST_CALENDAR = 100
 
 
+def no_drill(narrower: dict[str, str]) -> str:
+    return ""
+
+
 @dataclass(frozen=True)
 class Axis:
     top: int
@@ -111,6 +115,10 @@ def providers(figures: wire.Analytics, drill: Drill) -> Bars:
     return Bars.of(bars, [], figures.sample_size)
 
 
+def ranked_countries(figures: wire.Analytics) -> list[wire.CountryCount]:
+    return sorted(figures.countries, key=lambda country: (-country.evidence_count, country.name))
+
+
 def countries(figures: wire.Analytics, drill: Drill, most: int | None = None) -> Bars:
     ranked = [
         Bar(
@@ -119,7 +127,7 @@ def countries(figures: wire.Analytics, drill: Drill, most: int | None = None) ->
             link=drill({"country": country.country_iso_code}),
             note=", ".join(map(plain, country.provenance)),
         )
-        for country in sorted(figures.countries, key=lambda c: (-c.evidence_count, c.name))[:most]
+        for country in ranked_countries(figures)[:most]
     ]
     unknown = drill({"country": "unknown"})
     apart = [
@@ -133,6 +141,7 @@ def countries(figures: wire.Analytics, drill: Drill, most: int | None = None) ->
 class Column:
     """One day. Its `total` is None where SPECTRA gave no figure, which is not a zero."""
 
+    day: str
     name: str
     labelled: bool
     left: str
@@ -166,6 +175,7 @@ def trend(figures: wire.Analytics, drill: Drill) -> Trend:
         figure = given.get(day)
         columns.append(
             Column(
+                day=day,
                 name=_day_name(day),
                 labelled=place % math.ceil(len(days) / DAY_LABELS) == 0,
                 left=_percent(slot * (place + 0.15)),

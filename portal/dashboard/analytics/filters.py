@@ -22,6 +22,7 @@ DEFAULT_DAYS = 7
 EARLIEST = date(2000, 1, 1)
 MAX_COUNTRY_TEXT = 10_000
 POSITION = ("page", "asOfUtc")  # A new filter starts again from the first, newest page.
+CARRIED = "filters"  # Holds the shared filters, on pages that they do not apply to.
 
 Options = list[tuple[str, str]]
 
@@ -132,6 +133,11 @@ class Filters(forms.Form):
         for field in self.fields.values():
             field.required = False
 
+    @property
+    def shared(self) -> bool:
+        """Whether these are the filters on evidence, which several tabs have in common."""
+        return "country" in self.fields
+
     def clean(self) -> None:
         cleaned = self.cleaned_data
         given = {name: value for name, value in cleaned.items() if value not in EMPTY_VALUES}
@@ -179,17 +185,30 @@ class Filters(forms.Form):
         }
         kept["topicId"] = None  # It has become monitorId.
         kept["connection"] = self.data.get("connection")
+        if not self.shared:
+            kept[CARRIED] = self.data.get(CARRIED)
         return f"{path}?{urlencode({k: v for k, v in (kept | changes).items() if v})}"
 
-    def presets(self) -> list[tuple[str, str, bool]]:
-        """Each preset's name, its link, and whether it is in force."""
+    def presets(self) -> list[tuple[str, int, bool]]:
+        """Each preset's name, its days, and whether it is in force."""
         given = self.cleaned_data
         dated = self.data.get("from") or self.data.get("to")
         chosen = None if dated else given.get("days") or DEFAULT_DAYS
-        return [
-            (name, self.link(**{"days": days, "from": None, "to": None}), days == chosen)
-            for days, name in PRESETS.items()
-        ]
+        return [(name, days, days == chosen) for days, name in PRESETS.items()]
+
+    def in_words(self) -> str:
+        """All but the dates, for someone who has the figures without the page."""
+        query = self.query
+        chosen = {
+            "Monitor": query.monitor_id,
+            "Text in RSS titles and external ids": query.q,
+            "Countries": ", ".join(countries.name_of(c) or c for c in query.country or ()),
+            "Geography role": query.geography_role,
+            "Provider": wording.provider(query.provider or ""),
+            "Language": query.language,
+            "Sentiment": wording.plain(query.sentiment or ""),
+        }
+        return "; ".join(f"{name}: {value}" for name, value in chosen.items() if value)
 
     def offer(self, name: str, options: dict[str, str], stranger: str = "") -> None:
         """Fill a drop-down list, and keep in it whatever the URL chose."""
@@ -204,6 +223,15 @@ class Filters(forms.Form):
 
     def as_of(self) -> datetime | None:
         return rules.instant(self.query.as_of_utc or "")
+
+
+def with_preset(data: QueryDict) -> str:
+    """The query that a preset's button stands for: its days, and whatever else was typed."""
+    replaced = ("preset", "days", "from", "to", *POSITION)
+    typed = [
+        (name, v) for name, values in data.lists() for v in values if v and name not in replaced
+    ]
+    return urlencode([("days", data["preset"]), *typed])
 
 
 def _midnight(day: date) -> datetime:

@@ -1,12 +1,12 @@
 """What the analytics pages share: their connection, filters, panels and navigation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from django.http import HttpResponse, QueryDict
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 
@@ -14,8 +14,8 @@ from editorial.roles import Can
 from ingest.models import Connection
 from ingest.spectra import cache, credential, routes, wire
 from ingest.spectra.query import MAX_PAGE, MAX_PAGE_SIZE, Query
-from portal.dashboard.analytics import wording
-from portal.dashboard.analytics.filters import Filters
+from portal.dashboard.analytics import charts, wording
+from portal.dashboard.analytics.filters import CARRIED, Filters, with_preset
 from portal.staff import StaffRequest, needs
 
 FILTERED_TABS = ("overview", "sentiment", "countries", "evidence")  # These share their filters.
@@ -27,29 +27,59 @@ class Page:
     def __init__(self, request: StaffRequest, connection: Connection, others: list[str]) -> None:
         self.request, self.connection, self.others = request, connection, others
         # Links keep to the chosen connection, where there is a choice.
-        self.via = "?" + urlencode({"connection": connection.name}) if others else ""
-        self.kept = QueryDict(self.via[1:])
+        self._connection = {"connection": connection.name} if others else {}
         self.filters: Filters | None = None
         self.answers: dict[str, cache.Answer[Any]] = {}
+
+    @property
+    def kept(self) -> QueryDict:
+        """The query for a page that the shared filters apply to."""
+        return QueryDict(urlencode(self._shared_filters() | self._connection))
+
+    @property
+    def via(self) -> str:
+        """What follows the path of any other page, which carries them until they apply again."""
+        shared = self._shared_filters()
+        return _query(self._connection | ({CARRIED: urlencode(shared)} if shared else {}))
+
+    @property
+    def cleared(self) -> str:
+        """This page without the filters that it shows."""
+        shared = self.filters and self.filters.shared
+        return self.request.path + (_query(self._connection) if shared else self.via)
+
+    def _shared_filters(self) -> dict[str, str]:
+        if self.filters and self.filters.shared:
+            return dict(parse_qsl(self.filters.link(pageSize=None, connection=None)[1:]))
+        return dict(parse_qsl(self.request.GET.get(CARRIED, "")))
 
     def read(self, **calls: routes.Call[Any]) -> Any:
         """Fetch these panels side by side, and return the data of the first, if it has come."""
         self.answers = cache.read(self.connection, calls)
         return self.answers[next(iter(calls))].data
 
+    def filter(self, route: routes.Route[Any]) -> Filters:
+        self.filters = Filters(route, self.request.GET, timezone.now())
+        return self.filters
+
     def read_filtered(self, main: routes.Route[Any], **beside: routes.Route[Any]) -> Any:
         """Like `read`, under the URL's filters. If they are not allowed, nothing is asked."""
-        self.filters = filters = Filters(main, self.request.GET, timezone.now())
-        choices = {"monitors": MONITOR_CHOICES} if "country" in filters.fields else {}
+        filters = self.filter(main)
+        choices = {"monitors": MONITOR_CHOICES} if filters.shared else {}
         data = None
         if filters.is_valid():
             calls = {n: r(filters.query) if r.parameters else r() for n, r in beside.items()}
             data = self.read(main=main(filters.query), **calls, **choices)
         else:
             self.answers = cache.peek(self.connection, choices)
-        filters.offer("monitorId", {"": "Any", **self.monitor_names()}, "The monitor in this link")
-        filters.offer("pageSize", {size: size for size in ("25", "50", "100")})
+        self.offer_choices()
         return data
+
+    def offer_choices(self) -> None:
+        assert self.filters
+        monitors = {"": "Any", **self.monitor_names()}
+        self.filters.offer("monitorId", monitors, "The monitor in this link")
+        self.filters.offer("pageSize", {size: size for size in ("25", "50", "100")})
 
     def monitor_names(self) -> dict[str, str]:
         listed = self.answers.get("monitors", cache.Answer()).data
@@ -59,8 +89,18 @@ class Page:
         """Links to the evidence behind these figures, as it stood when they were counted."""
         filters, path = self.filters, reverse("analytics:evidence")
         if filters is None:  # A report does not say which filters made it.
-            return lambda narrower: ""
+            return charts.no_drill
         return lambda narrower: filters.link(path, asOfUtc=figures.as_of_utc, **narrower)
+
+    def table_link(self, figures: wire.Analytics, table: str) -> str:
+        """To download one table of these figures, as they stood when they were counted."""
+        if self.filters is None:
+            report = self.answers["main"].data
+            assert report, "Figures come from the filters or from a report."
+            return reverse("analytics:report_table", args=[report.report.id, table]) + self.via
+        return self.filters.link(
+            reverse("analytics:table", args=[table]), asOfUtc=figures.as_of_utc
+        )
 
     def pager(self) -> dict[str, object]:
         listed: wire.Page[Any] | None = self.answers["main"].data
@@ -76,10 +116,9 @@ class Page:
         }
 
     def tabs(self) -> list[tuple[str, str]]:
-        shared = self.filters if self.filters and "country" in self.filters.fields else None
-        query = shared.link(pageSize=None).removesuffix("?") if shared else self.via
+        query, via = _query(self.kept.dict()), self.via
         return [
-            (tab, reverse(f"analytics:{tab}") + (query if tab in FILTERED_TABS else self.via))
+            (tab, reverse(f"analytics:{tab}") + (query if tab in FILTERED_TABS else via))
             for tab in FILTERED_TABS + OTHER_TABS
         ]
 
@@ -94,7 +133,13 @@ class Page:
         return wording.ROLES[self.filters.query.geography_role] if self.filters else ""
 
     def render(self, name: str, tab: str = "", status: int = 200, **context: Any) -> HttpResponse:
-        context |= {"page": self, "tab": tab or name, "form": self.filters, **self.answers}
+        context = {
+            "page": self,
+            "tab": tab or name,
+            "form": self.filters,
+            **self.answers,
+            **context,
+        }
         return render(self.request, f"analytics/{name}.html", context, status=status)
 
     def render_panel(self, show: str, tab: str = "", **context: Any) -> HttpResponse:
@@ -112,6 +157,8 @@ def analytics_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespo
     @needs(Can.SEE_ANALYTICS)
     @wraps(view)
     def with_page(request: StaffRequest, **arguments: Any) -> HttpResponse:
+        if "preset" in request.GET:
+            return redirect(f"{request.path}?{with_preset(request.GET)}")
         found = {c.name: c for c in Connection.objects.in_use().filter(kind="spectra")}
         name = request.GET.get("connection") or next(iter(found), "")
         if name not in found:
@@ -121,3 +168,7 @@ def analytics_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespo
         return view(Page(request, connection, list(found)), **arguments)
 
     return with_page
+
+
+def _query(parameters: Mapping[str, object]) -> str:
+    return f"?{urlencode(parameters)}" if parameters else ""

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", views.overview, name="overview"),
     path("sentiment/", views.sentiment, name="sentiment"),
     path("countries/", views.countries, name="countries"),
+    path("tables/<slug:table>.csv", actions.table, name="table"),
     path("evidence/", views.evidence, name="evidence"),
     path("evidence/<uuid:id>/", views.evidence_item, name="evidence_item"),
     path("monitors/", views.monitors, name="monitors"),
@@ -16,5 +17,6 @@ urlpatterns = [
     path("reports/<uuid:id>/", views.report, name="report"),
     path("reports/<uuid:id>/download.json", actions.download, {"format": "json"}, name="json"),
     path("reports/<uuid:id>/download.csv", actions.download, {"format": "csv"}, name="csv"),
+    path("reports/<uuid:id>/tables/<slug:table>.csv", actions.report_table, name="report_table"),
     path("check/", actions.check, name="check"),
 ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from ingest.spectra import wire
+from ingest.spectra.client import Failure
 
 RECENT = timedelta(hours=24)
 SAMPLE = re.compile("sample|synthetic|fixture", re.IGNORECASE)
@@ -20,6 +21,7 @@ NO_RESULTS = {
     "stale": "Its evidence is no longer current. Ask for a new report in SPECTRA.",
     "failed": "SPECTRA could not produce it. Ask for a new report in SPECTRA.",
 }
+REFUSALS = {401: "SPECTRA refused the credential", 403: "SPECTRA denied access", 404: "Not found"}
 ROLES = {
     "subject": "the countries that the evidence is about",
     "origin": "the countries where the provider says the evidence was posted",
@@ -82,6 +84,15 @@ def tone(state: str) -> str:
 def why_no_results(state: str) -> str:
     otherwise = "Only a completed report, on current evidence that policy allows, has results."
     return NO_RESULTS.get(state.lower(), otherwise)
+
+
+def why_empty(failure: Failure | None) -> str:
+    """The heading of a page whose one request has brought no data."""
+    if failure is None:
+        return "Waiting for SPECTRA"
+    if failure.problem.code == "insufficient_scope":
+        return "The credential lacks a scope"
+    return REFUSALS.get(failure.status or 0, "This could not be loaded")
 
 
 def reading(sentiment: wire.Sentiment) -> str:

@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 
 from ingest.spectra import countries, wire
 from portal.dashboard.analytics import wording
+from portal.dashboard.analytics.page import Page
 
 register = template.Library()
 register.filter(wording.plain)
@@ -17,9 +18,11 @@ register.filter(wording.provider)
 register.filter(wording.last_collection)
 register.filter(wording.tone)
 register.filter(wording.why_no_results)
+register.filter(wording.why_empty)
 register.filter(wording.reading)
 register.filter(wording.places)
 register.filter(wording.lacking)
+register.simple_tag(Page.table_link)
 
 WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
 
