@@ -20,6 +20,6 @@ USED = {
 urlpatterns = [
     *(page for page in allauth_pages if page.name in USED),
     path("password/reset/", views.reset_password, name="account_reset_password"),
-    path("2fa/totp/activate/", views.SetUpTwoStep.as_view()),
+    path("2fa/totp/activate/", views.SetUpTwoStep.as_view(), name="mfa_activate_totp"),
     path("2fa/", include("allauth.mfa.urls")),
 ]
