@@ -51,7 +51,7 @@ PAGES = table(
     (ADMINS, "dashboard:", "choose connect reconnect act"),
     (EDITORS, "dashboard:sources:", "list export check add change unlock import job result"),
     (ANALYSTS, "analytics:", "overview sentiment countries evidence evidence_item monitors"),
-    (ANALYSTS, "analytics:", "monitor topics reports report json csv check"),
+    (ANALYSTS, "analytics:", "monitor topics reports report json csv check table report_table"),
 )
 VERBS = table(
     (WRITERS, "editorial.", "writing.save verbs.restore"),
