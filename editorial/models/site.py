@@ -16,7 +16,8 @@ def new_epoch() -> str:
 
 
 def validate_time_zone(name: str) -> None:
-    if name not in zoneinfo.available_timezones():
+    # These two are files among the zones: a placeholder, and whatever each machine is set to.
+    if name not in zoneinfo.available_timezones() - {"Factory", "localtime"}:
         raise ValidationError("Give a zone's name, such as Europe/London or Africa/Lagos.")
 
 

@@ -137,3 +137,10 @@ def test_the_broker_and_its_monitor_verify_redis(run, tls_redis, authority, name
 def test_a_mistyped_option_does_not_turn_verification_off(new_node):
     node = new_node(REDIS_URL="rediss://127.0.0.1:1/0?ssl_cert_reqs=require")
     assert "REDIS_URL must be" in node.refusal("serve", "--port", 0)
+
+
+def test_a_portal_is_ready_only_on_a_redis_that_it_trusts(new_node, tls_redis, authority):
+    url = tls_redis("127.0.0.1")
+    doubting = new_node(REDIS_URL=url).serve("--only", "web")
+    assert doubting.get("/readyz").json()["broker"] == "down"
+    eventually(new_node(REDIS_URL=f"{url}?ssl_ca_certs={authority.file}").serve().ready)

@@ -1,8 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import F
 
 
-def forget(apps, schema_editor):
+def forget(apps: Apps, schema_editor: object) -> None:
     addresses = apps.get_model("account", "EmailAddress").objects
     addresses.exclude(email=F("user__email")).delete()
 

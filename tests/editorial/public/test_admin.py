@@ -1,3 +1,6 @@
+import pytest
+from django.core.exceptions import ValidationError
+
 from editorial.models import AuditEntry, Site
 
 FORM = "/admin/editorial/site/1/change/"
@@ -40,3 +43,9 @@ def test_django_admin_bears_the_sites_name(client, admin):
     for path in ("/admin/", "/admin/auth/", "/admin/auth/user/"):
         page = client.get(path).text
         assert "The Quay</title>" in page and "The Quay admin</a>" in page
+
+
+@pytest.mark.parametrize("name", ["Factory", "localtime"])
+def test_a_file_among_the_zones_is_no_zone(db, name):
+    with pytest.raises(ValidationError, match="zone's name"):
+        Site(time_zone=name).full_clean()
