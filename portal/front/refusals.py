@@ -23,5 +23,5 @@ class Refusal(Exception):
         self.reason = reason
 
     def send(self, protocol: HTTPProtocol) -> None:
-        retry = [("Retry-After", "5")] if self.status == 503 else []
-        protocol.write_bytes(self.status, HEADERS + retry, f"{self.reason}\n".encode())
+        extra = {408: [("Connection", "close")], 503: [("Retry-After", "5")]}.get(self.status, [])
+        protocol.write_bytes(self.status, HEADERS + extra, f"{self.reason}\n".encode())

@@ -13,7 +13,7 @@ from portal.front.refusals import BUSY, LARGEST_REQUEST, TOO_LARGE, UNFINISHED, 
 
 IN_MEMORY = 2**16  # Bytes. A longer body goes to a temporary file.
 ALL_UPLOADS = 16 * LARGEST_REQUEST  # Bytes that one process holds at once.
-MOST_AWAITED = 512  # Unfinished bodies that one process waits for at once.
+MOST_AWAITED = 256  # Unfinished bodies that one process waits for at once.
 SILENCE = 60  # Seconds for which a client may neither send nor read.
 STALLED = 5  # Seconds of silence after which a body gives its bytes up to one that is moving.
 
@@ -48,6 +48,7 @@ class Room:
             return False
         del self.awaited[upload]
         self.release(upload)
+        upload.given_up = True  # Its next piece may arrive before the timeout strikes.
         if not timeout.expired():
             timeout.reschedule(asyncio.get_running_loop().time())
         return True
@@ -57,6 +58,7 @@ class Upload:
     def __init__(self, scope: Scope, protocol: HTTPProtocol, room: Room) -> None:
         self.body = SpooledTemporaryFile(IN_MEMORY, dir=str(settings.PORTAL_DATA_DIR))  # noqa: SIM115
         self.size = 0
+        self.given_up = False
         self._room = room
         self._announced = int(scope.headers.get("content-length", "0"))
         self._ended = scope.method in ("GET", "HEAD")
@@ -86,6 +88,8 @@ class Upload:
             async with asyncio.timeout(SILENCE) as timeout:
                 self._room.wait_for(self, timeout)
                 piece, self._ended = await self._reader.read()
+            if self.given_up and not self._ended:
+                raise TimeoutError
         except (TimeoutError, RSGIProtocolClosed, RSGIReadError):
             self._ended = True
             raise Refusal(*UNFINISHED) from None
