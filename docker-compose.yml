@@ -48,6 +48,8 @@ services:
 
   postgres:
     image: postgres:17
+    # Its default of 100 is fewer than the web service opens on a large machine.
+    command: ["postgres", "-c", "max_connections=500"]
     restart: unless-stopped
     environment:
       POSTGRES_USER: portal

@@ -1,12 +1,15 @@
 """A real node, with idle clients or without its database."""
 
+import re
 import socket
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import psycopg
 
-from tests.processes import CHECKOUT
+from portal.front.counter import Counter
+from portal.serving.web import MOST_PROCESSES
+from tests.processes import CHECKOUT, ROOT
 
 
 def test_more_idle_connections_than_the_soft_limit_on_files_stop_nothing(new_node):
@@ -39,3 +42,11 @@ def test_without_postgresql_every_page_is_a_503_until_it_returns(
         assert server.get("/healthz").status_code == 200
         postgres.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     assert [server.get(path).status_code for path in paths] == usual
+
+
+def test_composes_postgresql_has_a_connection_for_every_thread_of_the_largest_node():
+    lanes = []
+    Counter(None, lambda name, threads, room: lanes.append(threads))
+    allowed = re.search(r"max_connections=(\d+)", (ROOT / "docker-compose.yml").read_text())[1]
+    for_locks, for_worker_and_commands = 1, 50
+    assert MOST_PROCESSES * (sum(lanes) + for_locks) + for_worker_and_commands <= int(allowed)
