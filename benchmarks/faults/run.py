@@ -1,7 +1,6 @@
 """One run on one back end."""
 
 import tempfile
-import threading
 import time
 from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -26,7 +25,8 @@ class Run(ExitStack):
     def __init__(self, *, servers, seed):
         super().__init__()
         self.servers, self.seed = servers, seed
-        self.ledger, self.struck, self.over = Ledger(), Counter(), threading.Event()
+        self.ledger, self.struck = Ledger(), Counter()
+        self.over = self.ledger.over
 
     def random(self, purpose):
         return Random(f"{self.seed} {purpose}")

@@ -4,6 +4,7 @@ Every set of words holds a mark of its own. Times are those of `time.monotonic`.
 """
 
 import re
+import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -78,6 +79,7 @@ class Ledger:
         self.decisions: list[tuple[str, str, str]] = []  # Acknowledged: key, verdict and digest.
         self.answers: list[tuple[object, str]] = []  # A token's item, and the status it must reach.
         self.unmet: list[str] = []  # What the portal should have done during a fault.
+        self.over = threading.Event()  # Once the run has ended, nothing more is waited for.
         self._numbers = count(1)
 
     def new_story(self):
@@ -103,7 +105,7 @@ class Ledger:
 
     def expect(self, condition, breach, seconds=PATIENCE):
         try:
-            eventually(condition, seconds)
+            eventually(lambda: self.over.is_set() or condition(), seconds)
         except AssertionError:
             self.unmet.append(breach)
 
