@@ -146,12 +146,12 @@ async function leaveWithPortal(file) {
       if (!kept) return false;
     } else {
       const status = response.status || "a redirect";
-      say(`Not saved: the portal answered with ${status}. This page will try again.`, true);
+      say(`Not saved: the portal answered with ${status}. Save again in a moment.`, true);
       schedule(RETRY);
       return false;
     }
   } catch {
-    say("Not saved: the portal cannot be reached. This page will try again.", true);
+    say("Not saved: the portal cannot be reached. Save again once it is back.", true);
     schedule(RETRY);
     return false;
   }

@@ -1,10 +1,10 @@
 """What a writer is told when their words did not reach the page that they were sent to."""
 
 from django.contrib.auth.models import User
-from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import Unsaved
@@ -35,14 +35,18 @@ def answer(request: HttpRequest, writer: User, kept: Unsaved | None) -> HttpResp
         token = get_token(request) if is_writer else ""  # Each sign-in changes it.
         return JsonResponse({"reason": reason, "kept": bool(kept), "token": token}, status=403)
     if kept and not is_colleague:
-        return redirect(kept.address) if is_writer else redirect_to_login(kept.address)
+        return redirect(kept.address if is_writer else _sign_in_for(kept))
     context = {
         "reason": reason,
         "writer": writer,
-        "sign_in": kept and redirect_to_login(kept.address).url,
+        "sign_in": kept and _sign_in_for(kept),
         "typed": _typed(request),
     }
     return render(request, "writing/turned_away.html", context, status=403)
+
+
+def _sign_in_for(kept: Unsaved) -> str:
+    return reverse("account_login", query={"next": kept.address, "kept": "yes"})
 
 
 def _typed(request: HttpRequest) -> dict[str, str]:

@@ -1,15 +1,13 @@
 """Tables, links within a page and lead photos, as a real browser lays them out."""
 
-from io import BytesIO
-
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
 from editorial import images, verbs, writing
 from editorial.models import Article
 from tests.browsing import assert_accessible
 from tests.newsroom import decide
+from tests.pictures import photo
 
 PHONE = {"width": 375, "height": 667}
 TEXT = (
@@ -38,9 +36,9 @@ def publish(editor, **fields):
 def test_a_wide_table_scrolls_on_a_phone_and_links_within_the_page_arrive(page_as, editor):
     page = page_as(viewport=PHONE)
     page.goto(publish(editor, markdown=TEXT))
-    sum = page.get_by_role("cell", name="£1,234,567")
-    expect(sum).to_have_css("text-align", "right")
-    assert sum.evaluate(LINES) == 1
+    amount = page.get_by_role("cell", name="£1,234,567")
+    expect(amount).to_have_css("text-align", "right")
+    assert amount.evaluate(LINES) == 1
     assert page.locator(".scroll").evaluate("box => box.scrollWidth > box.clientWidth")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     assert_accessible(page)
@@ -57,12 +55,11 @@ def test_a_wide_table_scrolls_on_a_phone_and_links_within_the_page_arrive(page_a
 
 @pytest.mark.parametrize("size", [(600, 900), (200, 120)])
 def test_a_lead_photo_is_not_stretched_and_a_portrait_is_not_cropped(page_as, editor, size):
-    Image.new("RGB", size, "teal").save(file := BytesIO(), "PNG")
-    story = publish(editor, image=images.prepare(file.getvalue()), image_alt="The mayor")
+    story = publish(editor, image=images.prepare(photo(size=size)), image_alt="The mayor")
     page = page_as()
     for path in "/", "/archive/", story:
         page.goto(path)
-        photo = page.get_by_alt_text("The mayor")
-        assert photo.bounding_box()["width"] <= size[0]
+        shown = page.get_by_alt_text("The mayor")
+        assert shown.bounding_box()["width"] <= size[0]
         if size[0] < size[1]:
-            expect(photo).to_have_css("object-fit", "contain")
+            expect(shown).to_have_css("object-fit", "contain")

@@ -6,8 +6,9 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from editorial import markup, verbs
+from editorial import markup, verbs, writing
 from editorial.errors import Refused
 from editorial.models import Article, Publication
 from editorial.words import UNPRINTABLE
@@ -58,6 +59,21 @@ def test_html_is_sanitised_and_the_slug_is_not_trusted(service, token, editor):
     assert words.body == "<p>Dry it</p><h2>More</h2>"
     decide(verbs.publish, article_of(item), editor)
     assert Publication.objects.get().slug == "admin-b"
+
+
+def test_an_edit_keeps_the_headlines_offer_and_takes_the_summary_along(service, token, editor):
+    item, offer = service.offer("Acme grips"), "https://acme.example/"
+    item.fields["rendered"] = {
+        "html": f'<h1><a href="{offer}">Acme</a> grips</h1><p>They cost 90 euros.</p>',
+        "markdown": f"# [Acme]({offer}) grips\n\nThey cost 90 euros.",
+    }
+    sync(token)
+    article = article_of(item)
+    first, copy = article.latest, writing.copy_of(article.latest)
+    copy = replace(copy, markdown=copy.markdown.replace("90", "190"))
+    edited = writing.save(article=article, digest=first.digest, writer=editor, copy=copy)
+    assert markup.offer_links(first.body) == markup.offer_links(edited.body) == {offer}
+    assert edited.summary == "They cost 190 euros."
 
 
 @pytest.mark.parametrize("markdown", [None, " ", "# Grips\n"])

@@ -210,6 +210,7 @@ def test_someone_who_may_no_longer_write_is_told_so_and_shown_their_words(writer
     assert cause in page
     assert "The &lt;quay&gt; is *mended*." in page
     assert not Unsaved.objects.exists()
+    assert "is kept" not in form.response.client.get(f"{NEW}?unsaved=a", follow=True).text
 
 
 def test_a_page_saves_nothing_in_the_name_of_a_colleague_who_has_signed_in(writer, editor):
