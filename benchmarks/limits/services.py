@@ -61,6 +61,10 @@ def players(bench, number):
     return article(bench, entity_refs=EntityRefs(Named("open", "The Open"), named))
 
 
+def competition_id(bench, length):
+    return article(bench, entity_refs=EntityRefs(Named("c" * length, "The Open"), ()))
+
+
 def pull(bench, token, *options):
     name = f"token-{next(bench.numbers)}"
     bench.node.run("connect", "tokens", name, "--url", bench.tokens.url, *options, input=token)
@@ -107,11 +111,11 @@ LIMITS = [
     Limit("Reply once unzipped, bytes", 32 * MB, zipped_reply, "larger than 32 MB"),
     Limit("Reply, values", 2_000_000, crowded_reply, "more than 2,000,000 values"),
     Limit("Reply, nesting", 500, nested_reply, "nested too deeply", past=100_000),
-    Limit("Feed cursor", 8192, cursor, "length <= 8192"),
-    Limit("Feed article, text", 1_000_000, partial(text, "body_text"), "length <= 1000000"),
-    Limit("Feed article, title", 20_000, partial(text, "title"), "length <= 20000"),
-    Limit("Feed article, an id", 200, partial(text, "event_id"), "length <= 200"),
-    Limit("Feed article, players", 200, players, "length <= 200"),
+    Limit("Feed cursor", 8192, cursor, "8,192 characters"),
+    Limit("Feed article, text", 1_000_000, partial(text, "body_text"), "1,000,000 characters"),
+    Limit("Feed article, title", 20_000, partial(text, "title"), "20,000 characters"),
+    Limit("Feed article, an id", 200, competition_id, "200 characters"),
+    Limit("Feed article, players", 200, players, "200 at most"),
     Limit("Token item, HTML", 10**6, lambda b, n: item(b, html=prose(n)), "1,000,000 characters"),
     Limit("Token item, nesting", 200, lambda b, n: item(b, html=nest(n)), "more than 200 deep"),
     Limit("Token item, Markdown", 200_000, lambda b, n: item(b, markdown=prose(n)), "200,000 char"),

@@ -1,15 +1,17 @@
 """Reading and writing articles' files, a batch at a time, in a fixed number of queries."""
 
 from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
 
 from django.db.models import QuerySet
 from msgspec import Struct
+from msgspec.structs import replace
 
 from editorial import bulk, manuscripts
-from editorial.models import Article, Decision
+from editorial.models import Article, Decision, Manuscript
 from editorial.models.articles import new_key
-from editorial.vocabulary import Origin, State
-from ingest.contentfeed.deliveries import Delivery
+from editorial.vocabulary import Origin, State, Verdict
+from ingest.contentfeed.deliveries import Delivery, TakeDown
 from ingest.contentfeed.models import Copy
 from ingest.contentfeed.versions import File, Version
 from ingest.models import Connection
@@ -31,16 +33,18 @@ def open_files(articles: QuerySet[Article]) -> dict[str, File | None]:
         .order_by("id")
         .values_list(
             *("id", "article", "manuscript", "version", "verdict", "reference", "digest"),
-            *("copy__fingerprint", "copy__contested"),
+            *("note", "copy__details", "copy__fingerprint", "copy__contested"),
             named=True,
         )
     ):
         versions[copy.id] = Version(
             number=copy.version or 0,
-            fingerprint=copy.copy__fingerprint,
             verdict=copy.verdict,
             reference=copy.reference,
             digest=copy.digest,
+            note=copy.note,
+            details=copy.copy__details,
+            fingerprint=copy.copy__fingerprint,
             contested=copy.copy__contested,
             decision=copy.id,
             manuscript=copy.manuscript,
@@ -51,7 +55,12 @@ def open_files(articles: QuerySet[Article]) -> dict[str, File | None]:
             versions.get(row.ruling),
             versions.get(row.rival),
         )
+    _read_texts(files.values())
     return {row.upstream_id: None if row.state == State.ERASED else files[row.id] for row in rows}
+
+
+def known_files(connection: Connection, ids: Collection[str]) -> dict[str, File | None]:
+    return open_files(Article.objects.filter(scope=_scope(connection), upstream_id__in=ids))
 
 
 def file_away(connection: Connection, deliveries: Sequence[Delivery]) -> list[Filing]:
@@ -61,21 +70,53 @@ def file_away(connection: Connection, deliveries: Sequence[Delivery]) -> list[Fi
     for given in deliveries:
         if not (file := files[given.upstream_id]):
             continue
-        copy = next((v for v in file.versions if v.fingerprint == given.fingerprint), None)
-        filings.append(Filing(given, file, copy))
+        new = Version(
+            number=given.version,
+            verdict=given.verdict,
+            reference=given.reference,
+            digest=given.digest,
+            note=given.note,
+            details=given.details,
+            fingerprint=given.fingerprint,
+        )
+        copy = next((version for version in file.versions if version.repeats(new)), None)
         if not copy and (file.staged or not file.ruling or given.version >= file.ruling.number):
-            filings[-1].copy = copy = Version(
-                number=given.version,
-                fingerprint=given.fingerprint,
-                verdict=given.verdict,
-                reference=given.reference,
-                digest=given.digest,
-            )
+            copy = new
             file.versions.append(copy)
             fresh.append((given, file, copy))
+        filings.append(Filing(given, file, copy))
     _store_manuscripts(fresh)
-    _store_decisions(fresh)
+    _store_decisions(
+        [(file, copy, given.decided_at, given.effective_at) for given, file, copy in fresh]
+    )
+    _read_texts(file for file in files.values() if file)
     return filings
+
+
+def file_take_downs(take_downs: Iterable[tuple[TakeDown, File]]) -> list[tuple[File, Version]]:
+    """Keep each new verdict as a decision on the words that we have already."""
+    copies, fresh = [], []
+    for given, file in take_downs:
+        if not given.verdict or not file.ruling or given.version < file.ruling.number:
+            continue
+        said = (given.version, given.verdict)
+        copy = next((v for v in file.versions if (v.number, v.verdict) == said), None)
+        if not copy:
+            copy = Version(
+                number=given.version,
+                verdict=given.verdict,
+                reference=given.reference,
+                digest=file.ruling.digest,
+                manuscript=file.ruling.manuscript,
+                note=given.note if given.verdict == Verdict.WITHDRAW else "",
+                details={},
+                fingerprint="",
+            )
+            file.versions.append(copy)
+            fresh.append((file, copy, given.decided_at, None))
+        copies.append((file, copy))
+    _store_decisions(fresh)
+    return copies
 
 
 def save(files: Iterable[File]) -> list[int]:
@@ -97,11 +138,21 @@ def save(files: Iterable[File]) -> list[int]:
     return list(changed)
 
 
+def _scope(connection: Connection) -> str:
+    return f"organization:{connection.organization}"
+
+
+def _read_texts(files: Iterable[File]) -> None:
+    versions = [v for file in files for v in file.with_shared_approvals() if not v.text]
+    stored = Manuscript.objects.in_bulk({version.manuscript for version in versions})
+    for version in versions:
+        version.text = replace(stored[version.manuscript].words, tags=(), language="").digest
+
+
 def _files_for(connection: Connection, ids: Collection[str]) -> dict[str, File | None]:
-    scope = f"organization:{connection.organization}"
-    files = open_files(Article.objects.filter(scope=scope, upstream_id__in=ids))
+    files = known_files(connection, ids)
     new = [id for id in ids if id not in files]
-    shared = {"origin": Origin.FEED, "source": connection.name, "scope": scope}
+    shared = {"origin": Origin.FEED, "source": connection.name, "scope": _scope(connection)}
     keys = bulk.insert(Article, [shared | {"upstream_id": id, "key": new_key()} for id in new])
     return files | {id: File(article=key, staged=True) for id, key in zip(new, keys, strict=True)}
 
@@ -124,25 +175,23 @@ def _store_manuscripts(fresh: list[tuple[Delivery, File, Version]]) -> None:
         copy.manuscript = ids[file.article, given.digest]
 
 
-def _store_decisions(fresh: list[tuple[Delivery, File, Version]]) -> None:
+def _store_decisions(fresh: Sequence[tuple[File, Version, datetime, datetime | None]]) -> None:
     decisions = [
         {
             "article_id": file.article,
             "manuscript_id": copy.manuscript,
-            "digest": given.digest,
-            "verdict": given.verdict,
-            "decided_at": given.decided_at,
-            "effective_at": given.effective_at,
-            "version": given.version,
-            "reference": given.reference,
-            "note": given.note,
+            "digest": copy.digest,
+            "verdict": copy.verdict,
+            "decided_at": decided_at,
+            "effective_at": effective_at,
+            "version": copy.number,
+            "reference": copy.reference,
+            "note": copy.note,
         }
-        for given, file, copy in fresh
+        for file, copy, decided_at, effective_at in fresh
     ]
     copies = []
-    for (given, _, copy), id in zip(fresh, bulk.insert(Decision, decisions), strict=True):
+    for (_, copy, *_), id in zip(fresh, bulk.insert(Decision, decisions), strict=True):
         copy.decision = id
-        copies.append(
-            {"decision_id": id, "fingerprint": given.fingerprint, "details": given.details}
-        )
+        copies.append({"decision_id": id, "fingerprint": copy.fingerprint, "details": copy.details})
     bulk.insert(Copy, copies)

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from urllib.parse import quote
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from ingest import http
-from ingest.contentfeed import quota, wire
-from ingest.contentfeed.deliveries import Delivery, delivery
-from ingest.contentfeed.models import Position
+from ingest.contentfeed import items, quota, wire
+from ingest.contentfeed.deliveries import Delivery
+from ingest.contentfeed.explaining import explain
+from ingest.contentfeed.items import BadItem, Item
 from ingest.errors import UpstreamError
 from ingest.models import Connection
 
@@ -30,27 +31,43 @@ ERRORS = {
         "Check the URL, the feed and the key. No article has been removed.",
     ),
     410: ("The feed keeps ending our snapshots (410).", ""),
-    429: (quota.SPENT, "Polling goes on after the wait, slowly enough to last the day."),
+    429: (quota.SPENT, "Polling goes on by itself after the wait."),
 }
-BAD_PAGE = "Nothing of that page was stored, and it will be asked for again. Tell the publisher."
+
+
+class BadPage(UpstreamError):
+    """A reply that gives no way to go on, with whatever items could be read from it."""
+
+    def __init__(self, fault: str, items: list[Item]) -> None:
+        next_step = "Tell the publisher. The page will be asked for again."
+        super().__init__(f"The feed's page breaks the contract: {fault}.", next_step=next_step)
+        self.items = items
 
 
 class Batch(Struct):
-    """Consecutive pages, to be committed together."""
+    """Consecutive pages, to be committed together. A page with a bad item is a batch alone."""
 
     last: Page
     pages: int = 0
-    deliveries: list[Delivery] = []
+    items: list[Item] = []
+
+    @property
+    def deliveries(self) -> list[Delivery]:
+        return [item for item in self.items if isinstance(item, Delivery)]
+
+    @property
+    def bad_items(self) -> list[BadItem]:
+        return [item for item in self.items if isinstance(item, BadItem)]
 
 
-def batches(connection: Connection, position: Position) -> Iterator[Batch]:
+def batches(
+    connection: Connection, endpoint: str, cursor: str, pin: object = None
+) -> Iterator[Batch]:
     """The rest of the snapshot or of the changes.
 
     A snapshot is read one page ahead, and pages that come quickly share a commit.
     The next page of changes is asked for only when the last has been committed.
     """
-    cursor, pin = position.cursor, (position.snapshot_id, position.coverage_revision)
-    endpoint = "snapshot" if position.in_snapshot else "items"
     asked: set[int] = set()
     batch, weight = None, 0
     with ThreadPoolExecutor(1) as line:
@@ -62,16 +79,20 @@ def batches(connection: Connection, position: Position) -> Iterator[Batch]:
                 batch, weight = None, 0
             try:
                 body = _body(connection, answer)
-                page, deliveries = _read(connection, endpoint, body, pin if cursor else None, asked)
+                page, read = _read(connection, endpoint, body, pin if cursor else None, asked)
             except UpstreamError:
                 yield from [batch] if batch else []
                 raise
-            before = batch or Batch(page)
-            batch = Batch(page, before.pages + 1, before.deliveries + deliveries)
+            bad = any(isinstance(item, BadItem) for item in read)
+            if bad and batch:
+                yield batch
+            before = batch if batch and not bad else Batch(page)
+            batch = Batch(page, before.pages + 1, before.items + read)
             cursor, weight = page.next_cursor, weight + max(len(body), BATCH_BYTES // 20)
-            if isinstance(page, wire.SnapshotPage) and page.has_more:
+            if isinstance(page, wire.SnapshotPage):
                 pin = (page.snapshot_id, page.coverage_revision)
-                continue
+                if page.has_more and not bad:
+                    continue
             yield batch
             batch, weight = None, 0
             if not page.has_more:
@@ -82,7 +103,9 @@ def probe(connection: Connection) -> None:
     """Ask for one page and check it, storing nothing."""
     with ThreadPoolExecutor(1) as line:
         body = _body(connection, line.submit(_ask, connection, "snapshot", ""))
-    _read(connection, "snapshot", body, None, set())
+    for item in _read(connection, "snapshot", body, None, set())[1]:
+        if isinstance(item, BadItem):
+            raise UpstreamError(item.cause)
 
 
 def _ask(connection: Connection, endpoint: str, cursor: str) -> http.Reply:
@@ -97,10 +120,10 @@ def _ask(connection: Connection, endpoint: str, cursor: str) -> http.Reply:
 
 def _body(connection: Connection, answer: Future[http.Reply]) -> bytes:
     try:
-        body = answer.result().body
+        body = http.result(answer).body
     except UpstreamError as error:
         if error.status == 429:
-            quota.exhausted(connection, error.retry_after)
+            quota.exhausted(connection, error)
         raise error.reworded(*ERRORS.get(error.status or 0, (str(error), ""))) from None
     connection.count_request()
     return body
@@ -108,18 +131,23 @@ def _body(connection: Connection, answer: Future[http.Reply]) -> bytes:
 
 def _read(
     connection: Connection, endpoint: str, body: bytes, pin: object, asked: set[int]
-) -> tuple[Page, list[Delivery]]:
-    page: Page
+) -> tuple[Page, list[Item]]:
+    def read(raws: list[Raw]) -> list[Item]:
+        return items.read(raws, connection.organization, connection.feed)
+
+    shape: type[Page] = wire.ChangesPage if endpoint == "items" else wire.SnapshotPage
     try:
-        if endpoint == "items":
-            page = http.decode(body, wire.ChangesPage)
-        else:
-            page = http.decode(body, wire.SnapshotPage)
-            if pin and pin != (page.snapshot_id, page.coverage_revision):
-                raise UpstreamError("`snapshot_id` or `coverage_revision` changed in mid-snapshot.")
-        if page.has_more and hash(page.next_cursor) in asked:
-            raise UpstreamError("The feed's cursor goes round in a circle.")
-        items = wire.read_items(page, connection.organization, connection.feed)
+        page = http.decode(body, shape)
     except UpstreamError as error:
-        raise error.reworded(str(error), BAD_PAGE) from None
-    return page, [delivery(item) for item in items]
+        fields = items.readable({"page": Raw(body)}, "page", items.Fields) or {}
+        salvaged = read(items.readable(fields, "items", list[Raw]) or [])
+        raise BadPage(explain(error, shape), salvaged) from None
+    if isinstance(page, wire.SnapshotPage) and pin not in (
+        None,
+        (page.snapshot_id, page.coverage_revision),
+    ):
+        fault = "`snapshot_id` or `coverage_revision` changed in mid-snapshot"
+        raise BadPage(fault, read(page.items))
+    if page.has_more and hash(page.next_cursor) in asked:
+        raise BadPage("its cursor goes round in a circle", read(page.items))
+    return page, read(page.items)

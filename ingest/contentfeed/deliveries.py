@@ -17,6 +17,20 @@ from ingest.contentfeed import wire
 PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 # The manuscript and the decision hold these, so a copy's details need not.
 WORDS = ("title", "summary", "search_description", "body_text", "correction_note")
+# What we keep of a field that we do not use. Not every JSON value fits in a database.
+PLAIN = msgspec.json.Decoder(wire.Id | wire.Count | list[wire.Id | None] | None)
+
+
+class TakeDown(Struct, frozen=True, kw_only=True):
+    """The part of an item that takes an article off the site. It has none of its words."""
+
+    upstream_id: str
+    version: int
+    removed: bool  # From this feed.
+    verdict: Verdict | None  # Withdrawn or private. None if the approval stands.
+    decided_at: datetime
+    reference: str
+    note: str
 
 
 class Delivery(Struct, frozen=True, kw_only=True):
@@ -30,16 +44,33 @@ class Delivery(Struct, frozen=True, kw_only=True):
     effective_at: datetime | None
     reference: str
     note: str
-    fingerprint: str  # Over all that it says, but for the feed that it came through.
+    fingerprint: str  # Over all that it says, but for the id of the feed that it came through.
     details: dict[str, Any]
+
+    @property
+    def take_down(self) -> TakeDown | None:
+        verdict = None if self.verdict == Verdict.PUBLISH else self.verdict
+        if self.available and not verdict:
+            return None
+        return TakeDown(
+            upstream_id=self.upstream_id,
+            version=self.version,
+            removed=not self.available,
+            verdict=verdict,
+            decided_at=self.decided_at,
+            reference=self.reference,
+            note=self.note,
+        )
 
 
 def delivery(item: wire.Item) -> Delivery:
-    article, decision = item.article, item.article.publisher_delivery
+    article = item.article
     verdict, reference, effective_at = _verdict(article)
-    content = msgspec.to_builtins(article)
-    if decision:
-        del content["publisher_delivery"]["feed_id"]
+    fields = _fields(article)
+    if decision := article.publisher_delivery:
+        fields["publisher_delivery"] = _fields(decision)
+        del fields["publisher_delivery"]["feed_id"]
+    content = msgspec.to_builtins(fields)
     words = _words(article)
     return Delivery(
         upstream_id=article.id,
@@ -59,6 +90,20 @@ def delivery(item: wire.Item) -> Delivery:
             if name not in (*WORDS, "entity_refs", "rights")
         },
     )
+
+
+def _fields(sent: Struct) -> dict[str, Any]:
+    return {
+        name: _plain(value) if isinstance(value, msgspec.Raw) else value
+        for name, value in msgspec.structs.asdict(sent).items()
+    }
+
+
+def _plain(value: msgspec.Raw) -> object:
+    try:
+        return PLAIN.decode(value)
+    except (msgspec.DecodeError, UnicodeError):
+        return None
 
 
 def _verdict(article: wire.Article) -> tuple[Verdict, str, datetime | None]:
@@ -97,6 +142,7 @@ def _words(article: wire.Article) -> Words:
 
 
 def _paragraphs(text: str) -> str:
-    escaped = html.escape(text.replace("\r\n", "\n"), quote=False)
+    lines = text.replace("\r\n", "\n").replace("\v", "\n").replace("\f", "\n\n")
+    escaped = html.escape(lines, quote=False)
     paragraphs = (part.strip().replace("\n", "<br>\n") for part in PARAGRAPH_BREAK.split(escaped))
     return "\n".join(f"<p>{paragraph}</p>" for paragraph in paragraphs if paragraph)

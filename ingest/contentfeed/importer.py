@@ -4,24 +4,33 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from editorial import bulk, publishing
 from editorial.models import Article
-from editorial.vocabulary import State
+from editorial.vocabulary import State, Verdict
 from ingest.contentfeed import archive
-from ingest.contentfeed.deliveries import Delivery
+from ingest.contentfeed.deliveries import Delivery, TakeDown
 from ingest.contentfeed.models import Coverage, Staged
 from ingest.models import Connection
 
 
-def apply_changes(connection: Connection, deliveries: Sequence[Delivery]) -> None:
+def apply_changes(connection: Connection, deliveries: Sequence[Delivery]) -> bool:
+    """True if they offer an article again that only a new snapshot may bring back."""
     filings = archive.file_away(connection, deliveries)
-    coverage = _coverage(connection, filings)
+    coverage = _coverage(connection, [filing.file.article for filing in filings])
     before = {article: row["available"] for article, row in coverage.items()}
+    in_doubt = False
     for filing in filings:
         given, row = filing.delivery, coverage[filing.file.article]
         if given.version >= row["version"]:
-            row.update(version=given.version, available=given.available)
+            # What a snapshot omitted may have been retracted, and a journal may replay the past.
+            omitted_at = row["omitted_at"]
+            if omitted_at and (given.version == row["version"] or given.decided_at <= omitted_at):
+                in_doubt |= given.available and given.verdict == Verdict.PUBLISH
+            else:
+                row.update(available=given.available, omitted_at=None)
+            row["version"] = given.version
         if filing.copy:
             filing.file.drop_proof()
             filing.file.judge(filing.copy)
@@ -31,6 +40,52 @@ def apply_changes(connection: Connection, deliveries: Sequence[Delivery]) -> Non
         *(article for article, row in coverage.items() if row["available"] != before[article]),
     }
     _settle(changed)
+    return in_doubt
+
+
+def take_down(
+    connection: Connection, take_downs: Sequence[TakeDown], *, history: bool = False
+) -> None:
+    """Apply these ahead of the cursor. Nothing here can put an article on the site.
+
+    In `history`, the removal of a version that we have may have been undone since.
+    """
+    files = archive.known_files(connection, {given.upstream_id for given in take_downs})
+    known = [(given, file) for given in take_downs if (file := files.get(given.upstream_id))]
+    for file, copy in archive.file_take_downs(known):
+        file.drop_proof()
+        file.judge(copy)
+    changed = set(archive.save(file for _, file in known))
+    coverage = _coverage(connection, [file.article for given, file in known if given.removed])
+    for given, file in known:
+        if given.removed and given.version >= (row := coverage[file.article])["version"] + history:
+            if row["available"]:
+                changed.add(file.article)
+            row.update(version=given.version, available=False)
+            if given.version >= row["listed_version"]:
+                row.update(listed_version=given.version, listed=False)
+    _save_coverage(coverage)
+    _settle(changed)
+
+
+def take_down_staged(connection: Connection, generation: int) -> None:
+    """Apply the take-downs of a snapshot's earlier pages, when a bad one keeps it from ending."""
+    staged = Staged.objects.filter(connection=connection).exclude(article__state=State.STAGED)
+    staged = staged.exclude(decision__verdict=Verdict.PUBLISH)
+    removed = Coverage.objects.filter(
+        connection=connection, listed_in=generation, listed=False, available=True
+    )
+    changed = {pk for rows in (staged, removed) for pk in rows.values_list("article", flat=True)}
+    removed.update(available=False, version=F("listed_version"))
+    _judge(staged, changed)
+    _settle(changed)
+
+
+def keep_listed(connection: Connection, generation: int, upstream_ids: list[str]) -> None:
+    """A snapshot's item that we pass over changes nothing, but is no absence."""
+    Coverage.objects.filter(connection=connection, article__upstream_id__in=upstream_ids).update(
+        listed_in=generation, listed_version=F("version"), listed=F("available")
+    )
 
 
 def stage(connection: Connection, generation: int, deliveries: Sequence[Delivery]) -> None:
@@ -40,7 +95,7 @@ def stage(connection: Connection, generation: int, deliveries: Sequence[Delivery
     That leaves little for the terminal transaction, which holds up every other writer.
     """
     filings = archive.file_away(connection, deliveries)
-    coverage = _coverage(connection, filings)
+    coverage = _coverage(connection, [filing.file.article for filing in filings])
     waiting = []
     for filing in filings:
         given, file, row = filing.delivery, filing.file, coverage[filing.file.article]
@@ -74,7 +129,10 @@ def finish_snapshot(connection: Connection, generation: int) -> None:
         for article in rows.values_list("article", flat=True)
     }
     gone.update(available=False)
-    coverage.filter(in_snapshot).update(available=F("listed"), version=F("listed_version"))
+    coverage.filter(~in_snapshot).update(omitted_at=timezone.now())
+    coverage.filter(in_snapshot).update(
+        available=F("listed"), version=F("listed_version"), omitted_at=None
+    )
     _judge(staged, changed)
     _settle(changed)
     publishing.release(Article.objects.filter(pk__in=staged.values("article")))
@@ -112,10 +170,10 @@ def _settle(articles: Iterable[int]) -> None:
         publishing.settle(batch)
 
 
-def _coverage(connection: Connection, filings: Sequence[archive.Filing]) -> dict[int, bulk.Row]:
-    blank = {"connection_id": connection.pk, "version": 0, "available": False}
-    blank |= {"listed_in": 0, "listed_version": 0, "listed": False}
-    rows = {filing.file.article: blank | {"article_id": filing.file.article} for filing in filings}
+def _coverage(connection: Connection, articles: Iterable[int]) -> dict[int, bulk.Row]:
+    blank: bulk.Row = {"connection_id": connection.pk, "version": 0, "available": False}
+    blank |= {"listed_in": 0, "listed_version": 0, "listed": False, "omitted_at": None}
+    rows = {article: blank | {"article_id": article} for article in articles}
     stored = Coverage.objects.filter(connection=connection, article__in=rows)
     return rows | {row["article_id"]: dict(row) for row in stored.values("article_id", *blank)}
 

@@ -17,13 +17,19 @@ class Position(models.Model):
     coverage_revision = models.BigIntegerField(null=True)
     pages_staged = models.BigIntegerField(default=0)
     articles_staged = models.BigIntegerField(default=0)
+    lookahead = models.JSONField(null=True)  # A `lookahead.Progress`, while a bad page holds us.
+    # The journal has offered an article that a snapshot omitted. Only another can settle that.
+    in_doubt = models.BooleanField(default=False)
+    rechecked_at = models.DateTimeField(null=True)  # The last snapshot of our own accord.
 
 
 class Copy(models.Model):
     """One version of an article as it was delivered, beside its manuscript and decision."""
 
     decision = models.OneToOneField(Decision, models.PROTECT, primary_key=True)
-    fingerprint = models.CharField(max_length=64)
+    # Over the article as it was sent. Empty for a take-down that came without its words,
+    # which stands in until that version arrives whole.
+    fingerprint = models.CharField(max_length=64, blank=True)
     # It has been the other side of a conflict, so delivering it again starts no new one.
     contested = models.BooleanField(default=False)
     details = models.JSONField()  # The publisher's `text_hash`, `source`, ids and dates.
@@ -40,6 +46,7 @@ class Coverage(models.Model):
     listed_in = models.BigIntegerField(default=0)
     listed_version = models.BigIntegerField(default=0)
     listed = models.BooleanField(default=False)
+    omitted_at = models.DateTimeField(null=True)  # By a snapshot, if it has not come back since.
 
     class Meta:
         constraints = [
@@ -55,9 +62,17 @@ class Staged(models.Model):
     decision = models.ForeignKey(Decision, models.PROTECT, db_index=False, related_name="+")
 
 
-class Quota(models.Model):
-    """What a 429 has shown of an organization's daily allowance."""
+class Sighting(models.Model):
+    """The highest versions of an article that we have seen beyond a feed's cursor."""
 
-    organization = models.CharField(max_length=200, primary_key=True)
-    held_until = models.DateTimeField()
-    requests = models.PositiveIntegerField()  # That succeeded on the day of the 429.
+    connection = models.ForeignKey(Connection, models.CASCADE, db_index=False)
+    upstream_id = models.CharField(max_length=200)
+    sound = models.BigIntegerField()
+    taken_down = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["connection", "upstream_id"], name="one_sighting_per_article"
+            )
+        ]

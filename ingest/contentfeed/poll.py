@@ -1,14 +1,16 @@
 """Reading a feed until it is caught up: a snapshot if one is needed, then its changes."""
 
+from contextlib import suppress
 from datetime import datetime
 
-from django.db.models import F
+from django.utils import timezone
 
 from editorial import bulk
 from editorial.locks import press
 from editorial.models import Article, Publication
-from ingest.contentfeed import client, conflicts, importer, quota, wire
-from ingest.contentfeed.models import Coverage, Position, Staged
+from ingest.contentfeed import client, conflicts, importer, items, lookahead, positions, quota, wire
+from ingest.contentfeed.lookahead import Lookahead
+from ingest.contentfeed.models import Coverage, Position, Sighting
 from ingest.errors import UpstreamError
 from ingest.models import Connection
 from ingest.polling import Pass, Progress, obstacle
@@ -20,54 +22,88 @@ LARGE = 1000  # Articles.
 def poll(connection: Connection, progress: Progress) -> Pass:
     quota.require_allowance(connection)
     try:
-        return _catch_up(connection, progress)
+        return Reading(connection, progress).catch_up()
     finally:
         conflicts.review(connection)
 
 
-def _catch_up(connection: Connection, progress: Progress) -> Pass:
-    taken = restarts = 0
-    caught_up = False
-    while not caught_up:
-        position, _ = Position.objects.get_or_create(connection=connection)
-        if reason := _obstacle(connection):
-            return Pass(reason, caught_up=False)
-        doing = "Snapshot" if position.in_snapshot else "Changes"
+class Reading:
+    """One pass over a feed."""
+
+    def __init__(self, connection: Connection, progress: Progress) -> None:
+        self.connection, self.progress = connection, progress
+        self.taken = self.restarts = 0
+        self.rechecked = False
+
+    def catch_up(self) -> Pass:
+        caught_up = False
+        while not caught_up:
+            position, _ = Position.objects.get_or_create(connection=self.connection)
+            if reason := _obstacle(self.connection):
+                return Pass(reason, caught_up=False)
+            with suppress(positions.Overtaken):
+                caught_up = self._read_or_recover(position)
+        slower, taken = quota.interval(self.connection), self.taken
+        read = f"Read {taken:,} {'article' if taken == 1 else 'articles'}."
+        return Pass(
+            read if taken else "Nothing new.",
+            again_in=slower,
+            wait_reason=quota.SLOWER if slower else "",
+        )
+
+    def _read_or_recover(self, position: Position) -> bool:
         try:
-            for batch in client.batches(connection, position):
-                if not _commit(connection, position, batch):
-                    break  # Another run has moved on, so start again from where it is.
-                taken += len(batch.deliveries)
-                progress(f"{doing}: {taken:,} articles read")
-                caught_up = doing == "Changes" and not batch.last.has_more
-                if batch.last.has_more and _obstacle(connection):
-                    break
+            return self._read(position)
         except UpstreamError as error:
-            restarts += 1
-            if error.status != 410 or restarts > MOST_RESTARTS:
+            if isinstance(error, client.BadPage) and (sound := items.take_downs(error.items)):
+                with press():
+                    positions.claim(position)
+                    importer.take_down(self.connection, sound)
+                error.again_in = self.connection.every
+            self.restarts += 1
+            if error.status != 410 or self.restarts > MOST_RESTARTS:
                 raise
-            with press():
-                if _claim(position):
-                    restart(connection)
-    slower = quota.interval(connection)
-    return Pass(
-        f"Read {taken:,} {'article' if taken == 1 else 'articles'}." if taken else "Nothing new.",
-        again_in=slower,
-        wait_reason="It is polled more slowly, so that its quota lasts the day." if slower else "",
-    )
+        with press():
+            positions.claim(position)
+            positions.restart(self.connection)
+        return False
+
+    def _read(self, position: Position) -> bool:
+        """The rest of the snapshot or of the changes. True if the feed is then caught up."""
+        connection, ahead = self.connection, Lookahead(self.connection, position)
+        if ahead.wants_snapshot() and self._recheck(position):
+            return False
+        if ahead.skips_bad_page():
+            ahead.read_on()
+        endpoint, doing = ("snapshot", "Snapshot") if position.in_snapshot else ("items", "Changes")
+        pin = (position.snapshot_id, position.coverage_revision)
+        for batch in client.batches(connection, endpoint, position.cursor, pin):
+            if bad := lookahead.unmended(connection, batch.items):
+                ahead = Lookahead(connection, position)
+                ahead.stop_at(batch, bad)
+                ahead.read_on()
+                return False
+            _commit(connection, position, batch)
+            self.taken += len(batch.items)
+            self.progress(f"{doing}: {self.taken:,} articles read")
+            if batch.last.has_more and _obstacle(connection):
+                return False
+        return endpoint == "items" and not (position.in_doubt and self._recheck(position))
+
+    def _recheck(self, position: Position) -> bool:
+        """Start a snapshot of our own accord, unless there has been one too lately."""
+        if self.rechecked or not positions.can_afford_snapshot(self.connection, position):
+            return False
+        with press():
+            positions.claim(position)
+            position.rechecked_at, self.rechecked = timezone.now(), True
+            position.save()
+            positions.restart(self.connection)
+        return True
 
 
 def restart(connection: Connection) -> None:
-    """Begin a new snapshot generation, which fences off every page that is on its way."""
-    Staged.objects.filter(connection=connection).delete()
-    Position.objects.filter(connection=connection).update(
-        step=F("step") + 1,
-        generation=F("generation") + 1,
-        in_snapshot=True,
-        cursor="",
-        pages_staged=0,
-        articles_staged=0,
-    )
+    positions.restart(connection)
 
 
 def details(connection: Connection) -> dict[str, str | int | datetime]:
@@ -85,14 +121,7 @@ def _obstacle(connection: Connection) -> str:
     return obstacle(Connection.objects.get(pk=connection.pk))
 
 
-def _claim(position: Position) -> bool:
-    """The fence: only the run that holds the current step may move the position."""
-    unmoved = Position.objects.filter(pk=position.pk, step=position.step)
-    position.step += 1
-    return bool(unmoved.update(step=position.step))
-
-
-def _commit(connection: Connection, position: Position, batch: client.Batch) -> bool:
+def _commit(connection: Connection, position: Position, batch: client.Batch) -> None:
     page = batch.last
     ends_large_snapshot = (
         not page.has_more and position.in_snapshot and position.articles_staged > LARGE
@@ -100,22 +129,28 @@ def _commit(connection: Connection, position: Position, batch: client.Batch) -> 
     if ends_large_snapshot:
         bulk.refresh_statistics()
     with press():
-        if not _claim(position):
-            return False
+        positions.claim(position)
+        deliveries = lookahead.with_foresight(connection, batch.deliveries)
+        if superseded := batch.bad_items:
+            importer.take_down(connection, items.take_downs(superseded))
         if isinstance(page, wire.SnapshotPage):
-            importer.stage(connection, position.generation, batch.deliveries)
+            passed_over = [item.upstream_id for item in superseded]
+            importer.keep_listed(connection, position.generation, passed_over)
+            importer.stage(connection, position.generation, deliveries)
             if not page.has_more:
                 importer.finish_snapshot(connection, position.generation)
             position.in_snapshot = page.has_more
             position.snapshot_id = page.snapshot_id
             position.coverage_revision = page.coverage_revision
             position.pages_staged += batch.pages
-            position.articles_staged += len(batch.deliveries)
-        elif batch.deliveries:
-            importer.apply_changes(connection, batch.deliveries)
+            position.articles_staged += len(deliveries)
+        else:
+            if deliveries:
+                position.in_doubt |= importer.apply_changes(connection, deliveries)
+            if not page.has_more:
+                Sighting.objects.filter(connection=connection).delete()
         if ends_large_snapshot:
             bulk.refresh_statistics(Article, Publication, Coverage)
-        position.cursor = page.next_cursor
+        position.cursor, position.lookahead = page.next_cursor, None
         position.save()
         connection.mark_stored()
-    return True

@@ -1,53 +1,34 @@
-"""An organization's daily allowance of requests, which all its feeds share."""
+"""An organization's daily allowance of requests, which its feeds and its other clients share."""
 
-from datetime import UTC, datetime, time, timedelta
-
-from django.db.models import QuerySet
-from django.utils import timezone
-
-from ingest.contentfeed.models import Quota
 from ingest.errors import Advice, UpstreamError
-from ingest.models import Connection, utc_today
+from ingest.models import Connection, ConnectionQuerySet, utc_today
 from ingest.polling import DEFAULT_WAIT
 
-REMEMBERED = timedelta(days=7)  # After that, find out whether the allowance has grown.
 SPENT = "The organization's daily quota of requests is used up (429 quota_exceeded)."
+SLOWER = "The feed answered 429 today, so it is polled a little more slowly until the UTC day ends."
+MOST_EXTRA_SECONDS = 60
 
 
-def exhausted(connection: Connection, retry_after: float | None) -> None:
-    until = timezone.now() + timedelta(seconds=DEFAULT_WAIT if retry_after is None else retry_after)
-    feeds = _feeds(connection)
-    known = {"held_until": until, "requests": sum(feed.requests_today for feed in feeds)}
-    Quota.objects.update_or_create(organization=connection.organization, defaults=known)
-    feeds.exclude(not_before__gt=until).update(not_before=until)
+def exhausted(connection: Connection, error: UpstreamError) -> None:
+    wait = error.of_daily_quota().retry_after
+    if wait != 0:
+        _feeds(connection).wait(DEFAULT_WAIT if wait is None else wait, rate_limited=True)
 
 
 def require_allowance(connection: Connection) -> None:
     """A feed that was connected after the 429 waits too."""
-    quota = Quota.objects.filter(organization=connection.organization).first()
-    if quota and (wait := (quota.held_until - timezone.now()).total_seconds()) > 0:
-        raise UpstreamError(SPENT, Advice.WAIT, retry_after=wait)
+    refused = _feeds(connection).filter(rate_limited=True)
+    if wait := max((feed.wait_left for feed in refused), default=0):
+        raise UpstreamError(SPENT, Advice.WAIT, retry_after=wait).of_daily_quota()
 
 
 def interval(connection: Connection) -> float | None:
-    """Seconds between polls that make the allowance last the day, if more than were asked for."""
-    now = timezone.now()
-    recent = Quota.objects.filter(
-        organization=connection.organization, held_until__gt=now - REMEMBERED
-    )
-    if not (quota := recent.first()):
-        return None
-    feeds = _feeds(connection)
-    left = quota.requests - sum(feed.requests_today for feed in feeds)
-    if left < 0:  # More were allowed than that 429 suggested.
-        recent.delete()
-        return None
-    midnight = datetime.combine(utc_today() + timedelta(days=1), time(), UTC)
-    rest_of_day = (midnight - now).total_seconds()
-    polling = sum(not (feed.retired or feed.paused) for feed in feeds)
-    seconds = min(rest_of_day, rest_of_day * polling / (left + 1))
-    return seconds if seconds > connection.every else None
+    """Seconds between polls for the rest of a day with a 429, which never shows the quota."""
+    for feed in _feeds(connection).filter(rate_limited=True):
+        if feed.not_before and (feed.not_before - feed.wait_length).date() == utc_today():
+            return connection.every + min(connection.every, MOST_EXTRA_SECONDS)
+    return None
 
 
-def _feeds(connection: Connection) -> QuerySet[Connection]:
+def _feeds(connection: Connection) -> ConnectionQuerySet:
     return Connection.objects.filter(kind=connection.kind, organization=connection.organization)

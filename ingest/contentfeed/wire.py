@@ -1,21 +1,35 @@
-"""What the ContentFeed sends. A page is checked whole before any of it is used."""
+"""What the ContentFeed sends. It is strict where the contract is, or where we use the value."""
 
 import re
 from datetime import datetime
 from typing import Annotated, Literal
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
-from ingest import http
-from ingest.errors import UpstreamError
+# An alert says that a field "must be" its description.
+Id = Annotated[
+    str,
+    Meta(max_length=200, pattern=r"^[^\x00-\x1f\x7f]+\Z"),
+    Meta(description="one line of 1 to 200 characters"),
+]
+Cursor = Annotated[
+    str, Meta(max_length=8192, pattern=r"^[^\x00]+\Z", description="1 to 8,192 characters of text")
+]
+Line = Annotated[str, Meta(max_length=20_000, description="text of 20,000 characters at most")]
+Text = Annotated[str, Meta(max_length=10**6, description="text of 1,000,000 characters at most")]
+Count = Annotated[int, Meta(ge=1, le=2**63 - 1, description="a positive whole number")]
+Moment = Annotated[
+    datetime, Meta(tz=True, description="a time with its zone, such as 2026-09-07T10:00:00Z")
+]
+Language = Annotated[
+    str,
+    Meta(max_length=35, pattern=r"^[A-Za-z0-9_-]*\Z"),
+    Meta(description="a language tag, such as en or pt-BR"),
+]
+Digits = Annotated[str, Meta(max_length=200, pattern=r"^[0-9]+\Z", description="digits in quotes")]
 
-Id = Annotated[str, Meta(max_length=200, pattern=r"^[^\x00-\x1f\x7f]+\Z")]
-Cursor = Annotated[str, Meta(max_length=8192, pattern=r"^[^\x00]+\Z")]
-Line = Annotated[str, Meta(max_length=20_000)]
-Count = Annotated[int, Meta(ge=1, le=2**63 - 1)]
-Moment = Annotated[datetime, Meta(tz=True)]
-
+UNUSED = Raw(b"null")  # The default of a field that may hold anything.
+YEARS = range(1900, 9001)
 MANAGED_ID = re.compile(r"pub_[0-9a-f]{32}")
 REAL_LICENCE = "publisher-approved-text-v1"
 REAL_ATTRIBUTION = "Match data: API-Tennis"
@@ -29,7 +43,7 @@ class Named(Struct):
 
 class EntityRefs(Struct):
     competition: Named | None
-    athletes: Annotated[list[Named], Meta(max_length=200)]
+    athletes: Annotated[list[Named], Meta(max_length=200, description="a list of 200 at most")]
 
 
 class Rights(Struct):
@@ -39,18 +53,18 @@ class Rights(Struct):
 
 class Source(Struct, forbid_unknown_fields=True):
     provider: Literal["api-tennis"]
-    event_key: Annotated[str, Meta(max_length=200, pattern=r"^[0-9]+\Z")]
+    event_key: Digits
     revision: Count
 
 
-class Delivery(Struct):
-    schema_version: Annotated[int, Meta(ge=1, le=1)]
+class Delivery(Struct, kw_only=True):
+    schema_version: Annotated[int, Meta(ge=1, le=1, description="1")]
     organization_id: Id
     feed_id: Id
-    manuscript_revision: Count
-    text_hash: Id
+    manuscript_revision: Raw = UNUSED
+    text_hash: Raw = UNUSED
     decision_id: Id
-    distribution_decision_id: Id | None
+    distribution_decision_id: Raw = UNUSED
     publication_decision_id: Id | None
     publication_state: Literal["private", "public", "withdrawn"]
     public_at: Moment | None
@@ -59,20 +73,20 @@ class Delivery(Struct):
 class Article(Struct, kw_only=True):
     id: Id
     version: Count
-    event_id: Id
-    sport: Id
-    type: Id
-    language: Annotated[str, Meta(max_length=35, pattern=r"^[A-Za-z0-9_-]*\Z")]
+    event_id: Raw = UNUSED
+    sport: Raw = UNUSED
+    type: Raw = UNUSED
+    language: Language
     status: Literal["published", "retracted"]
     title: Line
     summary: Line
     search_description: Line | None = None
-    body_text: Annotated[str, Meta(max_length=1_000_000)]
-    athlete_ids: list[Id]
-    athlete_countries: list[Id]
+    body_text: Text
+    athlete_ids: Raw = UNUSED
+    athlete_countries: Raw = UNUSED
     entity_refs: EntityRefs
-    competition_id: Id | None
-    event_country: Id | None = None
+    competition_id: Raw = UNUSED
+    event_country: Raw = UNUSED
     published_at: Moment
     updated_at: Moment
     correction_note: Line | None = None
@@ -90,8 +104,8 @@ class Item(Struct):
 class SnapshotPage(Struct):
     kind: Literal["snapshot"]
     snapshot_id: Id
-    coverage_revision: Annotated[int, Meta(ge=0, le=2**63 - 1)]
-    items: list[msgspec.Raw]
+    coverage_revision: Annotated[int, Meta(ge=0, le=2**63 - 1, description="a whole number")]
+    items: list[Raw]
     has_more: bool
     next_snapshot_cursor: Cursor | None
     resume_cursor: Cursor | None
@@ -109,37 +123,12 @@ class SnapshotPage(Struct):
 
 
 class ChangesPage(Struct):
-    items: list[msgspec.Raw]
+    items: list[Raw]
     next_cursor: Cursor
     has_more: bool
 
 
-def read_items(page: SnapshotPage | ChangesPage, organization: str, feed: str) -> list[Item]:
-    items = []
-    for place, raw in enumerate(page.items, 1):
-        try:
-            items.append(http.decode(bytes(raw), Item))
-            if fault := _fault(items[-1].article, organization, feed):
-                raise UpstreamError(f"The service's reply breaks its contract: {fault}.")
-        except UpstreamError as error:
-            raise error.reworded(f"{_name(raw, place)}: {error}") from None
-    return items
-
-
-def _name(raw: msgspec.Raw, place: int) -> str:
-    class Identified(Struct):
-        id: Id
-
-    class Envelope(Struct):
-        article: Identified
-
-    try:
-        return f"Article {http.decode(bytes(raw), Envelope).article.id}"
-    except UpstreamError:
-        return f"Item {place} of the page"
-
-
-def _fault(article: Article, organization: str, feed: str) -> str:
+def fault(article: Article, organization: str, feed: str) -> str:
     """The first of the contract's rules between fields that the article breaks."""
     delivery, rights = article.publisher_delivery, article.rights
     managed = article.id.startswith("pub_")
@@ -161,6 +150,6 @@ def _fault(article: Article, organization: str, feed: str) -> str:
         return "a real article needs a managed `id` and its `publisher_delivery`"
     moments = {"updated_at": article.updated_at, "public_at": delivery and delivery.public_at}
     for field, moment in moments.items():
-        if isinstance(moment, datetime) and not 1900 <= moment.year <= 9000:
+        if isinstance(moment, datetime) and moment.year not in YEARS:
             return f"`{field}` is outside the years 1900 to 9000"
     return ""

@@ -1,5 +1,6 @@
 """Every version that an organization has issued, and what a feed's coverage lets through."""
 
+import uuid
 import zlib
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -29,10 +30,14 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
         return msgspec.json.decode(zlib.decompress(self.packed), type=Article)
 
     def encoded(self, feed: str) -> bytes:
-        # A quotation mark inside a string is escaped, so no article's words can match this.
-        blank = f'"feed_id":"{ANY_FEED}"'.encode()
-        return zlib.decompress(self.packed).replace(
-            blank, b'"feed_id":' + msgspec.json.encode(feed)
+        """As one feed sends it: with its own id, and its own distribution decision."""
+        # A quotation mark inside a string is escaped, so no article's words can match these.
+        encoded = zlib.decompress(self.packed).replace(
+            f'"feed_id":"{ANY_FEED}"'.encode(), b'"feed_id":' + msgspec.json.encode(feed)
+        )
+        decision = uuid.uuid5(uuid.NAMESPACE_URL, f"{feed}/{self.id}")
+        return encoded.replace(
+            f'decision_id":"{ANY_FEED}"'.encode(), f'decision_id":"{decision}"'.encode()
         )
 
 

@@ -154,7 +154,6 @@ class Newsroom:
         players = (match.winner, match.loser)
         competition = match.competition
         event = str(self._random.randrange(10**8, 10**9))
-        decision = self._uuid()
         now = timestamp(at or self._now())
         article = Article(
             id=f"pub_{self._random.getrandbits(128):032x}",
@@ -187,8 +186,8 @@ class Newsroom:
                 feed_id=ANY_FEED,
                 manuscript_revision=0,
                 text_hash="",
-                decision_id=decision,
-                distribution_decision_id=decision,
+                decision_id=ANY_FEED,
+                distribution_decision_id=ANY_FEED,
                 publication_decision_id=None,
                 publication_state="private",
                 public_at=None,

@@ -1,5 +1,6 @@
 """Who may be seen, worked out from the pages received. It shares no code with the portal."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,6 +11,7 @@ class Copy:
 
     version: int
     title: str
+    player: str
     competition: str
     state: str
     decision: str | None
@@ -23,6 +25,7 @@ class Copy:
         return cls(
             article["version"],
             article["title"],
+            article["entity_refs"]["athletes"][0]["name"],
             article["competition_id"],
             delivery["publication_state"],
             delivery["publication_decision_id"],
@@ -47,10 +50,20 @@ class Story:
     withdrawn_here: bool = False
     first_title: str = ""  # Under which it was first public, if it has been.
 
-    def receive(self, feed, action, copy):
-        if copy.version >= self.heard.get(feed, 0):
-            self.heard[feed] = copy.version
-            (self.feeds.add if action == "upsert" else self.feeds.discard)(feed)
+    wordless: bool = False  # Its copy came as a take-down, past a bad page.
+
+    def hear(self, feed, version, available):
+        if version >= self.heard.get(feed, 0):
+            self.heard[feed] = version
+            (self.feeds.add if available else self.feeds.discard)(feed)
+
+    def take_down(self, copy):
+        if copy.state != "public" and copy.version > self.copy.version:
+            self.copy, self.conflict, self.wordless = copy, False, True
+
+    def receive(self, copy):
+        if self.wordless and copy.version == self.copy.version:
+            self.copy, self.wordless = copy, False
         if copy.version < self.copy.version or copy in self.rivals:
             return
         if copy.version == self.copy.version:
@@ -62,7 +75,7 @@ class Story:
             self.conflict = True
             return
         if copy.version > self.copy.version:
-            self.copy, self.conflict = copy, False
+            self.copy, self.conflict, self.wordless = copy, False, False
         if copy.decision:
             self.approved[copy.decision] = copy.title
 
@@ -76,37 +89,123 @@ class Story:
         return "withdrawn" if withdrawn else "unavailable"
 
 
+def numbered(item):
+    return type(item["article"]["version"]) is int
+
+
+def sound(item):
+    return numbered(item) and " " not in item["article"]["language"]
+
+
+@dataclass
+class Feed:
+    # The only requests that may move it on, with what each has staged so far.
+    next: dict = field(default_factory=lambda: {("snapshot", None): []})
+    # The requests that may look past a bad page, with what each is reading.
+    ahead: dict = field(default_factory=dict)
+    mended: dict = field(default_factory=lambda: defaultdict(int))  # Sound versions seen ahead.
+    doomed: dict = field(default_factory=lambda: defaultdict(int))  # Take-downs seen ahead.
+    in_doubt: bool = False
+
+
 class Model:
     def __init__(self, feeds, clock):
         self.clock = clock
         self.stories = {}
-        # For each feed, the only requests that may come next, with what each has staged so far.
-        self.next = {}
-        for feed in feeds:
-            self.restart(feed)
+        self.feeds = {feed: Feed() for feed in feeds}
+        self.offered = {feed: set() for feed in feeds}  # Ids, if only in an abandoned snapshot.
+        self.omitted = {feed: {} for feed in feeds}  # When a snapshot left each out.
 
     def restart(self, feed):
-        self.next[feed] = {("snapshot", None): []}
+        self.feeds[feed] = Feed()
 
-    def take(self, feed, endpoint, cursor, page):
-        assert (endpoint, cursor) in self.next[feed], "The portal has lost its place."
-        items = self.next[feed][endpoint, cursor] + page["items"]
-        if any(type(item["article"]["version"]) is not int for item in items):
-            return
-        if endpoint == "items":
-            self.next[feed] = {("items", page["next_cursor"]): []}
+    def take(self, name, endpoint, cursor, page):
+        request = endpoint, cursor
+        if request == ("snapshot", None) and self.feeds[name].in_doubt:
+            self.restart(name)
+        feed = self.feeds[name]
+        if request not in feed.next:
+            assert request in feed.ahead, "The portal has lost its place."
+            self.look_ahead(name, feed.ahead[request], page)
+        elif self.is_bad(name, page["items"]):
+            self.take_down(name, feed.next[request], staged=True)
+            self.look_ahead(name, "snapshot" if endpoint == "snapshot" else "bad page", page)
+        else:
+            self.commit(name, endpoint, feed.next[request], page)
+        self.settle()
+
+    def heard(self, name, id):
+        return self.stories[id].heard.get(name, 0) if id in self.stories else 0
+
+    def is_bad(self, name, items):
+        """Unless each of its bad items has been superseded."""
+        for place, item in enumerate(items):
+            id = item["article"]["id"]
+            heard = self.heard(name, id)
+            version = item["article"]["version"] if numbered(item) else heard or 1
+            later = [other["article"] for other in items[place:] if sound(other)]
+            versions = [article["version"] for article in later if article["id"] == id]
+            if max([*versions, self.feeds[name].mended[id], heard - 1]) < version:
+                return True
+        return False
+
+    def look_ahead(self, name, reading, page):
+        feed = self.feeds[name]
+        self.take_down(name, page["items"], history=reading == "history")
+        if reading == "changes":
+            for item in page["items"]:
+                id, version = item["article"]["id"], item["article"]["version"]
+                if sound(item) or not numbered(item):
+                    feed.mended[id] = max(feed.mended[id], version) if sound(item) else 0
+        if reading != "snapshot":
+            feed.ahead["items", page["next_cursor"]] = reading.replace("bad page", "changes")
         elif page["has_more"]:
-            self.next[feed]["snapshot", page["next_snapshot_cursor"]] = items
+            feed.ahead["snapshot", page["next_snapshot_cursor"]] = "snapshot"
+        else:
+            feed.ahead |= {("items", None): "history", ("items", page["resume_cursor"]): "changes"}
+
+    def take_down(self, name, items, history=False, staged=False):
+        doomed = self.feeds[name].doomed
+        for item in filter(numbered, items):
+            id, copy = item["article"]["id"], Copy.of(item["article"])
+            removed = item["action"] == "remove"
+            if (removed or copy.state != "public") and not staged:
+                doomed[id] = max(doomed[id], copy.version)
+            if story := self.stories.get(id):
+                story.take_down(copy)
+                if removed and not (history and copy.version == self.heard(name, id)):
+                    self.offered[name].add(id)
+                    story.hear(name, copy.version, False)
+
+    def commit(self, name, endpoint, staged, page):
+        feed, omitted = self.feeds[name], self.omitted[name]
+        self.take_down(name, [item for item in page["items"] if not sound(item)])
+        items = staged + page["items"]
+        self.offered[name] |= {item["article"]["id"] for item in items if sound(item)}
+        if endpoint == "items":
+            feed.next = {("items", page["next_cursor"]): []}
+        elif page["has_more"]:
+            feed.next["snapshot", page["next_snapshot_cursor"]] = items
             return
         else:
-            self.next[feed] = {("items", page["resume_cursor"]): []}
-            for story in self.stories.values():
-                story.feeds.discard(feed)
-        for item in items:
-            copy = Copy.of(item["article"])
-            story = self.stories.setdefault(item["article"]["id"], Story(copy))
-            story.receive(feed, item["action"], copy)
-        self.settle()
+            feed.next = {("items", page["resume_cursor"]): []}
+            omitted.clear()
+            for id in self.offered[name] - {item["article"]["id"] for item in items}:
+                omitted[id] = self.clock()
+                if id in self.stories:
+                    self.stories[id].feeds.discard(name)
+        for item in filter(sound, items):
+            id, copy = item["article"]["id"], Copy.of(item["article"])
+            story = self.stories.setdefault(id, Story(copy))
+            available = item["action"] == "upsert" and copy.version >= feed.doomed[id]
+            if id in omitted and copy.version >= (heard := self.heard(name, id)):
+                issued = datetime.fromisoformat(item["article"]["updated_at"])
+                if copy.version > heard and issued > omitted[id]:
+                    del omitted[id]
+                else:
+                    feed.in_doubt, available = True, False
+            story.hear(name, copy.version, available)
+            story.receive(copy)
 
     def settle(self):
         """Readers can have seen whatever is public now."""

@@ -84,13 +84,30 @@ def test_a_429_holds_every_feed_of_the_organization(feed, story):
     assert (len(feed.requests), Connection.objects.due().count()) == (0, 0)
 
 
-def test_a_known_quota_is_spread_over_the_day(feed, story, monkeypatch):
-    Connection.objects.update(requests_made=24)
-    feed.refuse("quota_exceeded", retry_after=1)
+@pytest.mark.parametrize(("every", "slower"), [(5, 10), (60, 120), (900, 960)])
+def test_a_429_slows_polling_a_little_and_only_that_day(feed, story, monkeypatch, every, slower):
+    def at(moment):
+        monkeypatch.setattr(timezone, "now", lambda: moment)
+
+    noon = (timezone.now() + timedelta(days=1)).replace(hour=12)
+    Connection.objects.update(every=every)
+    at(noon)
+    feed.refuse("quota_exceeded", retry_after=60)
     sync()
-    morning = (timezone.now() + timedelta(days=1)).replace(hour=0, minute=0, second=0)
-    monkeypatch.setattr(timezone, "now", lambda: morning)
-    assert sync().again_in == pytest.approx(3600, abs=1)
+    at(noon + timedelta(minutes=2))
+    result = sync()
+    assert (result.again_in, "429" in result.wait_reason) == (slower, True)
+    at(noon + timedelta(hours=12))
+    result = sync()
+    assert (result.caught_up, result.again_in, result.wait_reason) == (True, None, "")
+
+
+def test_a_429_is_believed_until_the_day_ends_and_no_longer(feed, story, monkeypatch):
+    noon = (timezone.now() + timedelta(days=1)).replace(hour=12, minute=0, second=0, microsecond=0)
+    monkeypatch.setattr(timezone, "now", lambda: noon)
+    feed.refuse("quota_exceeded", retry_after=172800)
+    sync()
+    assert Connection.objects.get().not_before == noon + timedelta(hours=12)
 
 
 def test_a_429_that_was_not_the_daily_quota_is_forgotten(feed, story):

@@ -6,9 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editorial.models import Article
-from ingest.contentfeed import wire
-from ingest.contentfeed.deliveries import delivery
-from ingest.errors import UpstreamError
+from ingest.contentfeed import items
 from ingest.models import Alert
 from ingest.sandbox.feed import FeedService
 from tests.feeds import public_ids, stored, sync
@@ -25,7 +23,14 @@ FICTION = {"license_id": "synthetic-demo-only", "attribution_text": "Invented"}
         ({"version": 10**30}, "version"),
         ({"title": None}, "title"),
         ({"body_text": "x" * 1_000_001}, "body_text"),
-        ({"status": "draft"}, "status"),
+        ({"status": "draft"}, '`status` must be "published" or "retracted".'),
+        ({"language": "en US"}, "`language` must be a language tag, such as en or pt-BR."),
+        ({"published_at": "yesterday"}, "`published_at` must be a time with its zone"),
+        ({"rights": {"license_id": "x"}}, "`rights.attribution_text` is missing."),
+        (
+            {"entity_refs": {"competition": None, "athletes": [{"id": "", "name": "A"}]}},
+            "`entity_refs.athletes[0].id` must be one line of 1 to 200 characters.",
+        ),
         ({"updated_at": "2026-09-07T10:00:00"}, "updated_at"),
         ({"updated_at": "0001-01-01T00:00:00+10:00"}, "updated_at"),
         ({"publisher_delivery": None}, "publisher_delivery"),
@@ -84,6 +89,23 @@ def test_a_new_field_is_neither_a_fault_nor_a_conflict(feed):
     assert public_ids() == {story.id}
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"athlete_countries": ["LT", None]},
+        {"athlete_ids": None, "competition_id": 7, "event_country": ""},
+        {"event_id": "\x00", "sport": {"name": "tennis"}, "type": 10**30},
+    ],
+)
+def test_a_field_that_we_never_use_may_hold_anything(feed, fields):
+    story = feed.newsroom.publish()
+    feed.spoil(story.id, **fields)
+    sync()
+    feed.newsroom.replay(story)
+    assert sync().caught_up
+    assert public_ids() == {story.id}
+
+
 def test_the_feed_s_text_stays_text(feed):
     story = feed.newsroom.publish(title="A\x00B\x1b", body_text="<script>&\r\n\r\nTwo\nlines")
     sync()
@@ -116,10 +138,9 @@ def test_a_mutated_item_is_read_or_refused_with_a_reason(path, value):
     for key in path[:-1]:
         inner = inner[key]
     inner[path[-1]] = value
-    page = wire.ChangesPage([msgspec.Raw(json.dumps(item))], "cursor", False)
-    try:
-        [read] = wire.read_items(page, *ours)
-    except UpstreamError as error:
-        assert str(error).startswith(("Article ", "Item 1 "))
+    [read] = items.read([msgspec.Raw(json.dumps(item))], *ours)
+    if isinstance(read, items.BadItem):
+        assert read.cause.startswith(("Article ", "Item 1 "))
+        assert not any(jargon in read.cause for jargon in ("regex", "^", "$", "Expected"))
     else:
-        assert len(delivery(read).digest) == 64
+        assert len(read.digest) == 64

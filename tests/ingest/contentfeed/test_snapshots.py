@@ -5,6 +5,7 @@ import msgspec
 import pytest
 from django.db import connection, connections
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from editorial.models import Article, Publication
 from editorial.roles import OPERATOR
@@ -13,6 +14,7 @@ from ingest.connections import retire, start_snapshot
 from ingest.contentfeed.models import Staged
 from ingest.models import Connection
 from tests.feeds import connect_feed, public_ids, stored, sync
+from tests.ingest.contentfeed.rewriting import rewrite, with_fields
 
 
 def publish(feed, count):
@@ -69,6 +71,45 @@ def test_an_article_returns_to_coverage_at_its_old_address(feed):
     feed.cover()
     sync()
     assert Publication.objects.public().get().path == path
+
+
+@pytest.mark.parametrize("replayed", ["the version that we have", "one that we missed"])
+def test_a_replay_cannot_bring_back_what_a_snapshot_omitted(feed, replayed):
+    [story] = publish(feed, 1)
+    sync()
+    missed = feed.newsroom.correct(story.id)
+    feed.newsroom.retract(story.id)
+    snapshot_again()
+    sync()
+    feed.newsroom.replay(missed if replayed == "one that we missed" else story)
+    feed.refuse("service_unavailable", path="snapshot")
+    sync()
+    assert public_ids() == set()
+    assert sync().caught_up
+    assert public_ids() == set()
+    feed.requests.clear()
+    feed.newsroom.replay(missed)
+    assert sync().caught_up
+    assert (public_ids(), len(feed.requests)) == (set(), 1)  # No second snapshot so soon.
+
+
+@pytest.mark.parametrize("answer", ["a snapshot", "a new version"])
+def test_a_current_answer_brings_back_what_a_snapshot_omitted(feed, answer):
+    [story] = publish(feed, 1)
+    sync()
+    rewrite(feed, with_fields(items=[]))
+    snapshot_again()
+    sync()
+    del feed.handle
+    assert public_ids() == set()
+    if answer == "a snapshot":
+        feed.newsroom.replay(story)
+    else:
+        feed.newsroom.correct(story.id, at=timezone.now() + timedelta(milliseconds=1))
+    feed.requests.clear()
+    sync()
+    assert public_ids() == {story.id}
+    assert any("snapshot" in request.path for request in feed.requests) is (answer == "a snapshot")
 
 
 def test_what_an_obsolete_generation_staged_is_never_shown(feed):

@@ -164,7 +164,8 @@ class FeedMachine(RuleBasedStateMachine):
     def replay(self, back, then):
         version = self.versions[-1 - back % len(self.versions)]
         self.newsroom.replay(version)
-        self.misled.add(version.id)  # It may bring back what a snapshot left out.
+        if not all(self.model.heard(feed, version.id) for feed in FEEDS):
+            self.misled.add(version.id)  # A feed that never heard of it takes it for news.
         self.issued(version, then)
 
     @rule(place=places, breach=st.sampled_from(["contradict", "reuse_decision"]), then=polls)
@@ -177,6 +178,47 @@ class FeedMachine(RuleBasedStateMachine):
         if breach == "contradict" or story.publisher_delivery.publication_decision_id:
             self.misled.add(story.id)
             self.issued(getattr(self.newsroom, breach)(story.id, **self.words()), then)
+
+    @rule(place=places, then=polls)
+    def rename_a_player(self, place, then):
+        """Under the same text and decision."""
+        story = self.story(place)
+        if story.publisher_delivery.publication_decision_id and story.id not in self.misled:
+            player = Named(PLAYER, f"Everyone {next(self.numbers)}")
+            refs = EntityRefs(story.entity_refs.competition, (player,))
+            self.issued(self.newsroom.reuse_decision(story.id, entity_refs=refs), then)
+
+    @rule(place=places, feed=feeds)
+    def retracted_omitted_and_replayed(self, place, feed):
+        if (story := self.story(place)).status == "published":
+            self.poll(feed)
+            self.change(place, "retract")
+            self.start_snapshot(feed)
+            self.poll(feed)
+            known = self.model.heard(feed, story.id)
+            self.newsroom.replay(story)
+            if not all(self.model.heard(other, story.id) for other in FEEDS):
+                self.misled.add(story.id)
+            self.poll(feed)
+            assert not known or feed not in self.model.stories[story.id].feeds
+
+    @rule(
+        feed=feeds,
+        afresh=st.booleans(),
+        place=places,
+        meanwhile=st.lists(st.tuples(places, changes), min_size=1, max_size=4),
+    )
+    def bad_article(self, feed, afresh, place, meanwhile):
+        """It stays in the journal, the newsroom goes on, and then a newer version mends it."""
+        id = self.story(place).id
+        self.issued(self.newsroom.correct(id, language="en US", **self.words()))
+        for step, (other, change) in enumerate(meanwhile):
+            self.change(other, change)
+            if afresh and not step:
+                self.start_snapshot(feed)
+            assert "portal itself" not in sync(feed).summary
+            self.every_surface_agrees_with_the_model()
+        self.issued(self.newsroom.correct(id, language="en", **self.words()), [feed])
 
     @rule(feed=feeds)
     def poll(self, feed):
@@ -254,6 +296,7 @@ class FeedMachine(RuleBasedStateMachine):
 
     @rule()
     def once_caught_up_readers_have_what_the_publisher_has(self):
+        self.an_hour_passes()  # So that a feed can afford a snapshot to settle its doubts.
         for feed in FEEDS:
             self.poll(feed)
         self.model.settle()

@@ -1,14 +1,19 @@
+import json
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from msgspec import Raw
 from msgspec.structs import replace
 
 from editorial import verbs
 from editorial.errors import Refused
 from editorial.models import Decision, Manuscript, Publication
+from editorial.roles import OPERATOR
+from ingest.connections import start_snapshot
+from ingest.contentfeed import items
 from ingest.contentfeed.models import Copy
-from ingest.models import Alert
+from ingest.models import Alert, Connection
 from ingest.sandbox.feed_wire import FICTION, REPORTING, Source
 from tests.feeds import connect_feed, public_ids, stored, sync
 from tests.newsroom import decide
@@ -153,6 +158,52 @@ def test_availability_is_per_feed_and_the_highest_version_governs(feed, story):
     feed.newsroom.make_private(story.id)
     sync("second")
     assert public_ids() == set()
+
+
+@pytest.mark.parametrize("change", ["renamed", "reordered"])
+@pytest.mark.parametrize("through", ["changes", "snapshot", "one page"])
+def test_other_players_under_the_same_text_and_decision_are_no_conflict(feed, change, through):
+    sync()
+    story = feed.newsroom.publish()
+    if through != "one page":
+        sync()
+    first, second = story.entity_refs.athletes
+    athletes = (
+        (replace(first, name="A New Name"), second) if change == "renamed" else (second, first)
+    )
+    feed.newsroom.reuse_decision(
+        story.id, entity_refs=replace(story.entity_refs, athletes=athletes)
+    )
+    if through == "snapshot":
+        start_snapshot(connection=Connection.objects.get(), by=OPERATOR)
+    sync()
+    tags = Publication.objects.public().get().manuscript.tags
+    assert [tag["name"] for tag in tags[1:]] == [athlete.name for athlete in athletes]
+    feed.newsroom.reuse_decision(story.id)
+    sync()
+    assert stored(story).state == "conflict"
+
+
+@pytest.mark.parametrize(("issue", "state"), [("publish", "public"), ("release", "private")])
+def test_each_feed_may_have_its_own_distribution_decision(feed, issue, state):
+    story = getattr(feed.newsroom, issue)()
+    feed.add_feed("second")
+    connect_feed(feed, "second", "second")
+    sync()
+    sync("second")
+    assert (stored(story).state, Decision.objects.count()) == (state, 1)
+
+
+def test_an_equal_version_that_differs_only_in_its_source_is_a_conflict(feed, story):
+    feed.newsroom.contradict(story.id, source=replace(story.source, revision=2))
+    sync()
+    assert stored(story).state == "conflict"
+
+
+def test_a_fingerprint_is_what_the_first_release_stored(examples):
+    page = json.loads((examples / "contentfeed/changes-public-decision.json").read_text())
+    [read] = items.read([Raw(json.dumps(page["items"][0]))], "org_example", "feed_example")
+    assert read.fingerprint == "08373dbe79f82eb1dd1460b42b7347f7a5f35bf7c0f5188e329727ebeb7b4635"
 
 
 def test_synthetic_articles_show_only_by_a_setting(feed, settings):
