@@ -40,7 +40,7 @@ class Reading:
         while not caught_up:
             position, _ = Position.objects.get_or_create(connection=self.connection)
             if reason := _obstacle(self.connection):
-                return Pass(reason, caught_up=False)
+                return Pass(reason, caught_up=False, asked=False)
             with suppress(positions.Overtaken):
                 caught_up = self._read_or_recover(position)
         slower, taken = quota.interval(self.connection), self.taken
