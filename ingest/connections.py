@@ -146,6 +146,7 @@ def resume(*, connection: Connection, by: Actor) -> None:
 def sync_soon(*, connection: Connection, by: Actor) -> None:
     """Have a worker poll it at the next tick."""
     require(by, Can.MANAGE_CONNECTIONS)
+    polling.skip_wait(connection)
     if reason := polling.obstacle(connection):
         raise Refused(f"{connection} cannot sync now. {reason}")
     polling.wake(connection)

@@ -3,8 +3,9 @@
 import asyncio
 import re
 import threading
+import time
 import zlib
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -29,13 +30,17 @@ CONNECT_SECONDS = 5
 TOTAL_SECONDS = 20
 LARGEST_REPLY = 32 * 2**20
 MOST_VALUES = 2_000_000
-MOMENT = 0.02  # Seconds.
 MOST_LOOKUPS = 1024
+# In seconds.
+MOMENT = 0.02
+HANG = 2
+BETWEEN_FAILURES = 0.1
 
 # The group takes what is sound: an escaped backslash, or both halves of a surrogate pair.
 ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
 
 _starting = threading.Lock()
+_failing = asyncio.Lock()
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -68,7 +73,7 @@ def request(
             method, base.rstrip("/") + path, headers=headers, params=params, json=json
         )
         exchange = asyncio.wait_for(_exchange(client, outgoing, largest), seconds)
-        reply = result(asyncio.run_coroutine_threadsafe(exchange, loop))
+        reply = result(asyncio.run_coroutine_threadsafe(_spacing_failures(exchange), loop))
     except TimeoutError:
         raise UpstreamError("The service did not answer in time.", Advice.RETRY) from None
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
@@ -145,6 +150,19 @@ def _client() -> tuple[asyncio.AbstractEventLoop, httpx.AsyncClient]:
         limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
         mounts={"http://": None},  # Plain HTTP is for loopback, and must not go to a proxy.
     )
+
+
+async def _spacing_failures(exchange: Awaitable[Reply]) -> Reply:
+    """Services that hung together fail together. Storing it all at once would hold others up."""
+    began, status = time.monotonic(), None
+    try:
+        reply = await exchange
+        status = reply.status
+        return reply
+    finally:
+        if (status is None or status >= 500) and time.monotonic() - began > HANG:
+            async with _failing:
+                await asyncio.sleep(BETWEEN_FAILURES)
 
 
 async def _exchange(client: httpx.AsyncClient, outgoing: httpx.Request, largest: int) -> Reply:

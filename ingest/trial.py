@@ -19,6 +19,7 @@ class Trial(Struct, frozen=True):
 
 def try_credential(*, connection: Connection, by: Actor) -> Trial:
     require(by, Can.MANAGE_CONNECTIONS)
+    polling.skip_wait(connection)
     if reason := polling.obstacle(connection):
         return Trial("not tried", reason)
     if connection.kind == Connection.Kind.CONTENTFEED:

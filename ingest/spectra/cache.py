@@ -14,8 +14,10 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 from django import db
+from django.db.models import Q
 from django.utils import timezone
 
+from ingest import clock
 from ingest.errors import Advice
 from ingest.models import Connection
 from ingest.spectra import client
@@ -83,14 +85,20 @@ def read(connection: Connection, calls: Mapping[str, Call[Any]]) -> dict[str, An
 def peek(connection: Connection, calls: Mapping[str, Call[Any]]) -> dict[str, Answer[Any]]:
     """What is already known. It asks SPECTRA nothing."""
     keys = {name: _key(connection, call) for name, call in calls.items()}
-    rows = CachedReply.objects.filter(expires_at__gt=timezone.now()).in_bulk(keys.values())
+    rows = CachedReply.objects.filter(_current()).in_bulk(keys.values())
     return {name: _answer(calls[name], rows.get(key)) for name, key in keys.items()}
 
 
 def prune() -> None:
-    expired = CachedReply.objects.filter(expires_at__lte=timezone.now())
+    expired = CachedReply.objects.exclude(_current())
     if expired.exists():  # An idle portal need not take the write lock.
         expired.delete()
+
+
+def _current() -> Q:
+    """Not expired, nor stored by a fast clock."""
+    now = timezone.now()
+    return Q(expires_at__gt=now, asked_at__lte=now + clock.SKEW)
 
 
 def _key(connection: Connection, call: Call[Any]) -> str:

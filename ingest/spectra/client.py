@@ -1,12 +1,10 @@
 """Sends a call within the rate limit. What goes wrong comes back as a `Failure`, in plain words."""
 
 import math
-from datetime import timedelta
 from typing import TypeVar
 
 import msgspec
 from django.db import transaction
-from django.utils import timezone
 
 from editorial.words import printable
 from ingest import http, pacing, polling
@@ -98,9 +96,7 @@ def _explain(connection: Connection, call: Call[Data], error: UpstreamError) -> 
     if wait is None and error.advice is Advice.WAIT:
         wait = polling.DEFAULT_WAIT
     if wait:
-        until = timezone.now() + timedelta(seconds=wait)
-        sooner = Connection.objects.filter(pk=connection.pk).exclude(not_before__gt=until)
-        sooner.update(not_before=until)
+        Connection.objects.filter(pk=connection.pk).wait(wait, rate_limited=error.status == 429)
         message += f" {_try_again(wait)}"
     failure = Failure(message, error.advice, error.status, wait, _problem(connection, error.body))
     if error.status == 401:  # The dashboard must not wait for a poll to find this out.

@@ -2,6 +2,7 @@ import gzip
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -11,7 +12,7 @@ import pytest
 from ingest import http
 from ingest.errors import Advice, UpstreamError
 from ingest.sandbox.server import Reply, Service
-from tests.equipment import free_port
+from tests.equipment import eventually, free_port
 
 
 class Echo(Service):
@@ -50,6 +51,19 @@ def test_a_redirect_is_not_followed(service):
 def test_no_cookie_passes_from_one_request_to_the_next(service):
     http.request("GET", service.url, "/")
     assert b"cookie" not in http.request("GET", service.url, "/").body
+
+
+def test_requests_that_hang_keep_no_other_waiting(service):
+    count = 150  # httpx allows 100 by default.
+    service.hang(times=count)
+    with ThreadPoolExecutor(count) as threads:
+        for _ in range(count):
+            threads.submit(http.request, "GET", service.url, "/", seconds=300)
+        try:
+            eventually(lambda: len(service.requests) == count)
+            assert http.request("GET", service.url, "/").status == 200
+        finally:
+            service.recover()
 
 
 def test_a_refused_connection_sent_nothing():

@@ -74,6 +74,13 @@ def test_a_person_may_skip_any_wait_but_a_429s(feed, status, skipped):
     assert by_hand().caught_up is skipped
 
 
+def test_sync_now_skips_a_wait_too(feed):
+    feed.fail(503, headers={"Retry-After": "600"})
+    work()
+    connections.sync_soon(connection=wire(), by=OPERATOR)
+    assert Connection.objects.due().exists()
+
+
 def test_nobody_skips_a_pause(feed):
     connections.pause(connection=wire(), by=OPERATOR)
     assert (by_hand().caught_up, len(feed.requests)) == (False, 0)

@@ -87,6 +87,14 @@ def test_an_expired_answer_is_never_given_in_place_of_a_failure(spectra, service
     assert (answer.data, answer.failure.status) == (None, 503)
 
 
+def test_an_answer_stored_by_a_fast_clock_is_not_kept(spectra, service):
+    answered(spectra, routes.status())
+    later = timezone.now() + timedelta(hours=1)
+    CachedReply.objects.update(asked_at=later, expires_at=later + cache.FRESH)
+    answered(spectra, routes.status())
+    assert len(service.requests) == 2
+
+
 def test_a_new_credential_shares_no_answers_with_the_last(spectra, service):
     answered(spectra, routes.status())
     renewed = connect(kind="spectra", name="media", url=spectra.url, secret="other", by=OPERATOR)

@@ -103,7 +103,7 @@ def test_retry_after_holds_even_sync(service, token):
     assert not sync(token).caught_up
     assert not sync(token).caught_up
     assert len(service.pulls) == 1
-    elapse(121)
+    elapse(120 + polling.MOST_JITTER)
     work(token)
     assert len(service.pulls) == 2
 

@@ -4,11 +4,16 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import psycopg
 
 from editorial.postgres_locks import LONGEST_SILENCE
+from ingest.sandbox.feed import FeedService
 from portal.celery import app
 from portal.serving import beat
-from tests.equipment import eventually
+from tests.equipment import eventually, free_port
 
 # It takes every kind of lock, with more threads queued for the press, and then stops.
 FREEZES = """
@@ -110,6 +115,31 @@ def test_a_process_that_only_waits_keeps_its_lock(server_node, wire):
     with running(server_node, HOLDS_ON):
         time.sleep(LONGEST_SILENCE + 1)
         assert server_node.python(TRIES) == "False"
+
+
+def test_hanging_services_use_up_neither_threads_nor_database_connections(node, wire):
+    count = 120  # More than PostgreSQL and httpx allow by default.
+    server, retract = serving_a_story(node, wire)
+    with FeedService() as hanging:
+        hanging.hang(times=10 * count)
+        node.python(CONNECTS.format(count=count, url=hanging.url))
+        eventually(lambda: len({request.path for request in hanging.requests}) == count)
+        retract()
+        if url := node.settings.get("DATABASE_URL"):
+            sessions = "SELECT count(*) FROM pg_stat_activity WHERE datname = %s"
+            with psycopg.connect(url) as database:
+                assert database.execute(sessions, [urlsplit(url).path[1:]]).fetchone()[0] < 30
+        assert server.log == ""
+
+
+def test_a_worker_that_never_had_redis_polls_and_ends_embargoes(new_node, wire):
+    node = new_node(REDIS_URL=f"redis://127.0.0.1:{free_port()}/0")
+    node.follow(wire)
+    story = wire.newsroom.release()
+    node.serve("--only", "worker")
+    eventually(node.articles)
+    wire.newsroom.approve(story.id, embargo=wire.now() + timedelta(seconds=3))
+    eventually(lambda: node.articles()[0]["state"] == "public")
 
 
 def test_beat_goes_on_when_the_clock_is_set_back(monkeypatch):
