@@ -64,7 +64,8 @@ class Publisher(FeedService):
         def mend():
             with self.lock:
                 sound = {"language": "en", "published_at": timestamp(self.now())}
-                self._issue(story, self.newsroom.correct(story.id, **sound), public=True)
+                self.newsroom.correct(story.id, review=True, **sound)
+                self._issue(story, self.newsroom.approve(story.id), public=True)
                 self._ending.pop()  # Its words are the same.
 
         yield story, mend
