@@ -32,7 +32,7 @@ def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
             if not (digest := request.GET.get("digest")):
                 return redirect("desk:article", key)
             form = _form(action, history, None)
-            form.initial |= {"digest": history.article.latest.digest, "seen": history.seen}
+            form.initial.update(digest=history.article.latest.digest, seen=history.seen)
             news = _news(history, digest, request.GET.get("seen", history.seen))
             return _ask(request, action, history, form, news, kept)
 

@@ -45,7 +45,8 @@ class History(Dossier):
         articles = Article.objects.arrived().select_related("manuscript", "ruling")
         article = get_object_or_404(articles.annotate(last=seen.LAST_BY_EDITOR), key=key)
         super().__init__(article)
-        self.seen = seen.name(vars(article), article.last)
+        row = vars(article)
+        self.seen = seen.name(row, row["last"])
         rows = self.article.manuscripts.order_by("pk")
         self.manuscripts = [
             Stored(*row)

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -61,3 +62,17 @@ def test_deriving_again_changes_nothing_and_the_record_runs_forward(steps, publi
 def test_no_editor_can_show_what_the_publisher_has_not_approved(steps, verdict):
     for *_, outcome in history(steps, Ruling(0, verdict, 1, "d1", START)):
         assert (outcome.manuscript, outcome.record) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("decided", "state", "shown"),
+    [
+        ("hold:1 publish:1 publish:2 reject:2 lift:2", State.REJECTED, None),
+        ("hold:1 publish:1 reject:2", State.HELD, None),
+        ("publish:1 withdraw:1 reinstate:2", State.PUBLIC, 2),
+    ],
+)
+def test_histories_stored_by_the_first_release_keep_their_meaning(decided, state, shown):
+    steps = [(step[:-2], int(step[-1]), 0) for step in decided.split()]
+    *_, (_, _, _, outcome) = history(steps)
+    assert (outcome.state, outcome.manuscript) == (state, shown)

@@ -49,6 +49,16 @@ def test_rejecting_an_item_ends_its_earlier_approval(
     assert (article.state, item.status, live_titles()) == ("rejected", "rejected", [])
 
 
+def test_a_rejection_that_the_first_release_left_scheduled_can_be_given_again(desk, editor):
+    article = write()
+    decide(verbs.publish, article, editor, at=LATER)
+    edit = write("Edited", article=article).latest
+    article.decisions.create(manuscript=edit, digest=edit.digest, verdict="reject", editor=editor)
+    publishing.settle([article.pk])
+    desk.decide(article, "reject")
+    assert (article.state, article.due_at) == ("rejected", None)
+
+
 @pytest.mark.parametrize("overdue", [False, True])
 def test_a_cancelled_schedule_never_runs_and_its_words_wait_again(desk, editor, come_due, overdue):
     article = published(editor)
