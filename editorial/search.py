@@ -1,4 +1,4 @@
-"""Full-text search over manuscripts: FTS5 on SQLite, a tsvector on PostgreSQL.
+"""Full-text search over manuscripts: FTS5 on SQLite, a tsvector and the text on PostgreSQL.
 
 Text is folded into plain words here, so both databases find the same articles.
 """
@@ -12,6 +12,7 @@ from typing import Any
 
 from anyascii import anyascii
 from django.db import connection
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from editorial import bulk
@@ -21,7 +22,7 @@ Sql = tuple[str, tuple[Any, ...]]
 
 MOST_TERMS = 12
 LONGEST_WORD = 100
-INDEXED_LENGTH = 400_000  # PostgreSQL refuses a tsvector past one megabyte.
+VOCABULARY = 1_000_000  # Bytes of different words in a text. PostgreSQL refuses a larger tsvector.
 # A headline's words are indexed once more behind this prefix. As terms of their own they are found
 # without reading past every text that holds them, which a column or a weight would need.
 HEADLINE = "qxh"
@@ -31,20 +32,24 @@ MARKUP = re.compile(r"<[^>]*>")
 WORD = re.compile(rf"[a-z0-9]{{1,{LONGEST_WORD}}}")
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "HANGUL")
+# Accents, and the vowel marks that these scripts mostly leave unwritten.
+OPTIONAL_MARKS = ("COMBINING", "HEBREW", "ARABIC", "SYRIAC")
 
 
 def fold(text: str) -> list[str]:
-    """Words without case or accents."""
+    """Words without case, accents or what is invisible, such as a soft hyphen."""
     text = unicodedata.normalize("NFKC", text).casefold()
     return WORD.findall(BEYOND_ASCII.sub(lambda found: _fold_character(found[0]), text))
 
 
 @lru_cache(maxsize=8192)
 def _fold_character(character: str) -> str:
-    name = unicodedata.name(character, "")
-    if name.startswith("COMBINING"):
+    name, category = unicodedata.name(character, ""), unicodedata.category(character)
+    if category[0] == "M" and name.startswith(OPTIONAL_MARKS):
         return ""
-    if unicodedata.category(character)[0] not in "LNM":
+    if name == "ARABIC TATWEEL" or (category == "Cf" and name != "ZERO WIDTH SPACE"):
+        return ""
+    if category[0] not in "LNM":
         return " "
     if name.startswith(UNSPACED):  # With no spaces to go by, each character is a word.
         return f" u{ord(character):x} "
@@ -56,12 +61,24 @@ def plain_text(body: str) -> str:
 
 
 def index(manuscripts: Mapping[int, Words]) -> None:
-    value = "to_tsvector('simple', %s)" if _postgres() else "%s"
+    columns, blanks = "rowid, words", "%s, %s"
+    if _postgres():
+        # A tsvector drops the positions of a long text, so phrases are looked for in the text.
+        columns, blanks = "rowid, words, text", "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
     for batch in bulk.batches(manuscripts.items()):
-        rows = ", ".join([f"(%s, {value})"] * len(batch))
-        parameters = [part for id, words in batch for part in (id, _document(words))]
+        rows = ", ".join([f"({blanks})"] * len(batch))
+        parameters = [part for id, words in batch for part in (id, *_document(words))]
         with connection.cursor() as cursor:
-            cursor.execute(f"INSERT INTO editorial_search (rowid, words) VALUES {rows}", parameters)
+            cursor.execute(f"INSERT INTO editorial_search ({columns}) VALUES {rows}", parameters)
+
+
+def rebuild(manuscripts: QuerySet[Any]) -> None:
+    """Index all of these afresh, and nothing else."""
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM editorial_search")
+    texts = manuscripts.filter(erased=False).values_list("pk", "title", "summary", "body")
+    for batch in bulk.batches(texts.iterator(40), 40):
+        index({pk: Words(title=t, summary=s, body=b) for pk, t, s, b in batch})
 
 
 def forget(manuscripts: Iterable[int]) -> None:
@@ -104,14 +121,20 @@ def _condition(query: str, prefix: str = "") -> tuple[str, list[str]]:
     if not phrases:
         return "FALSE", []
     if _postgres():
-        return "words @@ to_tsquery('simple', %s)", [" & ".join(map(" <-> ".join, phrases))]
+        every_word = " & ".join(word for words in phrases for word in words)
+        runs = [f" {' '.join(words)} " for words in phrases if len(words) > 1]
+        return "words @@ %s::tsquery" + " AND strpos(text, %s) > 0" * len(runs), [every_word, *runs]
     return "words MATCH %s", [" ".join(f'"{" ".join(words)}"' for words in phrases)]
 
 
-def _document(words: Words) -> str:
+def _document(words: Words) -> list[str]:
+    """What the index stores beside the id."""
     headline = fold(words.title)
     text = fold(f"{words.summary} {plain_text(words.body)}")
-    return " ".join([*(HEADLINE + word for word in headline), *headline, *text])[:INDEXED_LENGTH]
+    terms = [*(HEADLINE + word for word in headline), *headline, *text]
+    if _postgres():
+        return [" ".join(dict.fromkeys(terms))[:VOCABULARY].strip(), f" {' '.join(terms)} "]
+    return [" ".join(terms)]
 
 
 def _postgres() -> bool:

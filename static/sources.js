@@ -14,6 +14,7 @@ document.addEventListener("submit", (event) => {
   pending.add(request);
 
   const name = button.ariaLabel ?? `${button.textContent} ${fields.get("address") ?? ""}`.trim();
+  form.closest("#said > *")?.remove();
   const line = newLine(request);
   say(line, "waiting", name);
   lastInTurn = lastInTurn
@@ -30,11 +31,11 @@ document.addEventListener("click", (event) => {
 
 addEventListener("beforeunload", (event) => pending.size && event.preventDefault());
 
-// A failure stays until it is dismissed or tried again: it may have come just before this click.
+// A failure or a question stays until it is dealt with: it may have come just before this click.
 function newLine(request) {
   const said = document.getElementById("said");
   for (const old of [...said.children]) {
-    const stays = pending.has(old.dataset.request) || old.querySelector(".error");
+    const stays = pending.has(old.dataset.request) || old.querySelector(".error, .confirm");
     if (!stays || old.dataset.request === request) old.remove();
   }
   const line = said.appendChild(document.createElement("div"));

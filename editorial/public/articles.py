@@ -20,7 +20,7 @@ from editorial.vocabulary import Status
 
 @route()
 def article(masthead: Masthead, kind: str, name: str) -> HttpResponse:
-    story = find(name)
+    story = find(name.lower())
     if isinstance(story, Notice):
         return _notice(masthead, story)
     if (kind, name) != (story.kind, story.slug):
@@ -32,7 +32,7 @@ def article(masthead: Masthead, kind: str, name: str) -> HttpResponse:
 
 @route()
 def record(masthead: Masthead, kind: str, name: str) -> HttpResponse:
-    story = find(name)
+    story = find(name.lower())
     if isinstance(story, Notice):
         return _notice(masthead, story)
     if (kind, name) != (story.kind, story.slug):

@@ -1,6 +1,7 @@
 """What every reader's route shares.
 
-A response depends only on the database, the path and the parameters that its route declares.
+A response depends only on the database, the path and the parameters that its route declares,
+but for a redirect, which passes the whole query on.
 Two attributes tell a cache more: `response.article` is the id of the only article that it depends
 on, and `response.expires_at` is when the clock alone will change it.
 """
@@ -107,6 +108,8 @@ def route(
                 response = answer(masthead, **path, **query)
             except Problem as problem:
                 response = refuse(masthead, problem)
+            if "Location" in response:  # A campaign's link keeps its parameters.
+                response["Location"] += "".join(request.get_full_path().partition("?")[1:])
             return _revalidated(request, response)
 
         view.parameters = parameters  # type: ignore[attr-defined]

@@ -18,6 +18,7 @@ from portal.staff import STAFF_PATHS
 
 MONITORED = ("/healthz", "/readyz")
 QUICK_TO_UNPACK = 2**15  # Compressed bytes. More would hold the loop up.
+REDIRECTS = range(300, 400)
 
 
 class Counter:
@@ -66,7 +67,8 @@ class Counter:
                 self._rendering[address] = asyncio.create_task(self._renew(address))
             if not (page := await asyncio.shield(self._rendering[address])):
                 break
-        return page
+        # A redirect passes this reader's query on, so it is not the same for everyone.
+        return None if page and query and page.status in REDIRECTS else page
 
     async def _renew(self, address: str) -> Page | None:
         render = partial(self._renderer.render, address, self._watch.moment, self._watch.era)

@@ -113,9 +113,7 @@ def _reader(field: Any) -> Callable[[Any], Any]:
 
 def _take_over(path: Path) -> keys.Losses:
     """Rebuild what a backup leaves out."""
-    texts = Manuscript.objects.filter(erased=False).values_list("pk", "title", "summary", "body")
-    for batch in bulk.batches(texts.iterator(40), 40):
-        search.index({pk: Words(title=t, summary=s, body=b) for pk, t, s, b in batch})
+    search.rebuild(Manuscript.objects.all())
     Press.begin_epoch()
     AuditEntry.write(OPERATOR, "Restored a backup", path.name)
     return keys.adopt(previous=None)

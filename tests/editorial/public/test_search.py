@@ -20,6 +20,13 @@ def found(reader, query):
         ({"body": "<p>At the caf<em>é</em> by the quay</p>"}, "quay cafe"),
         ({"body": "<p>It ended 7-6.</p>"}, "7-6"),
         ({"title": "東京で優勝"}, "東京"),
+        ({"title": "שָׁלוֹם"}, "שלום"),
+        ({"title": "שלום"}, "שָׁלוֹם"),
+        ({"title": "كَتَبَ"}, "كتب"),
+        ({"title": "كـتـب"}, "كَتَّبَ"),
+        ({"title": "أَحْمَد"}, "احمد"),
+        ({"body": "<p>Donau&shy;dampf\u00adschiff</p>"}, "Donaudampfschiff"),
+        ({"title": "Har\u2060bour\u200bside"}, "harbour side"),
         ({"title": "Win or not"}, '"win" OR NOT*'),
     ],
 )
@@ -76,3 +83,22 @@ def test_any_query_is_safe(reader, parts):
     response = reader.get("/search/", {"q": "".join(parts)[:200]})
     assert response.status_code == 200
     assert "<b>" not in response.text
+
+
+@pytest.mark.parametrize(
+    ("filler", "phrase", "apart"),
+    [
+        ("word " * 17_000, "7-6", "6-7"),
+        ("7 and 6 and " * 300, "7-6", "6-7"),
+        ("京都と東北。" * 15_000, "東京", "北東"),
+    ],
+    ids=["many words", "many uses", "many characters"],
+)
+def test_a_phrase_is_found_however_late_it_comes(reader, editor, filler, phrase, apart):
+    published(editor, body=f"<p>{filler}{phrase}</p>")
+    assert (found(reader, phrase), found(reader, apart)) == (["Harbour reopens"], [])
+
+
+def test_a_text_of_more_different_words_than_postgresql_takes_is_stored(reader, editor):
+    published(editor, body=" ".join(f"{number:0100}" for number in range(11_000)))
+    assert found(reader, "harbour") == ["Harbour reopens"]

@@ -31,3 +31,10 @@ def test_readers_do_not_notice_that_postgresql_dropped_every_connection(server_n
                 "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
                 " WHERE datname = current_database() AND pid <> pg_backend_pid()"
             )
+
+
+def test_a_redirect_passes_each_reader_their_own_query(reader, editor):
+    story = published(editor).publication
+    for path in story.permalink, story.path.replace("harbour", "Harbour"):
+        for query in "?utm_source=a%20b&x=%C3%A9", "", "?utm_source=other":
+            assert reader.get(path + query)["Location"] == story.path + query

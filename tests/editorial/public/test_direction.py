@@ -1,0 +1,37 @@
+import re
+
+import pytest
+
+from editorial.direction import direction
+from tests.newsroom import published
+
+ARABIC = "أعيد فتح الميناء صباح اليوم بعد العاصفة"
+
+
+@pytest.mark.parametrize(
+    ("text", "runs"),
+    [
+        (f"BBC: {ARABIC}", "rtl"),
+        ("CNN מדווחת", "rtl"),
+        ("שלום is how they greet you", "ltr"),
+        ('<p><a href="https://a.example/" rel="a b c d">BBC</a> 1 2 3 تقول</p>', "rtl"),
+        ("2027", "ltr"),
+    ],
+)
+def test_a_text_runs_the_way_of_most_of_its_words(text, runs):
+    assert direction(text) == runs
+
+
+def test_a_mixed_headline_follows_its_story_and_an_unmixed_one_does_not():
+    assert direction("BBC World News تقول", ARABIC) == "rtl"
+    assert direction("Harbour reopens", ARABIC) == "ltr"
+    assert direction("الميناء", "The harbour has opened again") == "rtl"
+
+
+def test_arabic_that_opens_in_latin_runs_right_to_left_on_every_page(reader, editor):
+    text = f"BBC {ARABIC}"
+    article = published(editor, "BBC News تقول", summary=f"{text}!", body=f"<p>{text}</p>")
+    path = article.publication.path
+    for address, count in (path, 3), ("/", 2), (f"{path}record/", 1):
+        opening = re.findall(r'dir="(\w+)">\s*(?:<[^>]+>)*BBC', reader.get(address).text)
+        assert opening == ["rtl"] * count, address
