@@ -10,10 +10,11 @@ from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from editorial import bulk, events, gate, slugs
+from editorial import bulk, events, gate, slugs, topics
 from editorial.locks import press
 from editorial.models import Article, Decision, Listing, Manuscript, Press, Publication
 from editorial.vocabulary import Kind, State, Status, Verdict
+from editorial.words import Tag
 
 # Sent inside the transaction, with the ids of the `articles` that went through the gate.
 settled = Signal()
@@ -193,14 +194,19 @@ def release(articles: QuerySet[Article]) -> None:
 def _store_publications(cases: list[Case], stamp: bulk.Row) -> list[bulk.Row]:
     shown = Manuscript.objects.filter(pk__in=[case.outcome.manuscript for case in cases])
     words = {
-        row.id: row for row in shown.values_list("id", "slug_stem", "synthetic", "tags", named=True)
+        row.id: row
+        for row in shown.values_list("id", "article", "slug_stem", "synthetic", "tags", named=True)
     }
     taken = _taken([row.slug_stem for row in words.values()])
+    tags = topics.enter(
+        {row.article: msgspec.convert(row.tags, list[Tag]) for row in words.values()}
+    )
     publications, listings, now = [], [], timezone.now()
     for case in cases:
         article = case.article
         row: bulk.Row = {"first_url": ""} | (case.publication or {}) | {"noticed_at": now}
         row |= (case.showing or {}) | stamp
+        row["topics"] = msgspec.to_builtins(tags.get(article["id"], []))
         if manuscript := words.get(row["manuscript_id"]):
             row["synthetic"] = manuscript.synthetic
             if not case.publication:
@@ -215,10 +221,11 @@ def _store_publications(cases: list[Case], stamp: bulk.Row) -> list[bulk.Row]:
                     "topic": f"{tag['kind']}/{tag['slug']}",
                     "published_at": row["published_at"],
                 }
-                for tag in (manuscript.tags if article["kind"] == Kind.STORY else ())
+                for tag in (row["topics"] if article["kind"] == Kind.STORY else ())
             ]
         elif row["status"] == Status.ERASED and not row["slug"].startswith("#"):
             row["slug"] = slugs.hashed(row["slug"])
+            topics.forget([article["id"]])
         publications.append(row)
     Listing.objects.filter(publication__in=[case.article["id"] for case in cases]).delete()
     bulk.insert(Publication, publications, replacing="article_id")

@@ -64,7 +64,8 @@ def index(manuscripts: Mapping[int, Words]) -> None:
     columns, blanks = "rowid, words", "%s, %s"
     if _postgres():
         # A tsvector drops the positions of a long text, so phrases are looked for in the text.
-        columns, blanks = "rowid, words, text", "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
+        columns += ", text"
+        blanks = "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
     for batch in bulk.batches(manuscripts.items()):
         rows = ", ".join([f"({blanks})"] * len(batch))
         parameters = [part for id, words in batch for part in (id, *_document(words))]

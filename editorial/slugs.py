@@ -7,6 +7,7 @@ from anyascii import anyascii
 
 LENGTH = 80
 KEY = re.compile(r"[0-9a-f]{20}")
+SLUG = re.compile(r"[a-z0-9_-]+")
 PLAIN_ID = re.compile(rf"[a-z0-9_-]{{1,{LENGTH}}}")
 
 

@@ -2,12 +2,15 @@
 
 import hashlib
 import re
+import unicodedata
 from typing import ClassVar, Literal
 
 import msgspec
 
 # No page, feed or database can carry these.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# Soft hyphens, marks of direction and the like, which come along when text is pasted.
+INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
 
 
 def printable(text: str) -> str:
@@ -19,10 +22,26 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def identity_of(kind: str, name: str) -> str:
+    """The same for names that differ only in case, spacing or how their letters are encoded."""
+    folded = unicodedata.normalize("NFKC", INVISIBLE.sub("", name)).casefold().replace("’", "'")
+    normal = " ".join(unicodedata.normalize("NFKC", folded).split())
+    return hashlib.sha256(f"{kind}/{normal}".encode()).hexdigest()
+
+
 class Tag(msgspec.Struct, frozen=True):
     kind: Literal["player", "competition", "section", "tag"]
     slug: str
     name: str
+
+    @property
+    def by_name(self) -> bool:
+        """Whether its name tells it apart. Two players may share one."""
+        return self.kind in ("section", "tag")
+
+    @property
+    def identity(self) -> str:
+        return identity_of(self.kind, self.name) if self.by_name else self.slug
 
 
 class Words(msgspec.Struct, frozen=True, kw_only=True):
@@ -49,9 +68,9 @@ class Words(msgspec.Struct, frozen=True, kw_only=True):
         for name in self.__struct_fields__:
             if isinstance(value := getattr(self, name), str):
                 msgspec.structs.force_setattr(self, name, printable(value))
-        tags = {(tag.kind, tag.slug): printable(tag.name) for tag in self.tags}
-        unique = tuple(Tag(kind, slug, name) for (kind, slug), name in tags.items())
-        msgspec.structs.force_setattr(self, "tags", unique)
+        tags = (Tag(tag.kind, tag.slug, printable(tag.name)) for tag in self.tags)
+        unique = {(tag.kind, tag.slug, tag.identity): tag for tag in tags}
+        msgspec.structs.force_setattr(self, "tags", tuple(unique.values()))
 
     @property
     def digest(self) -> str:

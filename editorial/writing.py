@@ -1,6 +1,7 @@
 """Writing a story or a standing page, and editing a token item. Saving approves nothing."""
 
 import re
+import unicodedata
 
 from django.contrib.auth.models import User
 from msgspec import Struct, structs
@@ -120,7 +121,7 @@ def compose(article: Article, copy: Copy) -> Composed:
         search_description=copy.search_description,
         byline=copy.byline,
         body=body,
-        tags=tuple(tags),
+        tags=tuple({tag.identity: tag for tag in tags}.values()),
         ai_assisted=copy.ai_assisted or is_item,
         sponsored=copy.sponsored,
         image=copy.image.digest if copy.image else "",
@@ -162,6 +163,7 @@ def _is_derived(summary: str, item: Article) -> bool:
 
 
 def _slug(name: str) -> str:
-    """Case and accents make no new topic, but symbols do: C++ is not C#."""
+    """The address to suggest, should the topic be new. Symbols count: C++ is not C#."""
+    name = unicodedata.normalize("NFC", name)
     plain = re.fullmatch(r"[\w\s'’.&-]+", name) and slugs.slugify(name)
     return plain or slugs.for_id(name.casefold())

@@ -4,6 +4,7 @@ from editorial.models.events import PublicationEvent
 from editorial.models.images import Image, Rendition
 from editorial.models.publications import Listing, Publication
 from editorial.models.site import Press, Site
+from editorial.models.topics import Topic
 
 __all__ = [
     "Article",
@@ -17,4 +18,5 @@ __all__ = [
     "PublicationEvent",
     "Rendition",
     "Site",
+    "Topic",
 ]

@@ -43,6 +43,7 @@ class Publication(models.Model):
     noticed_at = models.DateTimeField(null=True)  # When it left the site, or was last corrected.
     first_url = models.TextField(blank=True)  # The site's address then, if it has moved since.
     record = models.JSONField()
+    topics = models.JSONField(default=list)  # Its words' tags, each with its topic's own slug.
 
     objects = PublicationQuerySet.as_manager()
 

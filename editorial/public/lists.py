@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 
+from editorial import topics
 from editorial.models import Publication
 from editorial.public import paging, shelves
 from editorial.public.masthead import Masthead
@@ -39,9 +40,11 @@ def archive(masthead: Masthead, **place: Any) -> HttpResponse:
 
 @route(*paging.PARAMETERS)
 def topic(masthead: Masthead, kind: str, slug: str, **place: Any) -> HttpResponse:
-    leaf = shelves.about(kind, slug).leaf(**place)
-    if not (found := shelves.topic_in(leaf.items, kind, slug)):
+    if not (found := shelves.topic(kind, topics.slug_meant(kind, slug))):
         raise NotFound
+    if found.slug != slug:
+        return HttpResponseRedirect(found.path)
+    leaf = shelves.about(kind, slug).leaf(**place)
     return _list(masthead, "topic.html", leaf, found.path, topic=found)
 
 

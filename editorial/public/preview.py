@@ -8,7 +8,7 @@ from csp.decorators import csp_replace
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from editorial import gate
+from editorial import gate, topics
 from editorial.models import Manuscript, Publication
 from editorial.public.masthead import Masthead
 from editorial.public.routes import page
@@ -37,6 +37,7 @@ def _as_story(manuscript: Manuscript) -> Story:
     image, now = manuscript.image, timezone.now()
     record: tuple[gate.Entry, ...] = shown.entries if shown else ()
     words = msgspec.structs.asdict(manuscript.words)
+    [tags] = topics.addressed([words.pop("tags")])
     return Story(
         id=0,
         key=article.key if article else "",
@@ -46,7 +47,7 @@ def _as_story(manuscript: Manuscript) -> Story:
         updated_at=shown.updated_at if shown else now,
         noticed_at=None,
         first_url="",
-        topics=tuple(Topic(tag.kind, tag.slug, tag.name) for tag in words.pop("tags")),
+        topics=tuple(Topic(tag.kind, tag.slug, tag.name) for tag in tags),
         image_widths=tuple(image.widths) if image else None,
         image_width=image.width if image else None,
         image_height=image.height if image else None,

@@ -43,9 +43,9 @@ def off_the_site(status: str) -> Shelf:
     return Shelf(_with_status, notices.columns(), notices.read, arguments=(status,))
 
 
-def topic_in(listed: list[Story], kind: str, slug: str) -> Topic | None:
+def topic(kind: str, slug: str) -> Topic | None:
     """A topic's name is known only from public words: the newest story's spelling wins."""
-    topics = (topic for story in listed for topic in story.topics)
+    topics = (topic for story in about(kind, slug).newest(1) for topic in story.topics)
     return next((topic for topic in topics if (topic.kind, topic.slug) == (kind, slug)), None)
 
 

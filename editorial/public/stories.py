@@ -24,7 +24,8 @@ SPONSORED_LINK = re.compile(r'<a\s[^>]*\brel="[^"]*\bsponsored\b')
 # In the order of Story's fields. Each set of columns extends the one before.
 HEADLINE = (
     *("pk", "key", "slug", "kind", "published_at", "updated_at", "noticed_at", "first_url"),
-    *(f"manuscript__{name}" for name in ("title", "summary", "language", "tags")),
+    *(f"manuscript__{name}" for name in ("title", "summary", "language")),
+    "topics",
     *(f"manuscript__{name}" for name in ("ai_assisted", "sponsored", "synthetic")),
     *(f"manuscript__image__{name}" for name in ("digest", "widths", "width", "height")),
     *(f"manuscript__{name}" for name in ("image_alt", "image_credit", "byline", "attribution")),

@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from html import escape
 from typing import Self
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
+from editorial import topics
 from editorial.models import Publication, PublicationEvent
 from editorial.public import shelves
 from editorial.public.masthead import Masthead, absolute
@@ -14,6 +15,7 @@ from editorial.public.notices import Notice, Withdrawal, entry_id
 from editorial.public.routes import NotFound
 from editorial.public.stories import SUMMARY, WHOLE, Story, topic_path
 from editorial.vocabulary import EventKind, Status
+from editorial.words import Tag
 
 STORIES = 50
 CORRECTIONS = 50
@@ -95,17 +97,18 @@ class Feed(Struct, frozen=True):
 def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     """The newest stories of the site or of one topic, and the latest notices however old theirs."""
     columns = WHOLE if masthead.full_text else SUMMARY
+    home = topic_path(kind, slug) if kind else "/"
+    slug = kind and topics.slug_meant(kind, slug)
     shelf = shelves.about(kind, slug, columns) if kind else shelves.stories(columns)
     stories = shelf.newest(STORIES)
     notices = _notices(columns)
-    title, home = masthead.name, "/"
+    title = masthead.name
     if kind:
         notices = _once_about(kind, slug, notices)
         if not (stories or notices):
             raise NotFound
-        if topic := shelves.topic_in(stories, kind, slug):
+        if topic := shelves.topic(kind, slug):
             title = f"{topic.name} – {title}"
-        home = topic_path(kind, slug)
     subjects = {subject.key: subject for subject in (*stories, *notices)}
     _date_returns([subject for subject in subjects.values() if isinstance(subject, Story)])
     items = sorted(map(Item.of, subjects.values()), key=lambda item: item.updated_at, reverse=True)
@@ -149,14 +152,12 @@ def _once_about(kind: str, slug: str, notices: list[Story | Notice]) -> list[Sto
     versions = noticed.values_list(
         "key", "status", "article__manuscripts__digest", "article__manuscripts__tags"
     )
-    keys = {
-        key
-        for key, status, digest, tags in versions
-        if status == Status.ERASED
-        or (
-            (key, digest) in had and any((tag["kind"], tag["slug"]) == (kind, slug) for tag in tags)
-        )
-    }
+    keys = {key for key, status, *_ in versions if status == Status.ERASED}
+    once = [(key, tags) for key, _, digest, tags in versions if (key, digest) in had]
+    carried = topics.addressed([convert(tags, list[Tag]) for _, tags in once])
+    for (key, _), tags in zip(once, carried, strict=True):
+        if any((tag.kind, tag.slug) == (kind, slug) for tag in tags):
+            keys.add(key)
     return [notice for notice in notices if notice.key in keys]
 
 

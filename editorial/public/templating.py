@@ -10,16 +10,21 @@ from django.templatetags.static import static
 from jinja2 import Environment
 from markupsafe import Markup
 
-from editorial.markup import with_scrolling_tables
 from editorial.direction import direction
+from editorial.markup import with_scrolling_tables
 from editorial.public.masthead import Masthead, absolute
 
 
 def environment(**options: Any) -> Environment:
     made = Environment(keep_trailing_newline=True, **options)
     made.globals = {"static": cache(static), "read_masthead": _read_masthead}
-    made.filters |= {"absolute": absolute, "stamp": _stamp, "moment": _moment, "direction": direction}
-    made.filters["with_scrolling_tables"] = with_scrolling_tables
+    made.filters |= {
+        "absolute": absolute,
+        "stamp": _stamp,
+        "moment": _moment,
+        "direction": direction,
+        "with_scrolling_tables": with_scrolling_tables,
+    }
     return made
 
 

@@ -41,5 +41,5 @@ urlpatterns = [
     re_path(r"^sitemap-(?P<number>[1-9][0-9]{0,8})\.xml\Z", sitemaps.stories, name="sitemap-file"),
 ]
 for kind, folder in TOPIC_FOLDERS.items():
-    urlpatterns += [path(f"{folder}/<slug:slug>/", lists.topic, {"kind": kind}, name=kind)]
+    urlpatterns += [path(f"{folder}/<str:slug>/", lists.topic, {"kind": kind}, name=kind)]
     urlpatterns += _feeds(f"{folder}/<slug:slug>/", f"{kind}-", kind=kind)

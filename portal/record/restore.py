@@ -18,7 +18,6 @@ from editorial.errors import Refused
 from editorial.locks import exclusive, press
 from editorial.models import AuditEntry, Manuscript, Press, Site
 from editorial.roles import OPERATOR
-from editorial.words import Words
 from portal.record import keys
 from portal.record.archive import FORMAT, Manifest, Table, lasting_models, member, opened
 

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+import msgspec
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
-from editorial import bulk, publishing, safeguards
+from editorial import bulk, publishing, safeguards, topics
 from editorial.models import Article, Decision, Image, Listing, Manuscript, Publication
 from editorial.vocabulary import Kind, Origin, State, Status
+from editorial.words import Tag
 from ingest.contentfeed.models import Coverage
 from portal.record.snapshot import snapshot
 
@@ -97,13 +99,14 @@ def _heard(articles: list[int], moment: datetime) -> Faults:
 
 
 def _listings() -> Faults:
-    rows = Publication.objects.values_list("pk", "kind", "manuscript__tags")
+    rows = Publication.objects.values_list("pk", "kind", "topics", "manuscript__tags")
     for batch in bulk.batches(rows.iterator()):
         listed = defaultdict(set)
-        listings = Listing.objects.filter(publication__in=[pk for pk, _, _ in batch])
+        listings = Listing.objects.filter(publication__in=[pk for pk, *_ in batch])
         for article, topic in listings.values_list("publication", "topic"):
             listed[article].add(topic)
-        for article, kind, tags in batch:
-            topics = {f"{tag['kind']}/{tag['slug']}" for tag in tags or () if kind == Kind.STORY}
-            if listed[article] != topics:
+        carried = topics.addressed([msgspec.convert(tags or [], list[Tag]) for *_, tags in batch])
+        for (article, kind, shown, _), tags in zip(batch, carried, strict=True):
+            due = {f"{tag.kind}/{tag.slug}" for tag in tags if kind == Kind.STORY}
+            if listed[article] != due or shown != msgspec.to_builtins(tags):
                 yield article, "it is not listed under just the topics that its words have"

@@ -26,7 +26,8 @@ def story(request, editor):
     configure(full_text=True)
     published(editor, "Ferry runs late", tags=[Tag(kind, "shared", "Shared") for kind in KINDS])
     article = write(f"Draft {SECRET}", article=Article(kind=request.param))
-    tags = [Tag(kind, slug, SECRET) for kind in KINDS for slug in ("shared", "own")]
+    tags = [Tag(kind, "own", SECRET) for kind in KINDS]
+    tags += [Tag(t.kind, "shared", "Shared" if t.by_name else SECRET) for t in tags]
     words = dict.fromkeys(FIELDS, SECRET) | {"body": f"<p>{SECRET} findable</p>", "tags": tags}
     illustrate(article, SECRET.encode(), title=f"Harbour {SECRET}", **words)
     decide(verbs.publish, article, editor)

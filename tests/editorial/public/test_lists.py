@@ -73,9 +73,12 @@ def test_an_empty_site_has_its_pages(reader):
     assert reader.get("/sections/town/").status_code == 404
 
 
-@pytest.mark.parametrize("kind", ["player", "competition", "section", "tag"])
-def test_a_topic_lists_its_own_stories_under_its_newest_name(reader, editor, kind):
-    published(editor, "First", tags=[Tag(kind, "p_1", "Old name")])
+@pytest.mark.parametrize(
+    ("kind", "old"),
+    [("player", "Old name"), ("competition", "Old name"), ("section", "ZOË"), ("tag", "zoë")],
+)
+def test_a_topic_lists_its_own_stories_under_its_newest_name(reader, editor, kind, old):
+    published(editor, "First", tags=[Tag(kind, "p_1", old)])
     published(editor, "Other", tags=[Tag(kind, "p_2", "Someone else")])
     published(editor, "Second", tags=[Tag(kind, "p_1", "Zoë")])
     response = reader.get(f"/{kind}s/p_1/")
@@ -109,13 +112,13 @@ def test_a_page_costs_a_fixed_number_of_queries(client, stories, editor, django_
         "/": 1,
         "/archive/?page=2": 2,
         f"/archive/?before={stories[9].key}": 2,
-        "/sections/town/": 1,
+        "/sections/town/": 3,
         "/corrections/": 1,
         "/articles/story-7/": 1,
         "/articles/story-7/record/": 1,
         "/search/?q=story": 3,
         "/atom.xml": 10,
-        "/sections/town/rss.xml": 11,
+        "/sections/town/rss.xml": 14,
         "/api/v1/articles/": 2,
         "/sitemap-news.xml": 1,
     }

@@ -90,7 +90,7 @@ def test_any_query_is_safe(reader, parts):
     [
         ("word " * 17_000, "7-6", "6-7"),
         ("7 and 6 and " * 300, "7-6", "6-7"),
-        ("京都と東北。" * 15_000, "東京", "北東"),
+        ("京都と東北。" * 15_000, "東京", "都東"),
     ],
     ids=["many words", "many uses", "many characters"],
 )
