@@ -24,7 +24,13 @@ from portal.record.archive import FORMAT, Manifest, Table, lasting_models, membe
 # What migrating puts into a portal that nobody has used.
 SEEDED = (Site, ContentType, Permission, Group, Group.permissions.through)
 BYTES_AT_ONCE = 2 * 2**20
-AS_TEXT = (models.DateField, models.BinaryField, models.UUIDField, models.JSONField)
+AS_TEXT = (
+    models.DateField,
+    models.DurationField,
+    models.BinaryField,
+    models.UUIDField,
+    models.JSONField,
+)
 
 
 def restore(path: Path) -> tuple[Manifest, keys.Losses]:
