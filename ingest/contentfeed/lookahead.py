@@ -38,6 +38,7 @@ class Progress(Struct, kw_only=True):
     mendable: bool = True  # By a newer version. An item that has no id of ours is not.
     mended: bool = False  # One of them has come again, sound, since we last asked for the page.
     polls: int = 0
+    pages: int = 0
 
 
 class Lookahead:
@@ -52,7 +53,10 @@ class Lookahead:
         return bool(self.progress.reading) and not (due or self.progress.mended)
 
     def wants_snapshot(self) -> bool:
-        return not self.progress.mendable and self.progress.polls >= SPARE_POLLS
+        """Only that can leave behind an item that no version can mend."""
+        progress = self.progress
+        wait = max(SPARE_POLLS, progress.pages * positions.POLLS_PER_PAGE)
+        return not progress.mendable and progress.polls >= wait
 
     def stop_at(self, batch: client.Batch, bad: list[BadItem]) -> None:
         progress = self.progress
@@ -60,13 +64,9 @@ class Lookahead:
         progress.cause = bad[0].cause + others
         progress.bad_ids = [item.upstream_id for item in bad]
         progress.mendable, progress.mended = all(item.ours for item in bad), False
-        if not progress.reading and self.position.in_snapshot:
-            with press():
-                positions.claim(self.position)
-                importer.take_down_staged(self.connection, self.position.generation)
-        if not progress.reading and (self.position.in_snapshot or batch.last.has_more):
-            progress.reading = "snapshot" if self.position.in_snapshot else "changes"
-            self._pass(batch.last)
+        # With no article to take down and no mending to wait for, there is nothing to read for.
+        if not progress.reading and (progress.mendable or self._carries_articles()):
+            self._begin(batch.last)
         self._commit(batch.items)
 
     def read_on(self) -> None:
@@ -79,6 +79,7 @@ class Lookahead:
                     sound = {given.upstream_id for given in batch.deliveries}
                     if reading == "changes" and not sound.isdisjoint(progress.bad_ids):
                         progress.mended = True
+                    progress.pages += batch.pages
                     self._pass(batch.last)
                     self._commit(batch.items, reading)
                 if reading == "changes":
@@ -96,6 +97,18 @@ class Lookahead:
             held.again_in = self.connection.every  # A back-off would only make withdrawals late.
             raise held
 
+    def _begin(self, page: client.Page) -> None:
+        if self.position.in_snapshot:
+            with press():
+                positions.claim(self.position)
+                importer.take_down_staged(self.connection, self.position.generation)
+        if self.position.in_snapshot or page.has_more:
+            self.progress.reading = "snapshot" if self.position.in_snapshot else "changes"
+            self._pass(page)
+
+    def _carries_articles(self) -> bool:
+        return Coverage.objects.filter(connection=self.connection, available=True).exists()
+
     def _pass(self, page: client.Page) -> None:
         progress = self.progress
         progress.cursor = page.next_cursor
@@ -104,7 +117,7 @@ class Lookahead:
         if isinstance(page, wire.SnapshotPage):
             progress.reading, progress.resume_cursor = "changes", page.next_cursor
             # A snapshot may just omit a retracted story, and absence from a bad one is no proof.
-            if Coverage.objects.filter(connection=self.connection, available=True).exists():
+            if self._carries_articles():
                 progress.reading, progress.cursor = "history", ""
         elif progress.reading == "history":
             progress.reading, progress.cursor = "changes", progress.resume_cursor

@@ -177,3 +177,20 @@ def test_an_item_that_no_version_can_mend_is_left_behind_by_a_snapshot(feed, sto
         assert sync().summary == "Item 1 of the page breaks the contract: `id` is missing."
     assert_recovered()
     assert stored(stories[0]).latest.title == "Mended"
+
+
+@pytest.mark.parametrize("carried", [0, 1])
+def test_items_for_another_organization_do_not_burn_the_quota(feed, carried):
+    for _ in range(carried):
+        feed.newsroom.publish()
+    sync()
+    feed.page_size = 1
+    for _ in range(10):
+        feed.newsroom.publish()
+    rewrite(feed, lambda body: body.replace(feed.organization.encode(), b"org_other"))
+    snapshot_again()
+    assert "organization_id" in sync().summary
+    feed.requests.clear()
+    for _ in range(2 * SPARE_POLLS):
+        sync()
+    assert len(feed.requests) <= 2 * SPARE_POLLS + 4
