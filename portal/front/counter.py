@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from granian.rsgi import HTTPProtocol, Scope
 
@@ -59,7 +60,12 @@ class Counter:
         known = not query and "?" not in path and self._shelves.get(path)
         if not (address := path if known else routes.address_of(path, query)):
             return None
-        now = await self._watch.now()
+        try:
+            now = await self._watch.now()
+        except Refusal:
+            if path.startswith(str(settings.STATIC_URL)):
+                return None  # The page that reports the outage needs its styles.
+            raise
         page = self._shelves.get(address)
         # A rendering that is under way may have begun too early. The one after it cannot have.
         while not (page and self._watch.vouches(page.moment, page.article, now)):

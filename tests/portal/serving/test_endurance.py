@@ -40,6 +40,7 @@ def test_without_postgresql_every_page_is_a_503_until_it_returns(
             assert (path, page.status_code, page.headers["Retry-After"]) == (path, 503, "5")
             assert "database" in page.text
         assert server.get("/healthz").status_code == 200
+        assert server.get("/static/site.css").status_code == 200
         postgres.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     assert [server.get(path).status_code for path in paths] == usual
 
