@@ -3,6 +3,7 @@ from datetime import datetime
 from django import template
 from django.utils import dateformat, timezone
 
+from editorial.direction import direction
 from editorial.models import Manuscript
 from editorial.vocabulary import State
 from portal.desk import diff
@@ -18,6 +19,11 @@ TONES = {
     State.CONFLICT: "bad",
     State.WITHDRAWN: "bad",
 }
+
+
+@register.filter(name="direction")
+def direction_of(text: object) -> str:
+    return direction(str(text or ""))
 
 
 @register.filter
