@@ -68,7 +68,7 @@ def index(manuscripts: Mapping[int, Words]) -> None:
         blanks = "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
     for batch in bulk.batches(manuscripts.items()):
         rows = ", ".join([f"({blanks})"] * len(batch))
-        parameters = [part for id, words in batch for part in (id, *_document(words))]
+        parameters: list[Any] = [part for id, words in batch for part in (id, *_document(words))]
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO editorial_search ({columns}) VALUES {rows}", parameters)
 

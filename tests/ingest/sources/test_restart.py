@@ -53,7 +53,7 @@ def test_a_killed_worker_and_a_lost_reply_add_each_site_once_within_the_limit(no
         for process in [psutil.Process(server.process.pid), *server.descendants()]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
-        assert len(feed.domains) == 50
+        assert len(feed.domains) == 50, [request.body for request in sent(service, "POST")]
         node.serve()
         skip_a_minute(60)
         skip_a_minute(90)
