@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks import corpus, growth, importing, servers, wagtail
 from benchmarks.portals import Portal
-from benchmarks.rivalry import Rivalry
+from benchmarks.side_by_side import SideBySide
 from benchmarks.table import Table, tell
 from tests.equipment import own_postgres
 
@@ -51,18 +51,18 @@ class Run(ExitStack):
             enter(own_postgres(fsync=True)) if database == "postgresql" else None
             for database in options.databases
         ]
-        feed, rivals = corpus.feed(options.articles), []
+        feed, peers = corpus.feed(options.articles), []
         if self.wanted(["import", *BESIDE_WAGTAIL]):
             tell("Setting Wagtail up.")
             self.table.note(f"Wagtail {wagtail.install()}.")
-            rivals = [wagtail.Wagtail(feed, self.folder, host) for host in self.hosts]
-        portals = self.imported(feed, rivals)
+            peers = [wagtail.Wagtail(feed, self.folder, host) for host in self.hosts]
+        portals = self.imported(feed, peers)
         up = {portal.name: enter(portal.serving()) for portal in portals}
-        rivalry = Rivalry(portals, up, self.table, options)
+        side_by_side = SideBySide(portals, up, self.table, options)
         if rows := self.wanted(BESIDE_WAGTAIL):
-            with rivalry.joined_by(rivals):
+            with side_by_side.joined_by(peers):
                 for row in rows:
-                    getattr(rivalry, row)()
+                    getattr(side_by_side, row)()
         larger = []
         if options.large and self.wanted(["import", "growth", "memory"]):
             larger = self.imported(corpus.feed(options.large))
@@ -70,21 +70,21 @@ class Run(ExitStack):
             with large.serving():
                 growth.compare(self.table, small, large)
         if self.wanted(["changes"]):
-            rivalry.changes()
+            side_by_side.changes()
         for large in larger if self.wanted(["memory"]) else []:
             with large.serving() as server:
                 growth.crawl(self.table, large, server)
         if self.wanted(["race"]):
-            rivalry.race()
+            side_by_side.race()
 
-    def imported(self, feed, rivals=()):
+    def imported(self, feed, peers=()):
         portals = [Portal(self.folder, host) for host in self.hosts]
         with feed:
-            for portal, rival in zip_longest(portals, rivals):
+            for portal, peer in zip_longest(portals, peers):
                 tell(f"Importing into {portal.name}.")
                 result = importing.measure(portal, feed)
                 if self.wanted(["import"]):
-                    importing.report(self.table, portal, result, rival)
+                    importing.report(self.table, portal, result, peer)
         return portals
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import httpx
 
-from ingest.sandbox.spectra import Spectra
+from ingest.kinds.spectra.sandbox import Spectra
 from tests.portal.dashboard.analytics.editors import editors_of
 from tests.processes import Node
 
@@ -24,7 +24,7 @@ LATENCY = 0.2
 EDITORS = 20
 FORGET = """
 from ingest.models import Pace
-from ingest.spectra.models import CachedReply
+from ingest.kinds.spectra.models import CachedReply
 CachedReply.objects.all().delete()
 Pace.objects.all().delete()
 """

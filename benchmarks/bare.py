@@ -26,5 +26,5 @@ async def sending(scope, protocol):
 
 
 async def reading(scope, protocol):
-    database().execute("SELECT epoch FROM editorial_press").fetchall()
+    database().execute("SELECT version FROM editorial_siteversion").fetchall()
     protocol.write_bytes(200, HEADERS, page(scope.path))

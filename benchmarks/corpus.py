@@ -14,8 +14,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
 
-from ingest.sandbox.feed import FeedService
-from ingest.sandbox.tennis_reports import write_up
+from ingest.kinds.contentfeed.sandbox.service import FeedService
+from ingest.kinds.contentfeed.sandbox.tennis.reports import write_up
 from tests.processes import Node
 
 COMMON_WORD = "officiated"  # In nine reports out of ten.

@@ -52,7 +52,7 @@ def long_story(editor):
 
 
 def pages(editor, total):
-    from editorial import verbs
+    from editorial.decisions import verbs
     from editorial.models import Article
     from tests.newsroom import decide, write
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from benchmarks import corpus
 from benchmarks.servers import MEGABYTE
-from ingest.sandbox.feed import FeedService
+from ingest.kinds.contentfeed.sandbox.service import FeedService
 from tests.equipment import eventually
 
 PATIENCE = 3600
@@ -78,12 +78,12 @@ def retire(node, name):
     )
 
 
-def report(table, portal, result, rival):
+def report(table, portal, result, peer):
     work = f"Import of {len(portal.articles):,}"
     rate, memory = result.per_second, result.worker_megabytes
-    if rival:
-        theirs = rival.imports_per_second()
-        table.note(f"{rival.name}: creates and publishes {theirs:.1f} articles a second.")
+    if peer:
+        theirs = peer.imports_per_second()
+        table.note(f"{peer.name}: creates and publishes {theirs:.1f} articles a second.")
         table.ratio(work, portal.name, rate / theirs, least=50, of="Wagtail's create-and-publish")
     table.verdict(work, "1,000 a second", portal.name, f"{rate:,.0f}", met=rate >= 1000)
     table.verdict(work, "worker under 200 MB", portal.name, f"{memory:.0f} MB", met=memory < 200)

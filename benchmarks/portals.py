@@ -50,7 +50,9 @@ class Portal:
 
     def forget_pages(self):
         """Empty every worker's memory, as a change of the site's settings does."""
-        self.sql(f"UPDATE editorial_press SET epoch = '{uuid.uuid4().hex[:16]}' RETURNING epoch")
+        self.sql(
+            f"UPDATE editorial_siteversion SET version = '{uuid.uuid4().hex[:16]}' RETURNING id"
+        )
 
     @cached_property
     def stories(self):

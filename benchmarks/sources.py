@@ -14,7 +14,7 @@ from pathlib import Path
 import django
 
 from benchmarks.desk import ROUNDS, report
-from ingest.sandbox.sources import Sources
+from ingest.kinds.sources.sandbox.service import Sources
 from tests.processes import Node
 
 LIST = "/dashboard/sources/"
@@ -25,8 +25,8 @@ def measure(service, total):
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from ingest.sources.models import Source
-    from tests.ingest.sources.fixtures import connect
+    from ingest.kinds.sources.models import Source
+    from tests.ingest.kinds.sources.fixtures import connect
 
     connect(service)
     client = Client(headers={"host": "localhost"})

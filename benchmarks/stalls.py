@@ -16,8 +16,8 @@ from pathlib import Path
 
 import psutil
 
-from ingest.http import TOTAL_SECONDS
-from ingest.sandbox.feed import FeedService
+from ingest.kinds.contentfeed.sandbox.service import FeedService
+from ingest.network.http import TOTAL_SECONDS
 from tests.equipment import eventually, free_port, listening, own_postgres
 from tests.portal.serving.test_stalls import CONNECTS, FREEZES, running
 from tests.processes import Node

@@ -14,9 +14,9 @@ import time
 
 import django
 
-from ingest.sandbox.tokens import BATCH_LIMIT, Tokens
-from ingest.sandbox.tokens_demo import FICTION, GUIDES, OFFERS
-from ingest.sandbox.tokens_guides import Guide, Section
+from ingest.kinds.tokens.sandbox.demo import FICTION, GUIDES, OFFERS
+from ingest.kinds.tokens.sandbox.guides import Guide, Section
+from ingest.kinds.tokens.sandbox.service import BATCH_LIMIT, Tokens
 from tests.processes import KEY
 
 PARAGRAPH_WORDS = 100
@@ -38,9 +38,9 @@ def measure(service, batches, words):
     from django.contrib.auth.models import User
     from django.core.management import call_command
 
-    from editorial import verbs
+    from editorial.decisions import verbs
     from editorial.models import Article
-    from tests.ingest.tokens.fixtures import connect, sync
+    from tests.ingest.kinds.tokens.fixtures import connect, sync
     from tests.newsroom import decide
 
     def timed_pass():

@@ -12,8 +12,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from editorial.finding import Finding
 from editorial.models import Article, AuditEntry, Decision, Manuscript
+from editorial.search.staff import StaffSearch
 from editorial.vocabulary import State
 
 STAGED = Article.objects.filter(state=State.STAGED)
@@ -40,7 +40,7 @@ class KeysFirst(Paginator):  # type: ignore[type-arg]
 
 
 class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    found: Callable[[Finding], Q]
+    found: Callable[[StaffSearch], Q]
     hidden = Q()
     joined: tuple[str, ...] = ()
     unlisted: tuple[str, ...] = ()  # Columns that no list reads.
@@ -97,7 +97,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
     ) -> tuple[QuerySet[Any], bool]:
         if search_term.strip():
-            queryset = queryset.filter(self.found(Finding(search_term)))
+            queryset = queryset.filter(self.found(StaffSearch(search_term)))
         return queryset, False
 
     def title(self, row: Article | Decision) -> str:
@@ -116,7 +116,7 @@ class StateFilter(admin.ChoicesFieldListFilter):
 
 @admin.register(Article)
 class ArticleAdmin(RecordAdmin):
-    found = staticmethod(Finding.articles)
+    found = staticmethod(StaffSearch.articles)
     hidden = Q(state=State.STAGED)
     unlisted = tuple(f"manuscript__{name}" for name in LONG_TEXTS)
     list_display = ["title", "state", "origin", "source", "changed_at", "desk"]
@@ -127,7 +127,7 @@ class ArticleAdmin(RecordAdmin):
 
 @admin.register(Manuscript)
 class ManuscriptAdmin(RecordAdmin):
-    found = staticmethod(Finding.manuscripts)
+    found = staticmethod(StaffSearch.manuscripts)
     hidden = Q(article__in=STAGED)
     unlisted = LONG_TEXTS
     ordering = ["-article_id", "-id"]  # An index holds both, so paging skips no bodies.
@@ -141,7 +141,7 @@ class ManuscriptAdmin(RecordAdmin):
 
 @admin.register(Decision)
 class DecisionAdmin(RecordAdmin):
-    found = staticmethod(Finding.decisions)
+    found = staticmethod(StaffSearch.decisions)
     hidden = Q(article__in=STAGED)
     unlisted = ArticleAdmin.unlisted
     search_help_text = "Words of an article or a note, an article's id, or a decision's."
@@ -156,7 +156,7 @@ class DecisionAdmin(RecordAdmin):
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(RecordAdmin):
-    found = staticmethod(Finding.audit_entries)
+    found = staticmethod(StaffSearch.audit_entries)
     search_help_text = "Who, what, or words of an article or a note."
     list_display = ["action", "subject", "actor", "at"]
     list_filter = [("decision", admin.EmptyFieldListFilter), "at"]

@@ -5,7 +5,7 @@ from django.db import connection
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate, pre_migrate
 
-from editorial.postgres_locks import limit_silence
+from editorial.database.postgres_locks import limit_silence
 
 
 class EditorialConfig(AppConfig):
@@ -20,19 +20,20 @@ class EditorialConfig(AppConfig):
 
 
 def _before_migrating(plan: list[object], **_: Any) -> None:
-    from editorial import safeguards
+    from editorial.database import triggers
 
     if plan:
-        safeguards.remove()
+        triggers.remove()
 
 
 def _after_migrating(**_: Any) -> None:
-    from editorial import roles, safeguards
-    from editorial.models import Press, Site
+    from editorial import roles
+    from editorial.database import triggers
+    from editorial.models import Site, SiteVersion
 
-    if Press._meta.db_table not in connection.introspection.table_names():
+    if SiteVersion._meta.db_table not in connection.introspection.table_names():
         return
-    Press.objects.get_or_create(pk=1)
+    SiteVersion.objects.get_or_create(pk=1)
     Site.objects.get_or_create(pk=1)
     roles.install()
-    safeguards.install()
+    triggers.install()

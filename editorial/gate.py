@@ -46,7 +46,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     note: str = ""
 
 
-class Outcome(Struct, frozen=True):
+class GateResult(Struct, frozen=True):
     state: State
     record: tuple[Entry, ...]  # Empty if the article has never been public.
     manuscript: int | None = None  # The only words that readers may see.
@@ -120,11 +120,11 @@ def standing(decisions: Sequence[Ruling], now: datetime) -> Standing:
     return desk
 
 
-def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> Outcome:
+def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> GateResult:
     """What readers get now, given the record of what they have had."""
     desk = standing(facts.editors, now)
     if desk.erased:
-        return Outcome(
+        return GateResult(
             State.ERASED, tuple(Entry(e.event, e.at, e.decision, e.digest) for e in record)
         )
 
@@ -139,7 +139,7 @@ def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> Outcome:
     due_at = schedule.effective_at if schedule else None
 
     if withdrawal:
-        return Outcome(State.WITHDRAWN, _with_withdrawal(record, withdrawal), None, attention)
+        return GateResult(State.WITHDRAWN, _with_withdrawal(record, withdrawal), None, attention)
     if facts.conflict:
         state = State.CONFLICT
     elif not (approval or schedule) and desk.verdicts.get(facts.latest) == Verdict.REJECT:
@@ -150,14 +150,14 @@ def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> Outcome:
         state = State.UNAVAILABLE
     elif approval:
         record = _with_approval(record, approval, desk)
-        return Outcome(State.PUBLIC, record, approval.manuscript, attention, due_at)
+        return GateResult(State.PUBLIC, record, approval.manuscript, attention, due_at)
     elif schedule:
         state = State.SCHEDULED
     elif facts.publisher:
         state = State.PRIVATE
     else:
         state = State.DRAFT if facts.draft else State.REVIEW
-    return Outcome(state, record, None, attention, due_at)
+    return GateResult(state, record, None, attention, due_at)
 
 
 def corrections(record: Sequence[Entry]) -> list[Entry]:

@@ -9,9 +9,9 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from editorial.errors import Refused
-from ingest import connections
-from ingest.health import brief
 from ingest.models import Connection
+from ingest.monitoring.health import brief
+from ingest.setup import connections
 
 
 class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]

@@ -6,9 +6,9 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from ingest import clock
-from ingest.addresses import validate_service_url
-from ingest.errors import LONGEST_WAIT, Advice, UpstreamError
+from ingest.network.addresses import validate_service_url
+from ingest.network.errors import LONGEST_WAIT, Advice, UpstreamError
+from ingest.schedule import clock
 
 REFUSED = "The service refused its secret."  # As the reason for a pause.
 
@@ -150,7 +150,7 @@ class Connection(SharedRow):
 
     @property
     def secret(self) -> str:
-        from ingest.secrets import unseal  # Most commands need no cryptography.
+        from ingest.setup.secrets import unseal  # Most commands need no cryptography.
 
         return unseal(self.sealed_secret)
 

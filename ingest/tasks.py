@@ -7,11 +7,12 @@ from celery import shared_task
 from django.conf import settings
 from django.utils import timezone
 
-from editorial import publishing
-from editorial.locks import exclusive
-from editorial.postgres_locks import end_stalled_readers
-from ingest import alerts, polling
+from editorial.database.locks import named_lock
+from editorial.database.postgres_locks import end_stalled_readers
+from editorial.publishing import publications
 from ingest.models import Alert, Connection, Heartbeat, Run
+from ingest.monitoring import alerts
+from ingest.schedule import polling
 from ingest.signals import housekeeping
 
 HEARTBEAT = timedelta(seconds=10)
@@ -29,10 +30,10 @@ def do_what_is_due(start: Callable[..., object]) -> None:
         if not _is_being_polled(connection):
             start(poll, connection)
     end_stalled_readers()
-    with exclusive("tick", wait=False) as alone:
+    with named_lock("tick", wait=False) as alone:
         if not alone:
             return
-        publishing.settle_due()
+        publications.carry_out_due()
         now = timezone.now()
         if not Heartbeat.objects.filter(at__range=(now - HEARTBEAT, now)).exists():
             Heartbeat.objects.update_or_create(pk=1, defaults={"at": now})
@@ -40,20 +41,20 @@ def do_what_is_due(start: Callable[..., object]) -> None:
 
 
 def _is_being_polled(connection_id: int) -> bool:
-    with exclusive(f"poll {connection_id}", wait=False) as free:
+    with named_lock(f"poll {connection_id}", wait=False) as free:
         return not free
 
 
 @shared_task
 def poll(connection_id: int) -> None:
-    with exclusive(f"poll {connection_id}", wait=False) as alone:
+    with named_lock(f"poll {connection_id}", wait=False) as alone:
         if alone and (connection := Connection.objects.due().filter(pk=connection_id).first()):
             polling.run(connection)
 
 
 @shared_task
 def keep_house() -> None:
-    with exclusive("housekeeping", wait=False) as alone:
+    with named_lock("housekeeping", wait=False) as alone:
         if not alone:
             return
         long_ago = timezone.now() - HISTORY

@@ -8,7 +8,7 @@ class PortalConfig(AppConfig):
     name = "portal"
 
     def ready(self) -> None:
-        from editorial.verbs import erasing
+        from editorial.decisions.verbs import erasing
         from ingest.signals import housekeeping
 
         erasing.connect(_purge_remnants)
@@ -16,6 +16,6 @@ class PortalConfig(AppConfig):
 
 
 def _purge_remnants(**_: Any) -> None:
-    from portal.record import remnants
+    from portal.maintenance import remnants
 
     transaction.on_commit(remnants.purge, robust=True)

@@ -15,7 +15,7 @@ from django.core.management.base import SystemCheckError
 from django.db import DatabaseError
 
 import portal
-from editorial import disk
+from editorial.database import disk
 
 ACCOUNT_VERBS = ("changepassword", "createsuperuser")
 SERVERS = ("demo", "sandbox", "serve")  # These see to their own needs, once they have their port.

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from editorial import disk
+from editorial.database import disk
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -18,7 +18,7 @@ from django_htmx.middleware import HtmxDetails
 
 from editorial.models import Site
 from editorial.roles import Can, require
-from ingest.health import stuck_feeds
+from ingest.monitoring.health import stuck_feeds
 
 STAFF_PATHS = ("/accounts/", "/admin/", "/dashboard/", "/desk/")
 

@@ -4,8 +4,8 @@ from django.db import connection
 from django.db.backends.signals import connection_created
 from hypothesis import HealthCheck, settings
 
-from editorial import safeguards
-from editorial.postgres_locks import limit_silence
+from editorial.database import triggers
+from editorial.database.postgres_locks import limit_silence
 
 pytest_plugins = ["tests.equipment", "tests.browsing", "tests.readers", "tests.processes"]
 
@@ -32,7 +32,7 @@ def _flush_past_the_safeguards():
     flush = operations.execute_sql_flush
 
     def unguarded(self, statements):
-        safeguards.remove()  # The flush ends by installing them again.
+        triggers.remove()  # The flush ends by installing them again.
         flush(self, [*statements, "DELETE FROM editorial_search"])
 
     with pytest.MonkeyPatch.context() as patch:

@@ -4,9 +4,10 @@ import pytest
 
 from editorial.models import Article, Publication
 from editorial.roles import OPERATOR
-from ingest import connections, polling
+from ingest.kinds.contentfeed.sandbox.service import FeedService
 from ingest.models import Connection
-from ingest.sandbox.feed import FeedService
+from ingest.schedule import polling
+from ingest.setup import connections
 
 
 def connect_feed(service, name="wire", feed=None, **options):

@@ -1,15 +1,16 @@
 """Quick ways to a story in some state, through the real verbs."""
 
-from editorial import manuscripts, verbs
+from editorial.decisions import verbs
+from editorial.manuscripts import submissions
+from editorial.manuscripts.words import Words
 from editorial.models import Article
-from editorial.words import Words
 
 
 def write(title="Harbour reopens", *, article=None, author=None, **words):
     """A story that awaits review, or new words for `article`."""
     article = article or Article()
     words = {"summary": "Boats are back.", "body": "<p>The quay is mended.</p>"} | words
-    manuscripts.submit(article, manuscripts.Submission(Words(title=title, **words), author=author))
+    submissions.submit(article, submissions.Submission(Words(title=title, **words), author=author))
     return article
 
 

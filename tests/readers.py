@@ -18,8 +18,8 @@ from django.db import close_old_connections
 from django.http import HttpResponse
 from django.test import Client
 
-from portal.front.counter import Counter
-from portal.front.lanes import Lane
+from portal.pagecache.counter import Counter
+from portal.pagecache.lanes import Lane
 
 
 @cache

@@ -4,8 +4,8 @@ import time
 from contextlib import contextmanager
 from math import inf
 
-from ingest.sandbox.feed import FeedService
-from ingest.sandbox.feed_wire import timestamp
+from ingest.kinds.contentfeed.sandbox.service import FeedService
+from ingest.kinds.contentfeed.sandbox.wire import timestamp
 from tests.faults.ledger import Story, Words
 
 FIRST_STORIES = 40

@@ -8,10 +8,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from random import Random
 
-from benchmarks.faults import havoc, stalls
+from benchmarks.faults import failures, stalls
 from benchmarks.faults.publisher import Publisher
 from benchmarks.table import tell
-from ingest.sandbox.tokens import Tokens
+from ingest.kinds.tokens.sandbox.service import Tokens
 from tests.equipment import eventually, own_postgres
 from tests.faults.audit import Audit
 from tests.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, Ledger
@@ -39,13 +39,13 @@ class Run(ExitStack):
         self.publisher = feed = enter(Publisher(ledger, self.random("publisher")))
         tokens = enter(Tokens())
         self.lanes = [
-            havoc.Feed(feed, ledger, self.random("feed")),
-            havoc.Token(tokens, ledger, self.random("tokens")),
+            failures.Feed(feed, ledger, self.random("feed")),
+            failures.Token(tokens, ledger, self.random("tokens")),
         ]
         if self.servers:
-            postgres, redis = enter(own_postgres(fsync=True)), enter(havoc.Redis(folder))
+            postgres, redis = enter(own_postgres(fsync=True)), enter(failures.Redis(folder))
             node.settings |= {"DATABASE_URL": postgres, "REDIS_URL": redis.url}
-            self.lanes.append(havoc.Servers(redis, postgres, ledger, self.random("servers")))
+            self.lanes.append(failures.Servers(redis, postgres, ledger, self.random("servers")))
         self.callback(self._stop_serving)
         node.follow(feed)
         queues = {"--no-batch": tokens.token, "--batch": tokens.issue()}
@@ -54,7 +54,7 @@ class Run(ExitStack):
             node.run("connect", "tokens", way.strip("-"), *options, input=token)
         hire(node)
         server = node.serve()
-        self.lanes.append(havoc.Processes(node, server, feed, ledger, self.random("processes")))
+        self.lanes.append(failures.Processes(node, server, feed, ledger, self.random("processes")))
         self.lanes[-1].wait_for_the_web()
 
         def person(role, name, **more):

@@ -120,7 +120,7 @@ class Stalls:
             try:
                 with closing(psycopg.connect(url)) as database:
                     database.execute(f"SET lock_timeout = {round(seconds * 1000)}")
-                    database.execute("SELECT 1 FROM editorial_press FOR UPDATE")
+                    database.execute("SELECT 1 FROM editorial_siteversion FOR UPDATE")
             except psycopg.OperationalError as error:  # Another fault may have stopped the server.
                 return isinstance(error, psycopg.errors.LockNotAvailable)
             return False

@@ -9,9 +9,9 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from ingest.sandbox.feed import FeedService
-from ingest.sandbox.sources import Sources
-from ingest.sandbox.tokens import Tokens
+from ingest.kinds.contentfeed.sandbox.service import FeedService
+from ingest.kinds.sources.sandbox.service import Sources
+from ingest.kinds.tokens.sandbox.service import Tokens
 from tests.equipment import own_postgres
 from tests.faults.ledger import Ledger
 from tests.faults.people import Editor, hire

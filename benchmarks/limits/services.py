@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from benchmarks.limits.bench import MB, Limit, Outcome, prose
-from ingest.sandbox.feed_wire import EntityRefs, Named
+from ingest.kinds.contentfeed.sandbox.wire import EntityRefs, Named
 
 NO_ONE = {"competition": None, "athletes": []}
 

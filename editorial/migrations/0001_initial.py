@@ -136,7 +136,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("edition", models.BigIntegerField(default=0)),
-                ("epoch", models.CharField(default=editorial.models.site.new_epoch, max_length=16)),
+                (
+                    "epoch",
+                    models.CharField(default=editorial.models.site.new_version, max_length=16),
+                ),
             ],
         ),
         migrations.CreateModel(

@@ -9,7 +9,7 @@ from django.db import migrations
 from django.db.models import F, OuterRef, Subquery
 from django.db.models.functions import Greatest
 
-from editorial.bulk import batches
+from editorial.database.bulk import batches
 
 
 def fill(apps: Any, _: Any) -> None:

@@ -11,8 +11,8 @@ import msgspec
 from django.db import migrations
 from django.db.models import F, OuterRef, Subquery
 
-from editorial.bulk import batches
-from editorial.words import Tag
+from editorial.database.bulk import batches
+from editorial.manuscripts.words import Tag
 
 
 def fill(apps: Any, _: Any) -> None:

@@ -4,14 +4,14 @@ from typing import Any
 
 from django.db import migrations
 
-from editorial import search
+from editorial.search import fulltext
 
 
 def forwards(apps: Any, editor: Any) -> None:
     if editor.connection.vendor == "postgresql":
         editor.execute("TRUNCATE editorial_search")
         editor.execute("ALTER TABLE editorial_search ADD COLUMN text text NOT NULL")
-    search.rebuild(apps.get_model("editorial", "Manuscript").objects.all())
+    fulltext.rebuild(apps.get_model("editorial", "Manuscript").objects.all())
 
 
 def backwards(_: Any, editor: Any) -> None:

@@ -3,7 +3,7 @@ from editorial.models.audit import AuditEntry
 from editorial.models.events import PublicationEvent
 from editorial.models.images import Image, Rendition
 from editorial.models.publications import Listing, Publication
-from editorial.models.site import Press, Site
+from editorial.models.site import Site, SiteVersion
 from editorial.models.topics import Topic
 
 __all__ = [
@@ -13,10 +13,10 @@ __all__ = [
     "Image",
     "Listing",
     "Manuscript",
-    "Press",
     "Publication",
     "PublicationEvent",
     "Rendition",
     "Site",
+    "SiteVersion",
     "Topic",
 ]

@@ -5,8 +5,8 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from editorial.manuscripts.words import Words
 from editorial.vocabulary import Attention, Kind, Origin, State, Verdict
-from editorial.words import Words
 
 
 def new_key() -> str:
@@ -41,7 +41,7 @@ class Article(models.Model):
         db_index=False,
         help_text="The publisher's decision that governs.",
     )
-    rival = models.ForeignKey(
+    conflicting = models.ForeignKey(
         "Decision",
         models.PROTECT,
         null=True,

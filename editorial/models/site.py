@@ -11,7 +11,7 @@ from editorial.roles import Can
 LANGUAGE_TAG = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,3}\Z"
 
 
-def new_epoch() -> str:
+def new_version() -> str:
     return secrets.token_hex(8)
 
 
@@ -21,17 +21,19 @@ def validate_time_zone(name: str) -> None:
         raise ValidationError("Give a zone's name, such as Europe/London or Africa/Lagos.")
 
 
-class Press(models.Model):
-    """One row, whose lock orders all changes to what readers get."""
+class SiteVersion(models.Model):
+    """One row. Its version is replaced when every page changes at once, as with the site's name.
 
-    # Replaced when every page changes at once. A change to one article is a publication event.
-    epoch = models.CharField(max_length=16, default=new_epoch)
+    A change to one article is a publication event instead. This row is the publication lock too.
+    """
+
+    version = models.CharField(max_length=16, default=new_version)
 
     transient = True
 
     @classmethod
-    def begin_epoch(cls) -> None:
-        cls.objects.update(epoch=new_epoch())
+    def renew(cls) -> None:
+        cls.objects.update(version=new_version())
 
 
 class Site(models.Model):
@@ -71,7 +73,7 @@ class Site(models.Model):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         with transaction.atomic():
-            Press.begin_epoch()
+            SiteVersion.renew()
             super().save(*args, **kwargs)
 
     @classmethod

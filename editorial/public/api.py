@@ -2,10 +2,10 @@
 
 from django.http import HttpResponse
 
-from editorial.public import articles, paging, shelves
+from editorial.public import articles, paging, queries
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, entry_id
-from editorial.public.paging import Leaf
+from editorial.public.paging import ListPage
 from editorial.public.routes import (
     as_json,
     depending_on,
@@ -22,29 +22,29 @@ SIZE = 50
 
 @route(*paging.PARAMETERS, refuse=explain_in_json)
 def article_list(masthead: Masthead, before: str, after: str, page: str) -> HttpResponse:
-    shelf = shelves.stories(WHOLE if masthead.full_text else SUMMARY)
-    leaf = shelf.leaf(before, after, page, SIZE)
+    listed = queries.stories(WHOLE if masthead.full_text else SUMMARY)
+    list_page = listed.page(before, after, page, SIZE)
     # A client that polls the first page alone still hears of each withdrawal.
-    notices = Leaf([]) if leaf.newer else shelves.noticed().leaf(size=SIZE)
+    notices = ListPage([]) if list_page.newer else queries.noticed().page(size=SIZE)
     document = {
-        "articles": [_article(story, masthead) for story in leaf.items],
+        "articles": [_article(story, masthead) for story in list_page.items],
         "notices": [_notice(subject) for subject in notices.items],
         "more_notices": _link(NOTICES, notices.older),
-        "next": _link(ARTICLES, leaf.older),
-        "previous": _link(ARTICLES, leaf.newer),
+        "next": _link(ARTICLES, list_page.older),
+        "previous": _link(ARTICLES, list_page.newer),
     }
-    return unindexed_if_fiction([*leaf.items, *notices.items], as_json(document))
+    return unindexed_if_fiction([*list_page.items, *notices.items], as_json(document))
 
 
 @route(*paging.PARAMETERS, refuse=explain_in_json)
 def notice_list(_: Masthead, before: str, after: str, page: str) -> HttpResponse:
-    leaf = shelves.noticed().leaf(before, after, page, SIZE)
+    list_page = queries.noticed().page(before, after, page, SIZE)
     document = {
-        "notices": [_notice(subject) for subject in leaf.items],
-        "next": _link(NOTICES, leaf.older),
-        "previous": _link(NOTICES, leaf.newer),
+        "notices": [_notice(subject) for subject in list_page.items],
+        "next": _link(NOTICES, list_page.older),
+        "previous": _link(NOTICES, list_page.newer),
     }
-    return unindexed_if_fiction(leaf.items, as_json(document))
+    return unindexed_if_fiction(list_page.items, as_json(document))
 
 
 @route(refuse=explain_in_json)

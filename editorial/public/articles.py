@@ -5,15 +5,15 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseRedirect
 
-from editorial import slugs
+from editorial.database.prepared import Placeholder, prepared
+from editorial.manuscripts import slugs
 from editorial.models import Publication, Rendition
 from editorial.public import notices
 from editorial.public.masthead import Masthead
 from editorial.public.metadata import linked_data
 from editorial.public.notices import Notice
-from editorial.public.prepared import Blank, prepared
+from editorial.public.queries import public_by_id
 from editorial.public.routes import Erased, NotAvailable, NotFound, depending_on, page, route
-from editorial.public.shelves import public_by_id
 from editorial.public.stories import WHOLE, Story
 from editorial.vocabulary import Status
 
@@ -68,10 +68,10 @@ def _notice(masthead: Masthead, withdrawal: Notice) -> HttpResponse:
 
 
 @prepared
-def _by_key(key: Blank) -> QuerySet[Publication, Any]:
+def _by_key(key: Placeholder) -> QuerySet[Publication, Any]:
     return Publication.objects.visible().filter(key=key).values_list(*notices.columns(WHOLE))
 
 
 @prepared
-def _by_slug(slug: Blank) -> QuerySet[Publication, Any]:
+def _by_slug(slug: Placeholder) -> QuerySet[Publication, Any]:
     return Publication.objects.visible().filter(slug=slug).values_list(*notices.columns(WHOLE))

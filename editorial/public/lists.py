@@ -4,12 +4,12 @@ from typing import Any
 
 from django.http import HttpResponse, HttpResponseRedirect
 
-from editorial import topics
 from editorial.models import Publication
-from editorial.public import paging, shelves
+from editorial.public import paging, queries
 from editorial.public.masthead import Masthead
-from editorial.public.paging import Leaf
+from editorial.public.paging import ListPage
 from editorial.public.routes import NotFound, page, route
+from editorial.publishing import topics
 
 FEATURES = 3
 SECTIONS = 8
@@ -17,44 +17,46 @@ SECTIONS = 8
 
 @route(*paging.PARAMETERS)
 def front(masthead: Masthead, **place: Any) -> HttpResponse:
-    leaf = shelves.stories().leaf(**place)
-    if leaf.newer:
-        return _list(masthead, "archive.html", leaf, "/archive/")
-    sections = {section.path: section for story in leaf.items if (section := story.section)}
+    list_page = queries.stories().page(**place)
+    if list_page.newer:
+        return _list(masthead, "archive.html", list_page, "/archive/")
+    sections = {section.path: section for story in list_page.items if (section := story.section)}
     return _list(
         masthead,
         "front.html",
-        leaf,
+        list_page,
         "/",
-        lead=leaf.items[:1],
-        features=leaf.items[1 : 1 + FEATURES],
-        rest=leaf.items[1 + FEATURES :],
+        lead=list_page.items[:1],
+        features=list_page.items[1 : 1 + FEATURES],
+        rest=list_page.items[1 + FEATURES :],
         sections=list(sections.values())[:SECTIONS],
     )
 
 
 @route(*paging.PARAMETERS)
 def archive(masthead: Masthead, **place: Any) -> HttpResponse:
-    return _list(masthead, "archive.html", shelves.stories().leaf(**place), "/archive/")
+    return _list(masthead, "archive.html", queries.stories().page(**place), "/archive/")
 
 
 @route(*paging.PARAMETERS)
 def topic(masthead: Masthead, kind: str, slug: str, **place: Any) -> HttpResponse:
-    if not (found := shelves.topic(kind, topics.slug_meant(kind, slug))):
+    if not (found := queries.topic(kind, topics.slug_meant(kind, slug))):
         raise NotFound
     if found.slug != slug:
         return HttpResponseRedirect(found.path)
-    leaf = shelves.about(kind, slug).leaf(**place)
-    return _list(masthead, "topic.html", leaf, found.path, topic=found)
+    list_page = queries.about(kind, slug).page(**place)
+    return _list(masthead, "topic.html", list_page, found.path, topic=found)
 
 
 @route(*paging.PARAMETERS)
 def corrections(masthead: Masthead, **place: Any) -> HttpResponse:
-    leaf = shelves.noticed(Publication.objects.corrections).leaf(**place)
-    return _list(masthead, "corrections.html", leaf, "/corrections/")
+    list_page = queries.noticed(Publication.objects.corrections).page(**place)
+    return _list(masthead, "corrections.html", list_page, "/corrections/")
 
 
-def _list(masthead: Masthead, template: str, leaf: Leaf, path: str, **context: Any) -> HttpResponse:
+def _list(
+    masthead: Masthead, template: str, list_page: ListPage, path: str, **context: Any
+) -> HttpResponse:
     # Later pages shift as stories arrive, so search engines are left to the sitemaps.
-    noindex = bool(leaf.newer) or any(item.synthetic for item in leaf.items)
-    return page(masthead, template, leaf=leaf, path=path, noindex=noindex, **context)
+    noindex = bool(list_page.newer) or any(item.synthetic for item in list_page.items)
+    return page(masthead, template, list_page=list_page, path=path, noindex=noindex, **context)

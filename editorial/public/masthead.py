@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db.models import QuerySet
 from msgspec import Struct
 
+from editorial.database.prepared import prepared
 from editorial.models import Publication, Site
-from editorial.public.prepared import prepared
 from editorial.vocabulary import Kind
 
 

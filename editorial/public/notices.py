@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 
 from editorial.gate import Entry
+from editorial.manuscripts.words import printable
 from editorial.models import Publication
 from editorial.public.masthead import absolute
 from editorial.public.stories import SUMMARY, Story
 from editorial.vocabulary import Kind, Status
-from editorial.words import printable
 
 
 class Notice(msgspec.Struct, frozen=True):

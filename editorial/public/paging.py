@@ -11,9 +11,9 @@ from django.db.models import Q, QuerySet
 from msgspec import Struct
 from msgspec.structs import replace
 
-from editorial import slugs
+from editorial.database.prepared import Placeholder, prepared
+from editorial.manuscripts import slugs
 from editorial.models import Publication
-from editorial.public.prepared import Blank, prepared
 from editorial.public.routes import NotFound, Problem
 
 PARAMETERS = ("before", "after", "page")
@@ -23,7 +23,7 @@ DEEPEST_PAGE = 500
 Place = tuple[datetime, int]
 
 
-class Leaf(Struct, frozen=True):
+class ListPage(Struct, frozen=True):
     """One page of a list, with the query strings of its neighbours."""
 
     items: list[Any]
@@ -31,7 +31,7 @@ class Leaf(Struct, frozen=True):
     older: str = ""
 
 
-class Shelf(Struct, frozen=True):
+class SortedList(Struct, frozen=True):
     """Rows in the order of an index."""
 
     rows: Callable[..., QuerySet[Any]]
@@ -44,19 +44,19 @@ class Shelf(Struct, frozen=True):
     def newest(self, count: int) -> list[Any]:
         return self._beyond(None, "lt", count)
 
-    def leaf(self, before: str = "", after: str = "", page: str = "", size: int = SIZE) -> Leaf:
+    def page(self, before: str = "", after: str = "", page: str = "", size: int = SIZE) -> ListPage:
         if after:
             items = self._beyond(self._place_of(after), "gt", size + 1)
             if len(items) <= size:
-                return self.leaf(size=size)
+                return self.page(size=size)
             items = items[:size][::-1]
-            return Leaf(items, f"?after={items[0].key}", f"?before={items[-1].key}")
+            return ListPage(items, f"?after={items[0].key}", f"?before={items[-1].key}")
         place = self._place_of(before) if before else self._end_of(page_number(page) - 1, size)
         items = self._beyond(place, "lt", size + 1)
         if place and not items:  # All that lay beyond it has left the site.
-            return Leaf([], f"?after={before}")
+            return ListPage([], f"?after={before}")
         older = f"?before={items[size - 1].key}" if len(items) > size else ""
-        return Leaf(items[:size], f"?after={items[0].key}" if place else "", older)
+        return ListPage(items[:size], f"?after={items[0].key}" if place else "", older)
 
     def _beyond(self, place: Place | None, side: str, count: int) -> list[Any]:
         fetch = _query(replace(self, arguments=()), side, count, placed=bool(place))
@@ -83,21 +83,21 @@ class Shelf(Struct, frozen=True):
             raise NotFound
         return places[0][0], places[0][1]
 
-    def ordered(self, sign: str, *arguments: str | Blank) -> QuerySet[Any]:
+    def ordered(self, sign: str, *arguments: str | Placeholder) -> QuerySet[Any]:
         return self.rows(*arguments).order_by(sign + self.date, sign + self.id)
 
 
 @cache
-def _query(shelf: Shelf, side: str, count: int, *, placed: bool) -> Callable[..., list[Any]]:
+def _query(listed: SortedList, side: str, count: int, *, placed: bool) -> Callable[..., list[Any]]:
     @prepared
-    def beyond(date: Blank, id: Blank, *arguments: Blank) -> QuerySet[Any, Any]:
-        rows = shelf.ordered("-" if side == "lt" else "", *arguments)
+    def beyond(date: Placeholder, id: Placeholder, *arguments: Placeholder) -> QuerySet[Any, Any]:
+        rows = listed.ordered("-" if side == "lt" else "", *arguments)
         if placed:
             rows = rows.filter(
-                Q(**{f"{shelf.date}__{side}": date}) | Q(**{f"{shelf.id}__{side}": id}),
-                **{f"{shelf.date}__{side}e": date},
+                Q(**{f"{listed.date}__{side}": date}) | Q(**{f"{listed.id}__{side}": id}),
+                **{f"{listed.date}__{side}e": date},
             )
-        return rows.values_list(*shelf.columns)[:count]
+        return rows.values_list(*listed.columns)[:count]
 
     return beyond
 

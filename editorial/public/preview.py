@@ -8,11 +8,12 @@ from csp.decorators import csp_replace
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from editorial import gate, topics
+from editorial import gate
 from editorial.models import Manuscript, Publication
 from editorial.public.masthead import Masthead
 from editorial.public.routes import page
 from editorial.public.stories import Story, Topic
+from editorial.publishing import topics
 from editorial.vocabulary import Kind
 
 

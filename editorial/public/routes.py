@@ -18,8 +18,8 @@ from django.utils.cache import get_conditional_response
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
+from editorial.manuscripts.words import printable
 from editorial.public.masthead import Masthead
-from editorial.words import printable
 
 View = Callable[..., HttpResponse]
 

@@ -10,12 +10,12 @@ from django.db.models.functions import Cast
 from django.http import HttpResponse
 from django.utils import timezone
 
+from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Publication
 from editorial.models.publications import PublicationQuerySet
 from editorial.public.masthead import Masthead, absolute
-from editorial.public.prepared import Blank, prepared
+from editorial.public.queries import public_by_id
 from editorial.public.routes import NotFound, as_xml, route
-from editorial.public.shelves import public_by_id
 from editorial.vocabulary import Kind
 
 SITEMAP = "http://www.sitemaps.org/schemas/sitemap/0.9"
@@ -106,7 +106,7 @@ def _numbers() -> Iterator[int]:
 
 
 @prepared
-def _first_after(id: Blank) -> QuerySet[Publication, Any]:
+def _first_after(id: Placeholder) -> QuerySet[Publication, Any]:
     return _stories().filter(pk__gt=id).values_list("pk")[:1]
 
 

@@ -8,10 +8,10 @@ from typing import Any, Self
 import msgspec
 
 from editorial import gate
+from editorial.manuscripts.words import Tag
 from editorial.models import Publication
-from editorial.search import plain_text
+from editorial.search.fulltext import plain_text
 from editorial.vocabulary import Kind
-from editorial.words import Tag
 
 TOPIC_FOLDERS = {
     "section": "sections",

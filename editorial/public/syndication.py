@@ -7,15 +7,15 @@ from typing import Self
 
 from msgspec import Struct, convert
 
-from editorial import topics
+from editorial.manuscripts.words import Tag
 from editorial.models import Publication, PublicationEvent
-from editorial.public import shelves
+from editorial.public import queries
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, Withdrawal, entry_id
 from editorial.public.routes import NotFound
 from editorial.public.stories import SUMMARY, WHOLE, Story, topic_path
+from editorial.publishing import topics
 from editorial.vocabulary import EventKind, Status
-from editorial.words import Tag
 
 STORIES = 50
 CORRECTIONS = 50
@@ -99,15 +99,15 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     columns = WHOLE if masthead.full_text else SUMMARY
     home = topic_path(kind, slug) if kind else "/"
     slug = kind and topics.slug_meant(kind, slug)
-    shelf = shelves.about(kind, slug, columns) if kind else shelves.stories(columns)
-    stories = shelf.newest(STORIES)
+    listed = queries.about(kind, slug, columns) if kind else queries.stories(columns)
+    stories = listed.newest(STORIES)
     notices = _notices(columns)
     title = masthead.name
     if kind:
         notices = _once_about(kind, slug, notices)
         if not (stories or notices):
             raise NotFound
-        if topic := shelves.topic(kind, slug):
+        if topic := queries.topic(kind, slug):
             title = f"{topic.name} – {title}"
     subjects = {subject.key: subject for subject in (*stories, *notices)}
     _date_returns([subject for subject in subjects.values() if isinstance(subject, Story)])
@@ -124,12 +124,12 @@ def _notices(columns: tuple[str, ...]) -> list[Story | Notice]:
     changed = EventKind.CORRECTED, EventKind.REINSTATED, EventKind.RETURNED
     found = []
     for kind in changed:
-        found += shelves.after_events(kind, columns).newest(CORRECTIONS)
+        found += queries.after_events(kind, columns).newest(CORRECTIONS)
     for kind in EventKind.WITHDRAWN, EventKind.REMOVED:
-        found += shelves.after_events(kind, columns).newest(WITHDRAWALS)
+        found += queries.after_events(kind, columns).newest(WITHDRAWALS)
     # However many older ones went with them, subscribers hold the newest.
     for status in Status.WITHDRAWN, Status.UNAVAILABLE, Status.ERASED:
-        found += shelves.off_the_site(status).newest(WITHDRAWALS)
+        found += queries.off_the_site(status).newest(WITHDRAWALS)
     return found
 
 

@@ -10,8 +10,8 @@ from django.templatetags.static import static
 from jinja2 import Environment
 from markupsafe import Markup
 
-from editorial.direction import direction
-from editorial.markup import with_scrolling_tables
+from editorial.manuscripts.markup import with_scrolling_tables
+from editorial.public.direction import direction
 from editorial.public.masthead import Masthead, absolute
 
 

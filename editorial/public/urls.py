@@ -1,6 +1,6 @@
 from django.urls import URLPattern, path, re_path
 
-from editorial.public import api, articles, feeds, lists, results, sitemaps
+from editorial.public import api, articles, feeds, lists, search_page, sitemaps
 from editorial.public.stories import TOPIC_FOLDERS
 from editorial.vocabulary import Kind
 
@@ -29,7 +29,7 @@ urlpatterns = [
     ),
     path("archive/", lists.archive, name="archive"),
     path("corrections/", lists.corrections, name="corrections"),
-    path("search/", results.results, name="search"),
+    path("search/", search_page.results, name="search"),
     *_feeds(),
     path("api/v1/articles/", api.article_list, name="api-articles"),
     path("api/v1/articles/<slug:name>/", api.article, name="api-article"),

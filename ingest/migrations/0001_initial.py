@@ -5,8 +5,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import ingest.addresses
 import ingest.models
+import ingest.network.addresses
 
 
 class Migration(migrations.Migration):
@@ -53,7 +53,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         help_text="What precedes the service's paths. SPECTRA's ends in /api/external/v1.",
                         max_length=500,
-                        validators=[ingest.addresses.validate_service_url],
+                        validators=[ingest.network.addresses.validate_service_url],
                         verbose_name="URL",
                     ),
                 ),

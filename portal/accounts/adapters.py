@@ -13,11 +13,11 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.urls import is_valid_path, reverse
 
-from editorial.locks import exclusive
+from editorial.database.locks import named_lock
 from editorial.models import Site
 from editorial.roles import Can, may
-from ingest.errors import UpstreamError
-from ingest.secrets import seal, unseal
+from ingest.network.errors import UpstreamError
+from ingest.setup.secrets import seal, unseal
 from portal.accounts import devices
 from portal.staff import StaffRequest
 
@@ -40,7 +40,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def authenticate(self, request: HttpRequest, **credentials: Any) -> Any:
         # One at a time: wrong attempts at the same moment would get past the count, and since
         # allauth counts one as failed until it succeeds, right ones would lock each other out.
-        with exclusive("sign-in"):
+        with named_lock("sign-in"):
             return super().authenticate(request, **credentials)
 
     def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:

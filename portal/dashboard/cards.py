@@ -5,8 +5,8 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from ingest.health import Health, health
 from ingest.models import Connection
+from ingest.monitoring.health import Health, health
 
 TONES = {
     "healthy": "good",

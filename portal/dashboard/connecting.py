@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
 from editorial.roles import Can
-from ingest import connections
 from ingest.models import Connection
-from ingest.trial import try_credential
+from ingest.setup import connections
+from ingest.setup.connection_test import try_credential
 from portal.dashboard.kinds import KINDS
 from portal.staff import StaffRequest, needs
 

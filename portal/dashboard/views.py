@@ -6,12 +6,13 @@ from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from editorial import disk
+from editorial.database import disk
 from editorial.errors import Refused
 from editorial.roles import Can
-from ingest import connections, overdue
-from ingest.health import worker_heard_at, worker_is_alive
 from ingest.models import Connection
+from ingest.monitoring import overdue
+from ingest.monitoring.health import worker_heard_at, worker_is_alive
+from ingest.setup import connections
 from ingest.tasks import HISTORY
 from portal.dashboard.cards import Card
 from portal.dashboard.kinds import KINDS

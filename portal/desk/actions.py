@@ -6,9 +6,9 @@ from django import forms
 from django.contrib.auth.models import User
 from msgspec import Struct
 
-from editorial import verbs
-from editorial.dossier import Dossier
-from editorial.gate import Outcome
+from editorial.decisions import verbs
+from editorial.decisions.rules import DecisionRules
+from editorial.gate import GateResult
 from editorial.models import Decision
 from editorial.roles import Can, may
 from editorial.vocabulary import Attention, Verdict
@@ -26,7 +26,7 @@ class Action(Struct, frozen=True, kw_only=True):
     done: str
     effect: str
     # Whether its label is true of the article. Whether it is allowed is for the verb to say.
-    suits: Callable[[Dossier], object] = lambda dossier: True
+    suits: Callable[[DecisionRules], object] = lambda rules: True
     note: forms.Field | None = None
     form: type[DecisionForm] = DecisionForm
     permission: Can = Can.DECIDE
@@ -37,24 +37,24 @@ class Action(Struct, frozen=True, kw_only=True):
     def approves_latest(self) -> bool:
         return self.verb in (verbs.publish, verbs.republish)
 
-    def refusal(self, dossier: Dossier, editor: User) -> str:
+    def refusal(self, rules: DecisionRules, editor: User) -> str:
         """Why this cannot be done now, if it cannot."""
-        refusal = dossier.refusal(self.verdict, editor, latest=self.approves_latest)
-        if refusal or self.suits(dossier):
+        refusal = rules.refusal(self.verdict, editor, latest=self.approves_latest)
+        if refusal or self.suits(rules):
             return refusal
-        state = dossier.article.get_state_display().lower()
+        state = rules.article.get_state_display().lower()
         return f"“{self.label}” does not apply to this article as it stands: {state}."
 
-    def forecast(self, dossier: Dossier, note: str = "") -> Outcome:
-        return dossier.forecast(dossier.plan(self.verdict, note, latest=self.approves_latest))
+    def forecast(self, rules: DecisionRules, note: str = "") -> GateResult:
+        return rules.forecast(rules.plan(self.verdict, note, latest=self.approves_latest))
 
 
-def _unapproved(dossier: Dossier) -> bool:
-    return not dossier.latest_is_approved
+def _unapproved(rules: DecisionRules) -> bool:
+    return not rules.latest_is_approved
 
 
-def _newer(dossier: Dossier) -> bool:
-    return dossier.article.attention == Attention.NEWER
+def _newer(rules: DecisionRules) -> bool:
+    return rules.article.attention == Attention.NEWER
 
 
 PUBLISH = Action(
@@ -75,7 +75,7 @@ CORRECT = Action(
     label="Publish a correction",
     done="Correction approved.",
     effect="Your note appears on the article and on the corrections page.",
-    suits=lambda dossier: dossier.publication,
+    suits=lambda rules: rules.publication,
     note=note_field("Correction note", f"Say what was wrong. {PUBLIC}", required=True),
     key="c",
 )
@@ -149,7 +149,7 @@ HOLD = Action(
     done="Held.",
     effect="A hold keeps an article off the site, with no notice, until an editor lifts it."
     " It outlasts newer versions and schedules.",
-    suits=lambda dossier: not (dossier.desk.hold or dossier.desk.withdrawal or dossier.retracted),
+    suits=lambda rules: not (rules.desk.hold or rules.desk.withdrawal or rules.retracted),
     note=STAFF_NOTE,
     key="h",
 )
@@ -160,7 +160,7 @@ KEEP_HELD = Action(
     label="Keep it held",
     done="Still held.",
     effect="You have seen the newer version, so the article stops waiting for a person.",
-    suits=lambda dossier: dossier.desk.hold and _newer(dossier),
+    suits=lambda rules: rules.desk.hold and _newer(rules),
     note=STAFF_NOTE,
 )
 REJECT = Action(
@@ -185,9 +185,7 @@ WITHDRAW = Action(
     done="Withdrawn.",
     effect="The article leaves every page, feed and search at once. A notice with your"
     " explanation takes its place, is listed among the corrections and goes to feed readers.",
-    suits=lambda dossier: (
-        dossier.publication and not (dossier.desk.withdrawal or dossier.retracted)
-    ),
+    suits=lambda rules: rules.publication and not (rules.desk.withdrawal or rules.retracted),
     note=EXPLANATION,
     style="danger",
     key="w",
@@ -199,7 +197,7 @@ KEEP_WITHDRAWN = Action(
     label="Keep it withdrawn",
     done="Still withdrawn.",
     effect="You have seen the newer version, so the article stops waiting for a person.",
-    suits=lambda dossier: dossier.desk.withdrawal and _newer(dossier),
+    suits=lambda rules: rules.desk.withdrawal and _newer(rules),
     note=EXPLANATION,
 )
 REWORD = Action(
@@ -209,7 +207,7 @@ REWORD = Action(
     label="Reword the notice",
     done="Notice reworded.",
     effect="The notice gets this explanation, and keeps its date.",
-    suits=lambda dossier: dossier.desk.withdrawal and not _newer(dossier),
+    suits=lambda rules: rules.desk.withdrawal and not _newer(rules),
     note=EXPLANATION,
 )
 ERASE = Action(
@@ -244,16 +242,16 @@ ALL = (
 )
 
 
-def offered(dossier: Dossier, editor: User) -> list[Action]:
+def offered(rules: DecisionRules, editor: User) -> list[Action]:
     return [
         action
         for action in ALL
-        if may(editor, action.permission) and not action.refusal(dossier, editor)
+        if may(editor, action.permission) and not action.refusal(rules, editor)
     ]
 
 
-def obstacle(dossier: Dossier, editor: User) -> str:
+def obstacle(rules: DecisionRules, editor: User) -> str:
     """Why this editor is offered no way to approve the latest words."""
-    action = REPUBLISH if dossier.desk.withdrawal else PUBLISH
-    wanted = may(editor, action.permission) and action.suits(dossier)
-    return action.refusal(dossier, editor) if wanted else ""
+    action = REPUBLISH if rules.desk.withdrawal else PUBLISH
+    wanted = may(editor, action.permission) and action.suits(rules)
+    return action.refusal(rules, editor) if wanted else ""

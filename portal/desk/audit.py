@@ -10,9 +10,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from msgspec import Struct
 
-from editorial.finding import Finding
 from editorial.models import Article, AuditEntry, Decision
 from editorial.roles import Can
+from editorial.search.staff import StaffSearch
 from editorial.vocabulary import State
 from portal.desk.forms import SearchForm
 from portal.desk.history import publishers_title
@@ -80,21 +80,21 @@ def audit(request: StaffRequest) -> HttpResponse:
     form = AuditForm(request.GET)
     if not form.is_valid():
         return render(request, "desk/audit.html", {"form": form}, status=400)
-    finding = Finding(query) if (query := form.cleaned_data["q"]) else None
-    lines = [*_staff(form, finding), *_publishers(form, finding)]
+    search = StaffSearch(query) if (query := form.cleaned_data["q"]) else None
+    lines = [*_staff(form, search), *_publishers(form, search)]
     lines.sort(key=lambda line: line.place, reverse=True)
     older = lines[PAGE - 1].cursor if len(lines) > PAGE else None
     return render(request, "desk/audit.html", {"form": form, "lines": lines[:PAGE], "older": older})
 
 
-def _staff(form: AuditForm, finding: Finding | None) -> Iterator[Line]:
+def _staff(form: AuditForm, search: StaffSearch | None) -> Iterator[Line]:
     if (kind := form.cleaned_data["kind"]) == "publishers":
         return
     entries = AuditEntry.objects.filter(form.span("at", STAFF))
     if kind:
         entries = entries.filter(decision__isnull=kind == "changes")
-    if finding:
-        entries = entries.filter(finding.audit_entries())
+    if search:
+        entries = entries.filter(search.audit_entries())
     found = list(entries.order_by("-at", "-pk")[: PAGE + 1])
     decisions = _headlined().in_bulk([entry.decision_id for entry in found])
     for entry in found:
@@ -103,12 +103,12 @@ def _staff(form: AuditForm, finding: Finding | None) -> Iterator[Line]:
         yield Line(place, entry.actor, entry.action, entry.subject, entry.detail, decision)
 
 
-def _publishers(form: AuditForm, finding: Finding | None) -> Iterator[Line]:
+def _publishers(form: AuditForm, search: StaffSearch | None) -> Iterator[Line]:
     if form.cleaned_data["kind"] not in ("", "publishers"):
         return
     decisions = Decision.objects.filter(form.span("decided_at", PUBLISHERS), editor__isnull=True)
-    if finding:
-        decisions = decisions.filter(finding.decisions())
+    if search:
+        decisions = decisions.filter(search.decisions())
     arrived = decisions.exclude(article__in=Article.objects.filter(state=State.STAGED))
     ids = list(arrived.order_by("-decided_at", "-pk").values_list("pk", flat=True)[: PAGE + 1])
     for decision in _headlined().filter(pk__in=ids):

@@ -12,11 +12,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 from msgspec import Struct
 
+from editorial.database.locks import publication_lock
 from editorial.errors import Overtaken, Refused, StaleDigest
-from editorial.locks import press
+from editorial.manuscripts.words import printable
 from editorial.models import Article
 from editorial.roles import Can
-from editorial.words import printable
 from portal.desk import actions, deciding, explaining
 from portal.desk.history import History
 from portal.desk.writing import keeping
@@ -110,7 +110,7 @@ def _forecast(action: actions.Action, choices: list[Choice], editor: User) -> in
 
 def _decide(action: actions.Action, choices: list[Choice], editor: User, note: str) -> list[Choice]:
     """Returns those that were refused. The rest go ahead, in one commit."""
-    with press():
+    with publication_lock():
         for choice in choices:
             # A stale row goes to the verb, which tells a form sent twice from one overtaken.
             choice.refusal = "" if choice.stale else choice.obstacle(action, editor)

@@ -9,7 +9,8 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
-from editorial import gate, verbs
+from editorial import gate
+from editorial.decisions import verbs
 from editorial.errors import Overtaken, Refused, StaleDigest
 from editorial.roles import Can
 from portal.desk import actions, explaining

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from django.utils.safestring import SafeString
 from msgspec import Struct
 
-from editorial.words import Words
+from editorial.manuscripts.words import Words
 from portal.desk.alignment import common
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so a character counts as a word.

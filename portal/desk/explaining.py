@@ -5,7 +5,7 @@ from datetime import datetime
 from django.conf import settings
 from django.utils.text import capfirst
 
-from editorial.gate import Outcome
+from editorial.gate import GateResult
 from editorial.vocabulary import Attention, Origin, State, Verdict
 from portal.desk.history import History
 from portal.desk.templatetags.desk import zoned
@@ -63,7 +63,7 @@ def why(history: History) -> list[str]:
     return lines if live else [*lines, _address(history, article.state)]
 
 
-def afterwards(history: History, outcome: Outcome) -> str:
+def afterwards(history: History, outcome: GateResult) -> str:
     """What readers would have, were this the outcome."""
     if _hidden(history):
         return f"Readers will not see this article: {FICTION}."
@@ -80,7 +80,7 @@ def afterwards(history: History, outcome: Outcome) -> str:
     return f"Manuscript {number} goes live at once.{older}{schedule}"
 
 
-def _schedule_afterwards(history: History, outcome: Outcome) -> str:
+def _schedule_afterwards(history: History, outcome: GateResult) -> str:
     schedule = history.desk.schedule
     if not schedule or outcome.state == State.SCHEDULED:
         return ""

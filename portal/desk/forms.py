@@ -5,8 +5,8 @@ from django import forms
 from django.db.models import Q
 from django.utils import timezone
 
-from editorial.verbs import LONGEST_NOTE
-from editorial.words import printable
+from editorial.decisions.verbs import LONGEST_NOTE
+from editorial.manuscripts.words import printable
 
 YEARS = range(1970, 3000)
 

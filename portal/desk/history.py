@@ -7,8 +7,8 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from msgspec import Struct
 
-from editorial import seen
-from editorial.dossier import CORRECTION, Dossier
+from editorial.decisions import seen
+from editorial.decisions.rules import CORRECTION, DecisionRules
 from editorial.models import Article, Decision, Manuscript
 from editorial.vocabulary import Origin, Verdict
 
@@ -40,7 +40,7 @@ class Event(Struct):
         return self.what in PUBLIC_NOTES
 
 
-class History(Dossier):
+class History(DecisionRules):
     def __init__(self, key: str) -> None:
         articles = Article.objects.arrived().select_related("manuscript", "ruling")
         article = get_object_or_404(articles.annotate(last=seen.LAST_BY_EDITOR), key=key)
@@ -81,8 +81,12 @@ class History(Dossier):
         return self.number_of(digests[-1])
 
     @property
-    def rival_number(self) -> int | None:
-        return self.numbers[self.article.rival.manuscript_id] if self.article.rival else None
+    def conflicting_number(self) -> int | None:
+        return (
+            self.numbers[self.article.conflicting.manuscript_id]
+            if self.article.conflicting
+            else None
+        )
 
     def events(self, most: int | None) -> list[Event]:
         """The newest first."""

@@ -10,10 +10,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from msgspec import Struct
 
-from editorial import seen
-from editorial.finding import Finding
+from editorial.decisions import seen
 from editorial.models import Article
 from editorial.roles import Can
+from editorial.search.staff import StaffSearch
 from editorial.vocabulary import Attention, Kind, Origin, State
 from ingest.models import Connection
 from portal.desk import tabs
@@ -44,7 +44,7 @@ class QueueForm(SearchForm):
         if source := self.cleaned_data["source"]:
             condition &= Q(origin=Origin.OWN) if source == OWN else Q(source=source)
         if query := self.cleaned_data["q"]:
-            condition &= Finding(query).articles()
+            condition &= StaffSearch(query).articles()
         return condition
 
 

@@ -6,8 +6,8 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from editorial import manuscripts
 from editorial.errors import Refused
+from editorial.manuscripts import submissions
 from editorial.public.preview import render_preview
 from editorial.roles import Can
 from portal.desk import actions, explaining, tabs
@@ -21,7 +21,7 @@ class CompareForm(forms.Form):
     def __init__(self, history: History, given: dict[str, str]) -> None:
         latest = history.latest_number
         super().__init__({"old": str(max(latest - 1, 1)), "new": str(latest)} | given)
-        roles = {latest: " (latest)", history.rival_number: " (the other copy)"}
+        roles = {latest: " (latest)", history.conflicting_number: " (the other copy)"}
         roles[history.live_number] = " (live)"
         choices = [(n, f"Manuscript {n}{roles.get(n, '')}") for n in history.numbers.values()]
         for name, label in (("old", "From"), ("new", "To")):
@@ -50,7 +50,7 @@ def article(request: StaffRequest, key: str, number: int | None = None) -> HttpR
         context["actions"] = actions.offered(history, request.user)
         if _editable(history):
             context["cannot_publish"] = actions.obstacle(history, request.user)
-        if (base := _base(history)) and not history.article.rival_id:
+        if (base := _base(history)) and not history.article.conflicting_id:
             context |= {"base_number": base, "base": history.manuscript(base)}
     return render(request, "desk/review.html", context)
 
@@ -86,7 +86,7 @@ def _base(history: History) -> int | None:
 
 def _editable(history: History) -> bool:
     try:
-        manuscripts.require_open(history.article)
+        submissions.require_open(history.article)
     except Refused:
         return False
     return True

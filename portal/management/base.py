@@ -12,7 +12,7 @@ from django.core.management.base import CommandError
 from ingest.models import Connection
 
 if TYPE_CHECKING:
-    from ingest.polling import Progress
+    from ingest.schedule.polling import Progress
 
 
 def connection_named(name: str) -> Connection:

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from django.contrib.auth.models import User
 
 from editorial.roles import OPERATOR
-from ingest.connections import connect
 from ingest.sandbox.demo import Demo
+from ingest.setup.connections import connect
 from portal.serving.node import Address
 
 USERNAME = "demo"
@@ -25,7 +25,10 @@ def make_account() -> str:
 def sandbox(announce: Callable[[str], None], port: int = 0) -> Iterator[list[Demo]]:
     """The services, on this port and the next ones, or else on any that are free."""
     # `--help` loads this module too, and need not wait for these.
-    from ingest.sandbox import feed_demo, sources_demo, spectra_demo, tokens_demo
+    from ingest.kinds.contentfeed.sandbox import demo as feed_demo
+    from ingest.kinds.sources.sandbox import demo as sources_demo
+    from ingest.kinds.spectra.sandbox import demo as spectra_demo
+    from ingest.kinds.tokens.sandbox import demo as tokens_demo
 
     with ExitStack() as services:
         demos = []

@@ -8,9 +8,9 @@ from django.conf import settings
 from django.http import HttpRequest, JsonResponse
 from django.http.response import HttpResponseBase
 
-from editorial import disk
+from editorial.database import disk
 from editorial.models import Site
-from ingest.health import worker_is_alive
+from ingest.monitoring.health import worker_is_alive
 
 logger = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from django.core.management.utils import get_random_secret_key
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from editorial import safeguards
+from editorial.database import triggers
+from editorial.database.locks import named_lock
 from editorial.errors import Refused
-from editorial.locks import exclusive
 from editorial.models import AuditEntry, Site
 from portal.serving import secret_key
 
@@ -76,7 +76,7 @@ def migrate(*, always: bool = False) -> None:
     folder = settings.PORTAL_DATA_DIR
     if folder.exists() and not os.access(folder, os.W_OK | os.X_OK):
         raise Refused(f"The data folder {folder} (PORTAL_DATA_DIR) is read-only.")
-    with exclusive("migrate"):
+    with named_lock("migrate"):
         executor = MigrationExecutor(connection)
         pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
         if always or pending or not Site.objects.exists():
@@ -84,9 +84,9 @@ def migrate(*, always: bool = False) -> None:
 
 
 def mend_safeguards() -> None:
-    with exclusive("migrate"):  # Migrating takes them away for a while.
-        if missing := safeguards.missing():
-            safeguards.install()
+    with named_lock("migrate"):  # Migrating takes them away for a while.
+        if missing := triggers.missing():
+            triggers.install()
             AuditEntry.write(
                 "The portal", "Put missing triggers back", "The database", ", ".join(missing)
             )

@@ -3,7 +3,7 @@
 from portal.settings.application import MIDDLEWARE
 
 MIDDLEWARE += [
-    "portal.accounts.door.DoorMiddleware",
+    "portal.accounts.sign_in_guard.SignInGuardMiddleware",
     "portal.desk.writing.keeping.KeepingMiddleware",
 ]
 

@@ -18,10 +18,10 @@ INSTALLED_APPS = [
     "editorial",
     "editorial.public",
     "ingest",
-    "ingest.contentfeed",
-    "ingest.tokens",
-    "ingest.spectra",
-    "ingest.sources",
+    "ingest.kinds.contentfeed",
+    "ingest.kinds.tokens",
+    "ingest.kinds.spectra",
+    "ingest.kinds.sources",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -37,11 +37,11 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "portal.front.assets.AssetsMiddleware",
+    "portal.pagecache.assets.AssetsMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "portal.front.shortcut.ShortcutMiddleware",  # Public pages meet none of those below.
+    "portal.pagecache.shortcut.ShortcutMiddleware",  # Public pages meet none of those below.
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -79,7 +79,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-    "staticfiles": {"BACKEND": "portal.front.assets.VersionedStorage"},
+    "staticfiles": {"BACKEND": "portal.pagecache.assets.VersionedStorage"},
 }
 WHITENOISE_USE_FINDERS = True
 

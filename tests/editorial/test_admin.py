@@ -1,7 +1,7 @@
 import pytest
 
-from editorial import verbs
 from editorial.admin import RecordAdmin
+from editorial.decisions import verbs
 from editorial.models import Article, AuditEntry, Decision, Manuscript
 from tests.newsroom import decide, published, write
 

@@ -6,7 +6,7 @@ from collections import deque
 
 import httpx
 
-from ingest.sandbox.tokens_guides import Guide
+from ingest.kinds.tokens.sandbox.guides import Guide
 from tests.faults.ledger import COMMON_WORD, PATIENCE
 
 PASSWORD = "an editor's password"

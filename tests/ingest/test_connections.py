@@ -4,9 +4,11 @@ from django.core.exceptions import PermissionDenied
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import OPERATOR
-from ingest import alerts, connections, pacing
-from ingest.errors import UpstreamError
 from ingest.models import Connection
+from ingest.monitoring import alerts
+from ingest.network.errors import UpstreamError
+from ingest.schedule import rate_limits
+from ingest.setup import connections
 
 pytestmark = pytest.mark.django_db
 
@@ -106,7 +108,7 @@ def test_admins_get_one_email_for_an_alert(admin, editor, mailoutbox):
 
 
 def test_a_rate_limit_says_how_long_to_wait():
-    waits = [pacing.take("adds", limit=2) for _ in range(3)]
+    waits = [rate_limits.take("adds", limit=2) for _ in range(3)]
     assert waits == [0, 0, pytest.approx(60, abs=20)]
 
 

@@ -9,8 +9,8 @@ from email.utils import format_datetime
 
 import pytest
 
-from ingest import http
-from ingest.errors import Advice, UpstreamError
+from ingest.network import http
+from ingest.network.errors import Advice, UpstreamError
 from ingest.sandbox.server import Reply, Service
 from tests.equipment import eventually, free_port
 

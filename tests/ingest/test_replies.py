@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from editorial.models import Publication
 from editorial.roles import OPERATOR
-from ingest import connections, http
-from ingest.errors import UpstreamError
-from ingest.sandbox.feed import FeedService
-from ingest.sandbox.tokens import Tokens
+from ingest.kinds.contentfeed.sandbox.service import FeedService
+from ingest.kinds.tokens.sandbox.service import Tokens
+from ingest.network import http
+from ingest.network.errors import UpstreamError
+from ingest.setup import connections
 from tests.feeds import connect_feed, sync
 
 OWN_FAULT = "The portal itself failed"

@@ -10,12 +10,15 @@ import pytest
 from django.utils import timezone
 
 from editorial.roles import OPERATOR
-from ingest import connections, http, pacing, polling, tasks
-from ingest.errors import UpstreamError
+from ingest import tasks
+from ingest.kinds.tokens.sandbox.service import Tokens
 from ingest.models import Alert, Connection
-from ingest.sandbox.tokens import Tokens
+from ingest.network import http
+from ingest.network.errors import UpstreamError
+from ingest.schedule import polling, rate_limits
+from ingest.setup import connections
 from tests.feeds import feed, public_ids
-from tests.ingest.tokens import fixtures as tokens
+from tests.ingest.kinds.tokens import fixtures as tokens
 
 __all__ = ["feed"]
 
@@ -27,7 +30,9 @@ def clock_off_by(seconds):
     now, epoch_seconds = timezone.now, time.time
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(timezone, "now", lambda: now() + timedelta(seconds=seconds))
-        patch.setattr(pacing, "time", type("Time", (), {"time": lambda: epoch_seconds() + seconds}))
+        patch.setattr(
+            rate_limits, "time", type("Time", (), {"time": lambda: epoch_seconds() + seconds})
+        )
         yield
 
 
@@ -147,9 +152,9 @@ def test_the_database_and_a_connection_agree_on_what_is_due(feed):
 
 def test_requests_counted_by_a_fast_clock_hold_none_back(db):
     with clock_off_by(HOUR):
-        assert pacing.take("adds", limit=1) == 0
-    assert pacing.take("adds", limit=1) == 0
-    assert pacing.take("adds", limit=1) > 0
+        assert rate_limits.take("adds", limit=1) == 0
+    assert rate_limits.take("adds", limit=1) == 0
+    assert rate_limits.take("adds", limit=1) > 0
 
 
 def test_a_pull_lost_by_a_fast_clock_costs_one_interval(db):

@@ -55,14 +55,14 @@ PAGES = table(
 )
 VERBS = table(
     (WRITERS, "editorial.", "writing.save verbs.restore"),
-    (EDITORS, "editorial.verbs.", "publish reject hold lift withdraw reinstate keep"),
-    (EDITORS, "editorial.verbs.", "cancel republish"),
-    (ADMINS, "editorial.verbs.", "erase"),
-    (EDITORS, "ingest.tokens.verbs.", "reject dismiss retry"),
-    (EDITORS | OPERATORS, "ingest.sources.verbs.", "list_sources add change allow_changes"),
-    (ADMINS | OPERATORS, "ingest.connections.", "connect save pause resume retire"),
-    (ADMINS | OPERATORS, "ingest.connections.", "sync_soon start_snapshot"),
-    (EDITORS | OPERATORS, "ingest.sources.imports.", "preview start stop"),
+    (EDITORS, "editorial.decisions.verbs.", "publish reject hold lift withdraw reinstate keep"),
+    (EDITORS, "editorial.decisions.verbs.", "cancel republish"),
+    (ADMINS, "editorial.decisions.verbs.", "erase"),
+    (EDITORS, "ingest.kinds.tokens.verbs.", "reject dismiss retry"),
+    (EDITORS | OPERATORS, "ingest.kinds.sources.verbs.", "list_sources add change allow_changes"),
+    (ADMINS | OPERATORS, "ingest.setup.connections.", "connect save pause resume retire"),
+    (ADMINS | OPERATORS, "ingest.setup.connections.", "sync_soon start_snapshot"),
+    (EDITORS | OPERATORS, "ingest.kinds.sources.imports.", "preview start stop"),
     (ADMINS | OPERATORS, "ingest.", "trial.try_credential spectra.acceptance.check_connection"),
     (ADMINS | OPERATORS, "portal.accounts.people.", "set_access reset_two_step"),
 )

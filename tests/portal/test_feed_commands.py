@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from ingest.kinds.contentfeed.sandbox.service import FeedService
 from ingest.models import Heartbeat
-from ingest.sandbox.feed import FeedService
 from ingest.sandbox.server import Service
 
 pytestmark = pytest.mark.django_db

@@ -10,8 +10,8 @@ import psycopg
 import pytest
 from django.db import OperationalError
 
-from editorial import disk
-from ingest.sandbox.feed import FeedService
+from editorial.database import disk
+from ingest.kinds.contentfeed.sandbox.service import FeedService
 from tests.equipment import eventually
 from tests.faults.ledger import Ledger
 from tests.faults.people import HIDDEN, Editor, hire

@@ -23,12 +23,13 @@ def fill():
     from django.contrib.auth.models import User
     from PIL import Image
 
-    from editorial import images, verbs, writing
+    from editorial.decisions import verbs
+    from editorial.manuscripts import images, writing
     from editorial.models import Article
-    from ingest.sandbox.feed import FeedService
-    from ingest.sandbox.tokens import Tokens
+    from ingest.kinds.contentfeed.sandbox.service import FeedService
+    from ingest.kinds.tokens.sandbox.service import Tokens
     from tests.feeds import connect_feed, stored, sync
-    from tests.ingest.tokens.fixtures import connect
+    from tests.ingest.kinds.tokens.fixtures import connect
     from tests.newsroom import decide, published, write
 
     editor = User.objects.create_superuser("editor", password=PASSWORD)

@@ -6,9 +6,9 @@ from uuid import UUID
 from django.http import Http404, HttpResponse
 
 from editorial.errors import Refused
-from ingest.spectra import cache, client, downloads, poll, routes, wire
-from ingest.spectra.acceptance import check_connection
-from ingest.spectra.client import Failure
+from ingest.kinds.spectra import cache, client, downloads, poll, routes, wire
+from ingest.kinds.spectra.acceptance import check_connection
+from ingest.kinds.spectra.client import Failure
 from ingest.spreadsheet import safe_csv
 from portal.dashboard.analytics.page import Page, analytics_page
 from portal.dashboard.analytics.tables import TABLES

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from ingest.spectra import query, wire
+from ingest.kinds.spectra import query, wire
 from portal.dashboard.analytics.wording import plain, provider
 
 # Gives the link to the evidence behind a figure, from the filters that narrow to it.

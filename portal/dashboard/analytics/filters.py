@@ -12,9 +12,9 @@ from django import forms
 from django.core.validators import EMPTY_VALUES
 from django.http import QueryDict
 
-from ingest.spectra import countries, routes
-from ingest.spectra import query as rules
-from ingest.spectra.query import Query
+from ingest.kinds.spectra import countries, routes
+from ingest.kinds.spectra import query as rules
+from ingest.kinds.spectra.query import Query
 from portal.dashboard.analytics import wording
 
 PRESETS = {1: "Today", 7: "7 days", 14: "14 days", 30: "30 days"}

@@ -11,9 +11,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from editorial.roles import Can
+from ingest.kinds.spectra import cache, credential, routes, wire
+from ingest.kinds.spectra.query import MAX_PAGE, MAX_PAGE_SIZE, Query
 from ingest.models import Connection
-from ingest.spectra import cache, credential, routes, wire
-from ingest.spectra.query import MAX_PAGE, MAX_PAGE_SIZE, Query
 from portal.dashboard.analytics import charts, wording
 from portal.dashboard.analytics.filters import CARRIED, Filters, with_preset
 from portal.staff import StaffRequest, needs

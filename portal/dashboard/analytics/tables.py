@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from ingest.spectra import wire
+from ingest.kinds.spectra import wire
 from portal.dashboard.analytics import charts, wording
 
 Row = list[object]

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 
-from ingest.spectra import routes, wire
+from ingest.kinds.spectra import routes, wire
 from portal.dashboard.analytics import charts
 from portal.dashboard.analytics.page import MONITOR_CHOICES, Page, analytics_page
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ingest.spectra import wire
-from ingest.spectra.client import Failure
+from ingest.kinds.spectra import wire
+from ingest.kinds.spectra.client import Failure
 
 RECENT = timedelta(hours=24)
 SAMPLE = re.compile("sample|synthetic|fixture", re.IGNORECASE)

@@ -9,10 +9,10 @@ from django_htmx.http import HTMX_STOP_POLLING
 
 from editorial.errors import Refused
 from editorial.roles import Can
-from ingest.health import health, worker_is_alive
-from ingest.sources import adding, export, imports, verbs
-from ingest.sources.importfile import SeveralColumnsError
-from ingest.sources.models import Import, ImportRow, Listing
+from ingest.kinds.sources import adding, export, imports, verbs
+from ingest.kinds.sources.importfile import SeveralColumnsError
+from ingest.kinds.sources.models import Import, ImportRow, Listing
+from ingest.monitoring.health import health, worker_is_alive
 from portal.dashboard.sources.feeds import chosen, download, feeds, list_url
 from portal.dashboard.sources.forms import ImportForm
 from portal.staff import StaffRequest, needs, send_to

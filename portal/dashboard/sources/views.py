@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST
 
 from editorial.errors import Refused
 from editorial.roles import Can
+from ingest.kinds.sources import export, mirror, verbs
+from ingest.kinds.sources.address import AddressError, domain_of, readable
+from ingest.kinds.sources.models import Import, Listing, Source
+from ingest.kinds.sources.verbs import Change
 from ingest.models import Connection
-from ingest.sources import export, mirror, verbs
-from ingest.sources.address import AddressError, domain_of, readable
-from ingest.sources.models import Import, Listing, Source
-from ingest.sources.verbs import Change
 from portal.dashboard.sources.feeds import chosen, download, feeds
 from portal.dashboard.sources.forms import FilterForm
 from portal.staff import StaffRequest, needs

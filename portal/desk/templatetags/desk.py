@@ -3,8 +3,8 @@ from datetime import datetime
 from django import template
 from django.utils import dateformat, timezone
 
-from editorial.direction import direction
 from editorial.models import Manuscript
+from editorial.public.direction import direction
 from editorial.vocabulary import State
 from portal.desk import diff
 

@@ -1,9 +1,9 @@
 from django import template
 
 from editorial.models import Article
-from ingest.polling import obstacle
-from ingest.tokens import waiting
-from ingest.tokens.models import Item
+from ingest.kinds.tokens import waiting
+from ingest.kinds.tokens.models import Item
+from ingest.schedule.polling import obstacle
 from portal.desk.tokens import summary
 
 MOST_SHOWN = 20

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ingest.tokens.models import Answer, Item, Outcome
+from ingest.kinds.tokens.models import Answer, Item, Outcome
 
 
 def notes(articles: Collection[int]) -> dict[int, str]:

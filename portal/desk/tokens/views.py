@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from editorial.errors import Refused
 from editorial.roles import Can
-from ingest.tokens import verbs
-from ingest.tokens.models import Item, Outcome
+from ingest.kinds.tokens import verbs
+from ingest.kinds.tokens.models import Item, Outcome
 from portal.desk.deciding import announce
 from portal.staff import StaffRequest, needs
 

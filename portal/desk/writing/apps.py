@@ -5,7 +5,7 @@ class WritingConfig(AppConfig):
     name = "portal.desk.writing"
 
     def ready(self) -> None:
-        from editorial.verbs import erasing
+        from editorial.decisions.verbs import erasing
         from portal.desk.writing.models import forget
 
         erasing.connect(forget)

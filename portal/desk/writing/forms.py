@@ -5,12 +5,12 @@ from django import forms
 from django.http import QueryDict
 from msgspec import structs
 
-from editorial import images
-from editorial.images import Picture
-from editorial.markdown import tidy
+from editorial.manuscripts import images
+from editorial.manuscripts.images import Picture
+from editorial.manuscripts.markdown import tidy
+from editorial.manuscripts.words import printable
+from editorial.manuscripts.writing import Copy
 from editorial.models import Image, Manuscript
-from editorial.words import printable
-from editorial.writing import Copy
 
 
 class Line(forms.CharField):

@@ -8,13 +8,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
-from editorial import images
+from editorial.database.locks import publication_lock
 from editorial.errors import Refused
-from editorial.locks import press
+from editorial.manuscripts import images
+from editorial.manuscripts.words import printable
 from editorial.models.articles import Article, new_key
 from editorial.roles import may
 from editorial.vocabulary import State
-from editorial.words import printable
 from portal.desk.writing import turned_away
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import KEPT_FOR, Unsaved
@@ -33,7 +33,7 @@ def keep(request: HttpRequest, writer: User) -> Unsaved:
         ticket = Ticket(writer.pk, new_key())
     sent = _sent(request, ticket)
     picked = [pick.partition(":")[0] for pick in sent.typed.get("article", "").split()]
-    with press():  # So that an erasure comes wholly before this, or wholly after.
+    with publication_lock():  # So that an erasure comes wholly before this, or wholly after.
         keys = [sent.article_key, *request.path.split("/"), *picked]
         if Article.objects.filter(key__in=keys, state=State.ERASED).exists():
             return sent

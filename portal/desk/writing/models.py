@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
-from editorial.images import Picture
+from editorial.manuscripts.images import Picture
 from editorial.models import Article
 
 KEPT_FOR = timedelta(days=30)

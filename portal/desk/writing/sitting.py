@@ -6,14 +6,14 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 from msgspec import structs
 
-from editorial import manuscripts, writing
 from editorial.errors import Refused, StaleDigest
-from editorial.images import Picture
-from editorial.manuscripts import Submission
+from editorial.manuscripts import submissions, writing
+from editorial.manuscripts.images import Picture
+from editorial.manuscripts.submissions import Submission
+from editorial.manuscripts.writing import Copy
 from editorial.models import Article, Manuscript
 from editorial.models.articles import new_key
 from editorial.vocabulary import Kind, Origin
-from editorial.writing import Copy
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import Unsaved
 from portal.desk.writing.tickets import Ticket
@@ -65,7 +65,7 @@ class Sitting:
         try:
             composed = writing.compose(self.article, self.copy)
             shown |= {"words": (words := composed.words), "omissions": composed.omissions}
-            manuscripts.require_open(self.article)
+            submissions.require_open(self.article)
         except Refused as refusal:
             return shown | {"fault": str(refusal)}
         latest, submission = self.article.manuscript, Submission(words, self.copy.markdown)

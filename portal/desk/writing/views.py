@@ -3,8 +3,8 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from editorial import manuscripts
 from editorial.errors import Refused
+from editorial.manuscripts import submissions
 from editorial.models import Article, Rendition
 from editorial.models.articles import new_key
 from editorial.roles import Can
@@ -30,7 +30,7 @@ def edit(request: StaffRequest, key: str) -> HttpResponse:
     unsaved = _unsaved(request)
     if not unsaved.typed:
         try:
-            manuscripts.require_open(article)
+            submissions.require_open(article)
         except Refused as refusal:
             messages.error(request, str(refusal))
             return redirect("desk:article", key)

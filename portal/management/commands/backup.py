@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from editorial.models import Article
+from portal.maintenance.backup import backup
 from portal.management.base import spinner
-from portal.record.backup import backup
 
 
 class Command(BaseCommand):

@@ -16,8 +16,8 @@ class Command(BaseCommand):
         parser.add_argument("name", help="the connection's name")
 
     def handle(self, *, name: str, **_: Any) -> None:
-        from ingest.spectra.acceptance import check_connection
-        from ingest.spectra.poll import details
+        from ingest.kinds.spectra.acceptance import check_connection
+        from ingest.kinds.spectra.poll import details
 
         connection = connection_named(name)
         checkup = check_connection(connection=connection, by=OPERATOR)

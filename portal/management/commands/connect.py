@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from editorial.roles import OPERATOR
-from ingest import connections
 from ingest.models import Connection
+from ingest.setup import connections
 from portal.management.base import read_secret
 
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.core.management.base import BaseCommand, CommandError
 
-from editorial import verbs
+from editorial.decisions import verbs
 from editorial.errors import Refused
 from editorial.models import Article
 from portal.management.base import account_named

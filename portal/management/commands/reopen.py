@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from portal.maintenance.reopen import reopen
 from portal.management.base import connection_named, spinner
-from portal.record.reopen import reopen
 
 
 class Command(BaseCommand):

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from portal.maintenance.restore import restore
 from portal.management.base import spinner
-from portal.record.restore import restore
 
 
 class Command(BaseCommand):

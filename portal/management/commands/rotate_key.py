@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from portal.maintenance.keys import rotate
 from portal.management.base import read_secret
-from portal.record.keys import rotate
 
 
 class Command(BaseCommand):

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import connections
 
-from editorial.deployment import adopt_settings
+from editorial.publishing.deployment import adopt_settings
 from portal.cli import program
 from portal.serving import node, preparation
 from portal.serving.supervisor import ROLES, exit_on_signal

@@ -7,14 +7,14 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils import timezone
 
+from editorial.manuscripts.words import one_line
 from editorial.roles import OPERATOR
-from editorial.words import one_line
-from ingest import polling
+from ingest.kinds.sources import export, imports, verbs
+from ingest.kinds.sources.importfile import SeveralColumnsError
+from ingest.kinds.sources.models import Import, ImportRow
+from ingest.kinds.sources.tables import MAX_BYTES
 from ingest.models import Connection
-from ingest.sources import export, imports, verbs
-from ingest.sources.importfile import SeveralColumnsError
-from ingest.sources.models import Import, ImportRow
-from ingest.sources.tables import MAX_BYTES
+from ingest.schedule import polling
 from portal.management.base import connection_named
 
 Fate = ImportRow.Fate

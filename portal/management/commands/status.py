@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 from django.core.management.base import BaseCommand, CommandError
 
-from editorial import disk
-from ingest.health import Health, health, worker_heard_at, worker_is_alive
+from editorial.database import disk
 from ingest.models import Connection
+from ingest.monitoring.health import Health, health, worker_heard_at, worker_is_alive
 from portal.cli import program
 
 

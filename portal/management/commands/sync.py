@@ -4,7 +4,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from editorial.roles import OPERATOR
-from ingest import connections, polling
+from ingest.schedule import polling
+from ingest.setup import connections
 from portal.management.base import connection_named, spinner
 
 

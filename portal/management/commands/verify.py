@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from editorial.models import Manuscript, Publication
+from portal.maintenance.verify import differences
 from portal.management.base import spinner
-from portal.record.verify import differences
 from portal.serving import preparation
 
 

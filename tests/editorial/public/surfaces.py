@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 import feedparser
 
-from editorial import manuscripts, verbs
+from editorial.decisions import verbs
+from editorial.manuscripts import submissions
+from editorial.manuscripts.words import Tag, Words
 from editorial.models import Article, Image, Rendition, Site
-from editorial.words import Tag, Words
 from tests.newsroom import decide, write
 
 ORIGIN = "http://testserver"
@@ -42,8 +43,8 @@ def illustrate(article, data=b"first", **words):
     for width, content in renditions.items():
         Rendition.objects.create(image=image, width=width, data=content)
     fields = {"title": "Harbour reopens", "image_alt": "Boats", "image_credit": "Town archive"}
-    submission = manuscripts.Submission(Words(image=digest, **fields | words), image=image)
-    manuscripts.submit(article, submission)
+    submission = submissions.Submission(Words(image=digest, **fields | words), image=image)
+    submissions.submit(article, submission)
     return f"/images/{article.key}/{digest}/480.webp"
 
 

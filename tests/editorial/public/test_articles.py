@@ -7,7 +7,7 @@ import pytest
 from django.contrib.staticfiles import finders
 from django.utils import timezone
 
-from editorial import verbs
+from editorial.decisions import verbs
 from editorial.models import Publication
 from tests.editorial.public.surfaces import (
     ORIGIN,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from editorial import verbs
+from editorial.decisions import verbs
 from tests.browsing import assert_accessible
 from tests.editorial.public.surfaces import TOWN, illustrate, standing_page
 from tests.feeds import feed, stored, sync  # noqa: F401

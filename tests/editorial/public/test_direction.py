@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from editorial.direction import direction
+from editorial.public.direction import direction
 from tests.newsroom import published
 
 ARABIC = "أعيد فتح الميناء صباح اليوم بعد العاصفة"

@@ -6,10 +6,10 @@ import re
 import pytest
 from django.urls import get_resolver, reverse
 
-from editorial import verbs
+from editorial.decisions import verbs
+from editorial.manuscripts.words import Tag
 from editorial.models import Article
 from editorial.public.urls import urlpatterns
-from editorial.words import Tag
 from portal.staff import STAFF_PATHS
 from tests.editorial.public.surfaces import configure, illustrate
 from tests.newsroom import decide, published, write

@@ -5,10 +5,10 @@ from hypothesis import example, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from editorial import verbs
-from editorial.deployment import adopt_settings
+from editorial.decisions import verbs
+from editorial.manuscripts.words import Tag, printable
 from editorial.public import syndication
-from editorial.words import Tag, printable
+from editorial.publishing.deployment import adopt_settings
 from tests.editorial.public.surfaces import (
     FEEDS,
     ORIGIN,

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from editorial import images, verbs, writing
+from editorial.decisions import verbs
+from editorial.manuscripts import images, writing
 from editorial.models import Article
 from tests.browsing import assert_accessible
 from tests.newsroom import decide

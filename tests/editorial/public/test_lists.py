@@ -1,8 +1,8 @@
 import pytest
 
-from editorial import verbs
+from editorial.decisions import verbs
+from editorial.manuscripts.words import Tag
 from editorial.models import Listing, Publication
-from editorial.words import Tag
 from tests.editorial.public.surfaces import FEEDS, TOWN, headlines, illustrate, link, local
 from tests.newsroom import decide, published
 

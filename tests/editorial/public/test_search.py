@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from editorial import verbs
-from editorial.public import results
+from editorial.decisions import verbs
+from editorial.public import search_page
 from tests.editorial.public.surfaces import headlines, link
 from tests.newsroom import decide, published, write
 
@@ -51,7 +51,7 @@ def test_only_public_words_are_found(reader, editor):
 
 
 def test_a_headline_match_comes_first_however_many_newer_texts_match(reader, editor, monkeypatch):
-    monkeypatch.setattr(results, "MOST_RESULTS", 3)
+    monkeypatch.setattr(search_page, "MOST_RESULTS", 3)
     published(editor, "Herring return")
     for number in range(6):
         published(editor, f"Market {number}", body="<p>Herring sold well.</p>")

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 from django.utils import timezone
 
-from editorial import verbs
+from editorial.decisions import verbs
 from editorial.models import Publication
 from editorial.public import sitemaps
 from tests.editorial.public.surfaces import ORIGIN, local, standing_page

@@ -6,9 +6,10 @@ import pytest
 from django.apps import apps
 from django.core.management import call_command
 
-from editorial import verbs, writing
-from editorial.models import Article, Press, Topic
-from editorial.words import Tag
+from editorial.decisions import verbs
+from editorial.manuscripts import writing
+from editorial.manuscripts.words import Tag
+from editorial.models import Article, SiteVersion, Topic
 from tests.editorial.public.surfaces import FEEDS, headlines, link
 from tests.newsroom import decide, published, write
 
@@ -110,7 +111,7 @@ def test_topics_that_were_filed_by_their_slugs_come_right(reader, editor):
     migration.clear(apps, None)
     assert headlines(reader.get("/tags/shanxi/")) == ["Shaanxi", "Shanxi"]
     migration.fill(apps, None)
-    Press.begin_epoch()  # As a restart would.
+    SiteVersion.renew()  # As a restart would.
     assert headlines(reader.get("/tags/shanxi/")) == ["Shanxi"]
     assert headlines(reader.get(*pages(reader, stories[1]))) == ["Shaanxi"]
     assert headlines(reader.get("/tags/cafe/")) == ["Decomposed", "Composed"]

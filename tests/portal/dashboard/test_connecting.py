@@ -6,14 +6,15 @@ import pytest
 from django.utils import timezone
 
 from editorial.roles import OPERATOR
-from ingest import connections, pacing, polling
-from ingest.health import health
+from ingest.kinds.contentfeed.sandbox.service import FeedService
+from ingest.kinds.spectra import client as spectra_client
+from ingest.kinds.spectra import routes
+from ingest.kinds.spectra.sandbox import Spectra
+from ingest.kinds.tokens.sandbox import demo as tokens_demo
 from ingest.models import Connection
-from ingest.sandbox import tokens_demo
-from ingest.sandbox.feed import FeedService
-from ingest.sandbox.spectra import Spectra
-from ingest.spectra import client as spectra_client
-from ingest.spectra import routes
+from ingest.monitoring.health import health
+from ingest.schedule import polling, rate_limits
+from ingest.setup import connections
 from tests.feeds import connect_feed, public_ids, sync
 
 ADMIN = "/admin/ingest/connection/"
@@ -61,7 +62,7 @@ def standing():
 
 def test_a_credential_that_was_not_sent_is_untested(client, spectra):
     send(client, spectra_form(spectra))
-    while not pacing.take(f"spectra {Connection.objects.get().pk}", limit=60):
+    while not rate_limits.take(f"spectra {Connection.objects.get().pk}", limit=60):
         pass
     page = send(client, spectra_form(spectra, secret="wrong"))
     assert "was not tested" in page and "accepted its" not in page

@@ -10,10 +10,11 @@ from django.utils import timezone
 
 from editorial.models import Site
 from editorial.roles import OPERATOR
-from ingest import connections, tasks
-from ingest.health import worker_is_alive
+from ingest import tasks
 from ingest.models import Connection, Heartbeat
-from portal.record import keys
+from ingest.monitoring.health import worker_is_alive
+from ingest.setup import connections
+from portal.maintenance import keys
 from tests.feeds import connect_feed, feed, sync  # noqa: F401
 
 HOUR = timedelta(hours=1)

@@ -5,11 +5,15 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from editorial.roles import OPERATOR
-from ingest import connections, polling, tasks
-from ingest.contentfeed.models import Position
+from ingest import tasks
+from ingest.kinds.contentfeed.models import Position
+from ingest.kinds.contentfeed.sandbox.service import FeedService
+from ingest.kinds.sources.sandbox import demo as sources_demo
+from ingest.kinds.spectra.sandbox import demo as spectra_demo
+from ingest.kinds.tokens.sandbox import demo as tokens_demo
 from ingest.models import Connection, Heartbeat
-from ingest.sandbox import sources_demo, spectra_demo, tokens_demo
-from ingest.sandbox.feed import FeedService
+from ingest.schedule import polling
+from ingest.setup import connections
 from portal.dashboard.cards import span
 from tests.browsing import assert_accessible
 

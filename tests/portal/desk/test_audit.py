@@ -2,8 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from editorial import finding, verbs
+from editorial.decisions import verbs
 from editorial.models import Article, AuditEntry
+from editorial.search import staff
 from portal.desk import audit
 from tests.feeds import stored, sync
 from tests.newsroom import decide, published
@@ -16,7 +17,7 @@ def lines(desk, **filters):
 
 @pytest.mark.parametrize("few", [0, 2000], ids=["common words", "rare words"])
 def test_the_log_finds_editors_publishers_and_changes(desk, editor, feed, monkeypatch, few):
-    monkeypatch.setattr(finding, "FEW", few)
+    monkeypatch.setattr(staff, "FEW", few)
     story = feed.newsroom.publish(title="Okafor wins")
     sync()
     decide(verbs.hold, stored(story), editor, note="Libel risk")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from editorial import verbs
+from editorial.decisions import verbs
 from editorial.models import Article, Site
 from tests.browsing import assert_accessible
 from tests.feeds import stored, sync

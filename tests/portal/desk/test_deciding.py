@@ -4,9 +4,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from editorial import images, manuscripts, publishing, verbs, writing
+from editorial.decisions import verbs
+from editorial.manuscripts import images, submissions, writing
+from editorial.manuscripts.words import Words
 from editorial.models import Article, Publication, Site
-from editorial.words import Words
+from editorial.publishing import publications
 from portal.desk import actions
 from tests.feeds import stored, sync
 from tests.newsroom import decide, published, write
@@ -165,7 +167,7 @@ def test_a_second_approver_is_named_as_the_obstacle(desk, editor):
 
 def test_deciding_on_a_draft_ends_the_draft(desk):
     article = Article()
-    manuscripts.submit(article, manuscripts.Submission(Words(title="Notes")), draft=True)
+    submissions.submit(article, submissions.Submission(Words(title="Notes")), draft=True)
     desk.decide(article, "publish")
     assert (article.state, article.draft) == ("public", False)
 
@@ -234,7 +236,7 @@ class TestSchedule:
         assert article.due_at == datetime(2097, 7, 1, 8, tzinfo=UTC)
         assert "manuscript 1 is due on 1 Jul 2097 at 09:00 BST" in text(page)
         monkeypatch.setattr(timezone, "now", lambda: article.due_at + timedelta(hours=5))
-        publishing.settle_due()
+        publications.carry_out_due()
         assert live_titles() == ["Harbour reopens"]
 
     def test_a_skipped_hour_is_named(self, desk):
@@ -279,7 +281,7 @@ class TestFeedArticles:
         assert (marks(page, "del"), marks(page, "ins")) == (["wins"], ["loses"])
         assert page.text.count("<iframe") == 2
         for name in ("publish/", "keep/", "manuscripts/2/restore/"):
-            desk.post(address(article, name), {"digest": article.rival.digest})
+            desk.post(address(article, name), {"digest": article.conflicting.digest})
         desk.post(address(article, "manuscripts/2/restore/"), {"digest": article.latest.digest})
         assert live_titles() == []
         assert "Manuscript 1 goes live" in text(desk.ask(article, "keep"))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from editorial.words import Tag, Words
+from editorial.manuscripts.words import Tag, Words
 from portal.desk import diff
 
 repetitive = st.lists(st.sampled_from(["a", "b", "c.", "\n", "<i>", "東"]), max_size=300)

@@ -7,10 +7,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from editorial import manuscripts, publishing
+from editorial.manuscripts import submissions
+from editorial.manuscripts.words import Words
 from editorial.models import Publication
-from editorial.words import Words
-from portal.record import verify
+from editorial.publishing import publications
+from portal.maintenance import verify
 from tests.newsroom import write
 from tests.portal.desk.pages import Desk, text
 
@@ -45,13 +46,13 @@ class Newsroom:
 
     def edit(self):
         self.takes += 1
-        copy = manuscripts.Submission(Words(title=f"Take {self.takes}", body="<p>Boats.</p>"))
-        manuscripts.submit(self.article, copy, draft=self.random.random() < 0.3)
+        copy = submissions.Submission(Words(title=f"Take {self.takes}", body="<p>Boats.</p>"))
+        submissions.submit(self.article, copy, draft=self.random.random() < 0.3)
 
     def wait(self):
         self.ahead += timedelta(hours=1)
         if self.random.random() < 0.5:
-            publishing.settle_due()
+            publications.carry_out_due()
 
     def open_a_tab(self):
         desk = self.random.choice(self.desks)

@@ -3,8 +3,8 @@
 import pytest
 from django.contrib.sessions.models import Session
 
-from editorial import verbs
-from editorial.dossier import Dossier
+from editorial.decisions import verbs
+from editorial.decisions.rules import DecisionRules
 from editorial.models import Decision
 from portal.desk.writing.models import Unsaved
 from tests.conftest import PASSWORD
@@ -32,7 +32,8 @@ def ask(user, article, name):
 def ask_in_bulk(user, articles):
     desk = open_as(user, "/desk/write/")
     picked = [
-        f"{article.key}:{article.latest.digest}:{Dossier(article).seen}" for article in articles
+        f"{article.key}:{article.latest.digest}:{DecisionRules(article).seen}"
+        for article in articles
     ]
     sent = {"csrfmiddlewaretoken": desk.fields["csrfmiddlewaretoken"], "article": picked}
     return Form(desk.response.client.post("/desk/bulk/", sent | {"verb": "hold"})), picked

@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from editorial import publishing, verbs
+from editorial.decisions import verbs
 from editorial.models import AuditEntry, Publication, Site
-from tests.ingest.tokens.fixtures import received, work
+from editorial.publishing import publications
+from tests.ingest.kinds.tokens.fixtures import received, work
 from tests.newsroom import decide, published, write
 from tests.portal.desk.pages import Desk, live_titles, text
 
@@ -44,7 +45,7 @@ def test_rejecting_an_item_ends_its_earlier_approval(
         come_due()
     decide(verbs.reject, article, editor)
     come_due()
-    publishing.settle([article.pk])
+    publications.derive_and_store([article.pk])
     work(token)
     assert (article.state, item.status, live_titles()) == ("rejected", "rejected", [])
 
@@ -54,7 +55,7 @@ def test_a_rejection_that_the_first_release_left_scheduled_can_be_given_again(de
     decide(verbs.publish, article, editor, at=LATER)
     edit = write("Edited", article=article).latest
     article.decisions.create(manuscript=edit, digest=edit.digest, verdict="reject", editor=editor)
-    publishing.settle([article.pk])
+    publications.derive_and_store([article.pk])
     desk.decide(article, "reject")
     assert (article.state, article.due_at) == ("rejected", None)
 
@@ -68,7 +69,7 @@ def test_a_cancelled_schedule_never_runs_and_its_words_wait_again(desk, editor, 
         come_due()
     desk.decide(article, "cancel")
     come_due()
-    publishing.settle([article.pk])
+    publications.derive_and_store([article.pk])
     assert (article.attention, article.due_at, live_titles()) == (
         "review",
         None,
@@ -91,7 +92,7 @@ def test_a_schedule_that_has_run_overtakes_the_page_that_showed_it(desk, editor,
     write("Edited", article=article)
     page = desk.ask(article, "reject")
     come_due()
-    publishing.settle_due()
+    publications.carry_out_due()
     refused = desk.confirm(page)
     assert refused.status_code == 409
     assert "Readers have manuscript 1" in text(refused)

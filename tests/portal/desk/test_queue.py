@@ -6,9 +6,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from editorial import finding, manuscripts, verbs
+from editorial.decisions import verbs
+from editorial.manuscripts import submissions
+from editorial.manuscripts.words import Words
 from editorial.models import Article, Site
-from editorial.words import Words
+from editorial.search import staff
 from ingest.models import Connection
 from portal.desk import queue
 from tests.feeds import stored, sync
@@ -18,7 +20,7 @@ from tests.portal.desk.pages import address, live_titles, marks, rows, text, tit
 
 def test_each_tab_holds_and_counts_its_articles(desk, editor, feed):
     write("To review")
-    manuscripts.submit(Article(), manuscripts.Submission(Words(title="Draft")), draft=True)
+    submissions.submit(Article(), submissions.Submission(Words(title="Draft")), draft=True)
     write("Edited", article=published(editor))
     decide(verbs.publish, write("Later"), editor, at=timezone.now() + timedelta(days=1))
     decide(verbs.hold, write("Held"), editor)
@@ -68,7 +70,7 @@ def test_a_stuck_feed_is_announced_on_every_desk_page(desk, feed):
 
 @pytest.mark.parametrize("few", [0, 2000], ids=["common words", "rare words"])
 def test_search_finds_any_manuscripts_words_and_any_id(desk, feed, monkeypatch, few):
-    monkeypatch.setattr(finding, "FEW", few)
+    monkeypatch.setattr(staff, "FEW", few)
     article = write("Café opens")
     write("Bistro opens", article=article)
     story = feed.newsroom.publish(title="Okafor wins")

@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.sandbox.feed import FeedService
+from ingest.kinds.contentfeed.sandbox.service import FeedService
 
 
 @pytest.fixture

@@ -117,6 +117,6 @@ def test_garbled_messages_do_not_stop_the_worker(node, queue):
     node.python("from ingest.models import Heartbeat; Heartbeat.objects.all().delete()")
     node.serve("--only", "beat")
 
-    alive = "from ingest.health import worker_is_alive; print(worker_is_alive())"
+    alive = "from ingest.monitoring.health import worker_is_alive; print(worker_is_alive())"
     eventually(lambda: node.python(alive) == "True")
     assert server.child("worker") == worker

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from portal.front.counter import Counter
+from portal.pagecache.counter import Counter
 from portal.serving.web import MOST_PROCESSES
 from tests.processes import CHECKOUT, ROOT
 

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from redis import Redis
 
-from ingest.sandbox.tokens import Tokens
+from ingest.kinds.tokens.sandbox.service import Tokens
 from tests.equipment import eventually
 from tests.processes import KEY
 

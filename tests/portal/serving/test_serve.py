@@ -4,7 +4,7 @@ import stat
 
 import psutil
 
-from ingest.sandbox.feed import FeedService
+from ingest.kinds.contentfeed.sandbox.service import FeedService
 from tests.equipment import eventually
 
 

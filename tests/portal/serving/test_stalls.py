@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from editorial.postgres_locks import LONGEST_SILENCE
-from ingest.sandbox.feed import FeedService
+from editorial.database.postgres_locks import LONGEST_SILENCE
+from ingest.kinds.contentfeed.sandbox.service import FeedService
 from portal.celery import app
 from portal.serving import beat
 from tests.equipment import eventually, free_port
@@ -19,7 +19,7 @@ from tests.equipment import eventually, free_port
 FREEZES = """
 import os, signal, threading, time
 from django.db import connection
-from editorial.locks import exclusive, press
+from editorial.database.locks import exclusive, press
 from ingest.models import Connection
 
 def queue():
@@ -37,7 +37,7 @@ with exclusive("poll 1"), exclusive("tick"), press():
 STOPS_READING = """
 import os, signal
 from django.db import connection
-from editorial.locks import press
+from editorial.database.locks import press
 
 with press():
     connection.cursor().execute("SET tcp_user_timeout = 0")  # As on a Unix socket.
@@ -47,19 +47,19 @@ with press():
 """
 HOLDS_ON = """
 import sys
-from editorial.locks import exclusive
+from editorial.database.locks import exclusive
 with exclusive("poll 1"):
     print("held", flush=True)
     sys.stdin.read()
 """
 TRIES = """
-from editorial.locks import exclusive
+from editorial.database.locks import exclusive
 with exclusive("poll 1", wait=False) as got:
     print(got)
 """
 CONNECTS = """
 from editorial.roles import OPERATOR
-from ingest.connections import connect
+from ingest.setup.connections import connect
 for n in range({count}):
     connect(kind="contentfeed", name=f"hanging {{n}}", url="{url}", secret="key", by=OPERATOR,
             organization="other", feed=str(n))

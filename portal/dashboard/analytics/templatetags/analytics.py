@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from ingest.spectra import countries, wire
+from ingest.kinds.spectra import countries, wire
 from portal.dashboard.analytics import wording
 from portal.dashboard.analytics.page import Page
 

@@ -1,7 +1,7 @@
 from django import template
 from django.contrib.auth.models import User
 
-from editorial import markup
+from editorial.manuscripts import markup
 from editorial.models import Article
 from portal.desk.writing.models import Unsaved
 

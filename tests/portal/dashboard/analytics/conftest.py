@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from ingest.spectra import cache
-from tests.ingest.spectra.conftest import service, spectra
+from ingest.kinds.spectra import cache
+from tests.ingest.kinds.spectra.conftest import service, spectra
 
 __all__ = ["service", "spectra"]
 

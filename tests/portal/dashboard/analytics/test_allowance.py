@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
-from ingest.spectra.client import PER_MINUTE
+from ingest.kinds.spectra.client import PER_MINUTE
 from tests.equipment import eventually
 from tests.portal.dashboard.analytics.conftest import ROOT
 from tests.portal.dashboard.analytics.editors import editors_of

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from ingest.sandbox.spectra.fiction import identifier
+from ingest.kinds.spectra.sandbox.fiction import identifier
 from tests.browsing import assert_accessible
 from tests.equipment import eventually
-from tests.ingest.spectra.conftest import problem
+from tests.ingest.kinds.spectra.conftest import problem
 from tests.portal.dashboard.analytics.conftest import ROOT
 from tests.portal.dashboard.analytics.test_pages import COMPLETED, HELD, PAGES
 

@@ -6,11 +6,11 @@ from django.http import QueryDict
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ingest.kinds.spectra import query, routes
+from ingest.kinds.spectra.models import CachedReply
+from ingest.kinds.spectra.sandbox import Spectra
+from ingest.kinds.spectra.sandbox.service import BASE
 from ingest.sandbox.server import Request
-from ingest.sandbox.spectra import Spectra
-from ingest.sandbox.spectra.service import BASE
-from ingest.spectra import query, routes
-from ingest.spectra.models import CachedReply
 from portal.dashboard.analytics.filters import Filters
 from tests.portal.dashboard.analytics.test_pages import PAGES
 
@@ -66,7 +66,7 @@ def test_no_filter_input_becomes_a_query_that_the_contract_forbids():
 
 
 def test_no_url_makes_a_page_fail_or_send_a_forbidden_request(visit, service, monkeypatch):
-    monkeypatch.setattr("ingest.spectra.client.PER_MINUTE", 10**6)
+    monkeypatch.setattr("ingest.kinds.spectra.client.PER_MINUTE", 10**6)
     service.per_minute = 10**6
 
     @given(st.sampled_from(PAGES), urls(service.now()))

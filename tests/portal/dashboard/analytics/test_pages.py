@@ -10,12 +10,12 @@ import pytest
 from django.utils import timezone
 
 from editorial.roles import OPERATOR
-from ingest.connections import connect
-from ingest.sandbox.spectra import Spectra
-from ingest.sandbox.spectra.fiction import SILENT_DAY, identifier
-from ingest.spectra import cache, wire
+from ingest.kinds.spectra import cache, wire
+from ingest.kinds.spectra.sandbox import Spectra
+from ingest.kinds.spectra.sandbox.fiction import SILENT_DAY, identifier
+from ingest.setup.connections import connect
 from portal.dashboard.analytics import charts, wording
-from tests.ingest.spectra.conftest import direct, problem
+from tests.ingest.kinds.spectra.conftest import direct, problem
 from tests.portal.dashboard.analytics.conftest import ROOT
 
 ANY = UUID(int=1)
@@ -225,6 +225,6 @@ def test_freshness_is_that_of_the_providers_behind_the_figures(visit):
 
 
 def test_a_service_that_never_answers_is_given_up_on(visit, service, monkeypatch):
-    monkeypatch.setattr("ingest.spectra.client.SECONDS", 0.2)
+    monkeypatch.setattr("ingest.kinds.spectra.client.SECONDS", 0.2)
     service.hang()
     assert "did not answer in time" in visit("topics/").text

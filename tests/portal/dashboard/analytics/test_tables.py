@@ -3,8 +3,8 @@ import io
 
 import pytest
 
-from ingest.spectra.models import CachedReply
-from tests.ingest.spectra.conftest import direct, problem
+from ingest.kinds.spectra.models import CachedReply
+from tests.ingest.kinds.spectra.conftest import direct, problem
 from tests.portal.dashboard.analytics.test_pages import COMPLETED, HELD, link
 
 COUNTED = {

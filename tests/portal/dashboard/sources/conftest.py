@@ -1,1 +1,1 @@
-from tests.ingest.sources.fixtures import feed, service  # noqa: F401
+from tests.ingest.kinds.sources.fixtures import feed, service  # noqa: F401

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import assert_accessible
-from tests.ingest.sources.fixtures import connect, held, sent, work_through
+from tests.ingest.kinds.sources.fixtures import connect, held, sent, work_through
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from editorial.errors import Refused
-from tests.ingest.sources.fixtures import held, let_pass, sent
+from tests.ingest.kinds.sources.fixtures import held, let_pass, sent
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from tests.ingest.sources.fixtures import connect, held, sent, work_through
+from tests.ingest.kinds.sources.fixtures import connect, held, sent, work_through
 
 LIST = "/dashboard/sources/"
 NAMED = "?feed=whats-on"

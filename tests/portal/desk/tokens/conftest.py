@@ -1,3 +1,3 @@
-from tests.ingest.tokens.fixtures import batch_token, service, token
+from tests.ingest.kinds.tokens.fixtures import batch_token, service, token
 
 __all__ = ["batch_token", "service", "token"]

@@ -3,12 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from editorial import verbs, writing
+from editorial.decisions import verbs
+from editorial.manuscripts import writing
 from editorial.models import Article, AuditEntry
-from ingest.tokens.models import Item
+from ingest.kinds.tokens.models import Item
 from portal.desk.tokens import summary
 from tests.browsing import assert_accessible
-from tests.ingest.tokens.fixtures import article_of, connect, received, sync, work
+from tests.ingest.kinds.tokens.fixtures import article_of, connect, received, sync, work
 from tests.newsroom import decide
 
 

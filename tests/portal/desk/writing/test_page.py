@@ -9,7 +9,8 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 from django.utils import timezone
 
-from editorial import images, verbs
+from editorial.decisions import verbs
+from editorial.manuscripts import images
 from editorial.models import Article, Publication, Site
 from editorial.vocabulary import Kind, State
 from portal.desk.writing.models import Unsaved

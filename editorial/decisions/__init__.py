@@ -1,0 +1,1 @@
+"""What editors may decide, and the verbs that record it."""

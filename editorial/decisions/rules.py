@@ -1,0 +1,164 @@
+"""One article as an editor faces it: what may be decided now, and what would follow."""
+
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from msgspec.structs import replace
+
+from editorial import gate
+from editorial.decisions import seen
+from editorial.errors import Refused
+from editorial.manuscripts import submissions
+from editorial.models import Article, Publication, Site
+from editorial.publishing import publications
+from editorial.vocabulary import Origin, State, Status, Verdict
+
+CORRECTION = "Correction approved"
+
+
+class DecisionRules:
+    def __init__(self, article: Article) -> None:
+        self.article = article
+        self.now = timezone.now()
+        editors = article.decisions.filter(editor__isnull=False).order_by("id")
+        self.rulings = [gate.Ruling(*row) for row in editors.values_list(*publications.RULING)]
+        # A schedule is still a schedule until it has been carried out, however late that is.
+        before_due = article.due_at - timedelta(microseconds=1) if article.due_at else self.now
+        self.desk = gate.standing(self.rulings, min(self.now, before_due))
+        self.seen = seen.name(vars(article), self.rulings[-1].id if self.rulings else None)
+
+    @cached_property
+    def publication(self) -> Publication | None:
+        """There is one if the article has ever been public."""
+        return Publication.objects.exclude(status=Status.PROOF).filter(pk=self.article.pk).first()
+
+    @property
+    def record(self) -> tuple[gate.Entry, ...]:
+        return self.publication.entries if self.publication else ()
+
+    @property
+    def latest_is_approved(self) -> bool:
+        approval = self.desk.approval
+        return bool(approval and approval.manuscript == self.article.manuscript_id)
+
+    @property
+    def latest_was_public(self) -> bool:
+        return any(entry.digest == self.article.latest.digest for entry in self.record)
+
+    @property
+    def overdue(self) -> bool:
+        return bool(self.article.due_at and self.article.due_at <= self.now)
+
+    def plan(
+        self, verdict: Verdict, note: str = "", at: datetime | None = None, *, latest: bool = False
+    ) -> list[gate.Ruling]:
+        """The decisions that giving this verdict records: what it undoes, then itself.
+
+        A reinstatement names the words last approved, unless it is to approve the `latest`.
+        """
+        words, approval, schedule = self.article.latest, self.desk.approval, self.desk.schedule
+        given = gate.Ruling(0, verdict, words.pk, words.digest, self.now, at, note=note)
+
+        def on(ruling: gate.Ruling, verdict: Verdict, note: str = "") -> gate.Ruling:
+            return gate.Ruling(0, verdict, ruling.manuscript, ruling.digest, self.now, note=note)
+
+        match verdict:
+            case Verdict.PUBLISH if schedule:
+                if self.publication and not (note or at):  # A correction brought forward.
+                    given = replace(given, note=schedule.note)
+                return [on(schedule, Verdict.CANCEL), given] if self.overdue else [given]
+            case Verdict.REJECT:
+                return [*(on(*undone) for undone in self._undone_by_rejection()), given]
+            case Verdict.CANCEL if schedule:
+                return [on(schedule, verdict, note)]
+            case Verdict.REINSTATE if approval and not latest:
+                return [on(approval, verdict, note)]
+        return [given]
+
+    def _undone_by_rejection(self) -> list[tuple[gate.Ruling, Verdict]]:
+        """Every promise of the rejected words; of any words, if readers have never had any."""
+
+        def falls(ruling: gate.Ruling) -> bool:
+            return not self.publication or ruling.digest == self.article.latest.digest
+
+        schedule = self.desk.schedule
+        approvals = () if self.latest_was_public else filter(falls, self.desk.approvals)
+        revoked = {each.manuscript: (each, Verdict.REVOKE) for each in approvals}
+        cancelled = [(schedule, Verdict.CANCEL)] if schedule and falls(schedule) else []
+        return [*cancelled, *revoked.values()]
+
+    def forecast(self, plan: list[gate.Ruling]) -> gate.GateResult:
+        """What the gate would make of these decisions, if they were recorded now."""
+        return publications.derive([self.article.pk], self.now, supposing=plan)[0].outcome
+
+    def title(self, verdict: str, note: str, decided_at: datetime) -> str:
+        """What the history and the audit log call an editor's decision."""
+        after_readers = self.publication and decided_at > self.publication.published_at
+        corrects = verdict == Verdict.PUBLISH and note and after_readers
+        return CORRECTION if corrects else str(Verdict(verdict).label)
+
+    def refusal(self, verdict: Verdict, editor: User, *, latest: bool = False) -> str:
+        """Why this verdict cannot be given, if it cannot."""
+        try:
+            self.require(verdict, editor, latest=latest)
+        except Refused as refusal:
+            return str(refusal)
+        return ""
+
+    def require(self, verdict: Verdict, editor: User, *, latest: bool = False) -> None:
+        article, desk = self.article, self.desk
+        from_feed = article.origin == Origin.FEED
+        if article.state == State.ERASED:
+            raise Refused("This article has been erased.")
+        match verdict:
+            case Verdict.PUBLISH:
+                self._require_approvable(editor)
+                if desk.withdrawal:
+                    raise Refused(
+                        "This article is withdrawn. Reinstate it instead, with a public note."
+                    )
+            case Verdict.REJECT if from_feed:
+                raise Refused("A feed article cannot be rejected. Hold it or withdraw it instead.")
+            case Verdict.REJECT if self.latest_is_approved and self.latest_was_public:
+                instead = "" if desk.withdrawal else " Hold or withdraw the article instead."
+                raise Refused(f"These words have been public already.{instead}")
+            case Verdict.REJECT if desk.verdicts.get(article.latest.pk) == Verdict.REJECT:
+                if not self._undone_by_rejection():
+                    raise Refused("These words are rejected already.")
+            case Verdict.CANCEL if not desk.schedule:
+                raise Refused("This article has no schedule to cancel.")
+            case Verdict.HOLD if desk.hold and not article.attention:
+                raise Refused("This article is held already.")
+            case Verdict.HOLD if article.state == State.REJECTED:
+                raise Refused("This article is rejected, so there is nothing to hold.")
+            case Verdict.LIFT if not desk.hold:
+                raise Refused("This article is not held.")
+            case Verdict.WITHDRAW if not from_feed and not self.publication:
+                raise Refused("This article has never been public. Reject it or hold it instead.")
+            case Verdict.REINSTATE if self.retracted:
+                raise Refused(
+                    "The publisher withdrew this article, and only they can bring it back."
+                )
+            case Verdict.REINSTATE if not desk.withdrawal:
+                raise Refused("This article is not withdrawn.")
+            case Verdict.REINSTATE if latest:
+                self._require_approvable(editor)
+            case Verdict.REINSTATE if not from_feed and not desk.approval:
+                raise Refused("This article has no approved words to bring back.")
+            case Verdict.KEEP if not article.conflicting_id:
+                raise Refused("This article has no conflict.")
+
+    @property
+    def retracted(self) -> bool:
+        return bool(self.article.ruling and self.article.ruling.verdict == Verdict.WITHDRAW)
+
+    @cached_property
+    def site(self) -> Site:
+        return Site.current()
+
+    def _require_approvable(self, editor: User) -> None:
+        submissions.require_open(self.article)
+        if self.article.latest.author_id == editor.pk and self.site.second_approver:
+            raise Refused("You wrote these words last, so another editor must approve them.")

@@ -1,0 +1,226 @@
+"""What editors decide.
+
+Each verb carries the `digest` of the words that its editor was shown. From a page it also carries
+`seen`, which names the rest of what that page showed: see `editorial.decisions.seen`.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.dispatch import Signal
+
+from editorial.database import triggers
+from editorial.database.locks import publication_lock
+from editorial.decisions.rules import DecisionRules
+from editorial.decisions.seen import decisions_since
+from editorial.errors import Overtaken, Refused, StaleDigest
+from editorial.manuscripts import submissions
+from editorial.manuscripts.words import printable
+from editorial.models import Article, AuditEntry, Decision, Manuscript, Rendition, SiteVersion
+from editorial.publishing import publications
+from editorial.roles import Can, require
+from editorial.search import fulltext
+from editorial.vocabulary import State, Verdict
+
+LONGEST_NOTE = 2000
+NEEDS_NOTE = {
+    Verdict.WITHDRAW: "A withdrawal needs an explanation, which readers will see.",
+    Verdict.REINSTATE: "A reinstatement needs a note, which readers will see.",
+}
+
+# Sent inside the transaction, with the `article`: whoever keeps a raw copy blanks it.
+erasing = Signal()
+
+
+def publish(
+    *,
+    article: Article,
+    digest: str,
+    editor: User,
+    seen: str | None = None,
+    note: str = "",
+    at: datetime | None = None,
+) -> Decision:
+    """Approve the latest words, now or `at` a time. A note makes it a public correction."""
+    return _decide(Verdict.PUBLISH, article, digest, editor, seen, note, at=at)
+
+
+def cancel(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
+    """Stop a schedule, even an overdue one. Its words are no longer approved."""
+    return _decide(Verdict.CANCEL, article, digest, editor, seen, note)
+
+
+def reject(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
+    """Turn the latest words down, and with them the whole article if it has never been public."""
+    return _decide(Verdict.REJECT, article, digest, editor, seen, note)
+
+
+def hold(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
+    """Keep an article off the site, with no notice, whatever versions follow.
+
+    Holding it again says that a newer version has been seen, and changes nothing for it.
+    """
+    return _decide(Verdict.HOLD, article, digest, editor, seen, note)
+
+
+def lift(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
+    return _decide(Verdict.LIFT, article, digest, editor, seen, note)
+
+
+def withdraw(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str
+) -> Decision:
+    """Replace a public article with a notice, everywhere, as this transaction commits.
+
+    Withdrawing it again rewords the notice, or says that a newer version has been seen.
+    """
+    return _decide(Verdict.WITHDRAW, article, digest, editor, seen, note)
+
+
+def reinstate(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str
+) -> Decision:
+    """End our own withdrawal, and bring back the words that were last approved."""
+    return _decide(Verdict.REINSTATE, article, digest, editor, seen, note)
+
+
+def republish(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str
+) -> Decision:
+    """End our own withdrawal by approving the latest words, so that the old ones never return."""
+    return _decide(Verdict.REINSTATE, article, digest, editor, seen, note, latest=True)
+
+
+def keep(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str = ""
+) -> Decision:
+    """End a conflict in favour of the words first seen."""
+    return _decide(Verdict.KEEP, article, digest, editor, seen, note)
+
+
+def restore(*, article: Article, digest: str, editor: User, manuscript: Manuscript) -> Manuscript:
+    """Make an earlier manuscript's words the latest. They need a decision of their own."""
+    with _locked(article, editor, Can.DRAFT):
+        latest = article.latest
+        if digest != latest.digest == manuscript.digest and latest.author_id == editor.pk:
+            return latest  # The same form, sent twice.
+        _require_digest(article, digest)
+        if manuscript.article_id != article.pk:
+            raise Refused("That manuscript belongs to another article.")
+        if manuscript.digest == digest:
+            raise Refused("These words are the latest already.")
+        copy = submissions.Submission(
+            manuscript.words, manuscript.markdown, manuscript.image, editor, manuscript.slug_stem
+        )
+        restored = submissions.submit(article, copy, draft=article.draft)
+        AuditEntry.write(editor, "Restored a manuscript", article, f"Digest {restored.digest}")
+        return restored
+
+
+def erase(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, reason: str = ""
+) -> Decision:
+    """Blank every word, image and note for good. The `reason` goes to the audit log."""
+    with _locked(article, editor, Can.ERASE):
+        decision = _decide(Verdict.ERASE, article, digest, editor, seen, detail=_tidy(reason))
+        for model, blanks in triggers.ERASED.items():
+            model._default_manager.filter(article=article).update(**blanks)
+        Rendition.objects.filter(image__article=article).delete()
+        fulltext.forget(article.manuscripts.values_list("pk", flat=True))
+        erasing.send(Article, article=article)
+        SiteVersion.renew()
+        article.refresh_from_db()
+        return decision
+
+
+def _decide(
+    verdict: Verdict,
+    article: Article,
+    digest: str,
+    editor: User,
+    seen: str | None,
+    note: str = "",
+    *,
+    at: datetime | None = None,
+    latest: bool = False,
+    detail: str = "",
+) -> Decision:
+    with _locked(article, editor, Can.ERASE if verdict == Verdict.ERASE else Can.DECIDE):
+        _require_digest(article, digest)
+        rules, note = DecisionRules(article), _tidy(note)
+        if seen is not None and seen != rules.seen:
+            made = _sole_decision_since(article, seen)
+            same = made and (made.verdict, made.editor, made.effective_at) == (verdict, editor, at)
+            if made and same and note in ("", made.note) and (made.digest == digest or not latest):
+                return made  # The same form, sent twice.
+            raise Overtaken("This article has changed since you saw it.")
+        rules.require(verdict, editor, latest=latest)
+        _require_sense(rules, verdict, note, at)
+
+        if latest or verdict in (Verdict.PUBLISH, Verdict.REJECT, Verdict.ERASE):
+            Article.objects.filter(pk=article.pk).update(draft=False)
+        if verdict in (Verdict.KEEP, Verdict.ERASE):
+            Article.objects.filter(pk=article.pk).update(conflicting=None)
+        for ruling in rules.plan(verdict, note, at, latest=latest):
+            decision = article.decisions.create(
+                manuscript_id=ruling.manuscript,
+                digest=ruling.digest,
+                verdict=ruling.verdict,
+                editor=editor,
+                decided_at=ruling.decided_at,
+                effective_at=ruling.effective_at,
+                note=ruling.note,
+            )
+            title = rules.title(ruling.verdict, ruling.note, ruling.decided_at)
+            AuditEntry.write(editor, title, article, detail, decision)
+        publications.derive_and_store([article.pk])
+        article.refresh_from_db()
+        return decision
+
+
+@contextmanager
+def _locked(article: Article, editor: User, permission: Can) -> Iterator[None]:
+    require(editor, permission)
+    with publication_lock():
+        article.refresh_from_db()
+        if article.state == State.STAGED:
+            raise Refused("This article is part of a snapshot that has not finished.")
+        yield
+
+
+def _require_digest(article: Article, digest: str) -> None:
+    if digest != article.latest.digest:
+        raise StaleDigest("That digest is stale: the words have changed since they were read.")
+
+
+def _require_sense(rules: DecisionRules, verdict: Verdict, note: str, at: datetime | None) -> None:
+    if verdict in NEEDS_NOTE and not note:
+        raise Refused(NEEDS_NOTE[verdict])
+    approval = rules.desk.approval if rules.latest_is_approved else None
+    if verdict == Verdict.PUBLISH and approval and note in ("", approval.note):
+        raise Refused("These words are approved already.")
+    if at and at <= rules.now:
+        raise Refused("That time has passed. Choose a later one, or publish now.")
+
+
+def _sole_decision_since(article: Article, seen: str) -> Decision | None:
+    """What a decision undoes is recorded just before it, with the same time."""
+    since = list(decisions_since(article, seen))
+    return since[-1] if len({decision.decided_at for decision in since}) == 1 else None
+
+
+def _tidy(note: str) -> str:
+    note = printable(note).replace("\r\n", "\n").strip()
+    if len(note) > LONGEST_NOTE:
+        raise Refused(f"A note can be {LONGEST_NOTE:,} characters long at most.")
+    return note

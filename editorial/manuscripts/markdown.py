@@ -1,0 +1,163 @@
+"""Markdown as a newsroom types it, and an account of whatever readers will not get of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import Any
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+from mdit_py_plugins.anchors import anchors_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from msgspec import Struct
+
+from editorial.errors import Refused
+from editorial.manuscripts import links
+from editorial.manuscripts.words import printable
+
+LONGEST = 200_000
+LONGEST_LINKS = 1_000_000
+LONGEST_NOTE_NAME = 200
+DEEPEST = 40
+MOST_BRACKETS = 10_000
+MOST_ELEMENTS = 50_000
+
+_OVERLONG_NOTE_NAME = re.compile(rf"\[\^[^ \n\]]{{{LONGEST_NOTE_NAME + 1}}}")
+_ROW_OR_HEADING = re.compile(r"^[|#].*", re.MULTILINE)
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_TAKEN_ID = re.compile(r"main|fn(ref)?\d+")  # By the page, and by footnotes.
+
+
+class Rendered(Struct, frozen=True):
+    html: str  # Not sanitised yet.
+    omissions: list[str]  # A sentence for each thing that was typed and is not shown.
+
+
+def tidy(typed: str) -> str:
+    """With Word's line and page breaks spelled as Markdown's, and nothing unprintable."""
+    text = re.sub(r"\r\n?", "\n", typed).replace("\f", "\n\n")
+    text = _ROW_OR_HEADING.sub(lambda line: line[0].replace("\v", " "), text)
+    return printable(text.replace("\v", "  \n")).strip()
+
+
+def render(typed: str) -> Rendered:
+    if len(typed) > LONGEST:
+        raise Refused(f"The text is longer than {LONGEST:,} characters.")
+    text = tidy(typed)
+    if text.count("[") > MOST_BRACKETS:
+        raise Refused(f"The text has more than {MOST_BRACKETS:,} square brackets.")
+    if _OVERLONG_NOTE_NAME.search(text):
+        raise Refused(f"A footnote's name is longer than {LONGEST_NOTE_NAME} characters.")
+    env: dict[str, Any] = {}
+    tokens = _parser.parse(text, env)
+    inline = [child for token in tokens for child in token.children or ()]
+    # One long address can be cited by reference thousands of times.
+    if sum(len(str(value)) for child in inline for value in child.attrs.values()) > LONGEST_LINKS:
+        raise Refused(f"The text's links add up to more than {LONGEST_LINKS:,} characters.")
+    lines = text.split("\n")
+    omissions = [
+        *_resolve_links(tokens, inline),
+        *(
+            f"The image “{child.content}” shows only as those words. Use the lead image."
+            for child in inline
+            if child.type == "image"
+        ),
+        *_lost_notes(env["as_typed"], tokens),
+        *_unused_definitions(env, inline, lines),
+        *_surplus_cells(tokens, lines),
+    ]
+    html = _parser.renderer.render(tokens, _parser.options, env)
+    return Rendered(html, list(dict.fromkeys(omissions)))
+
+
+def _resolve_links(tokens: Sequence[Token], inline: Sequence[Token]) -> list[str]:
+    """Complete each address. Only a heading that is linked to keeps an id."""
+    headings = {
+        str(token.attrs.pop("id")): token
+        for token in tokens
+        if token.type == "heading_open" and "id" in token.attrs
+    }
+    omissions = []
+    for link in (child for child in inline if child.type == "link_open"):
+        typed = str(link.attrs.pop("href"))
+        name = unquote(typed).removeprefix("#").lower()
+        if not typed.startswith("#"):
+            if address := links.address(typed, own_paths=True):
+                link.attrs["href"] = address
+            else:
+                omissions.append(
+                    f"The link to “{unquote(typed)}” shows only as its words."
+                    " Begin an address with https://, www., mailto:, tel: or /."
+                )
+        elif heading := headings.get(name):
+            heading.attrs["id"] = name = f"{name}-heading" if _TAKEN_ID.fullmatch(name) else name
+            link.attrs["href"] = f"#{name}"
+        elif name in ("", "top"):
+            link.attrs["href"] = "#top"
+        else:
+            omissions.append(
+                f"The link to “#{name}” shows only as its words: no heading has that name."
+            )
+        if title := link.attrs.pop("title", ""):
+            omissions.append(f"The link title “{title}” is left out.")
+    return omissions
+
+
+def _lost_notes(as_typed: Sequence[Token], tokens: Sequence[Token]) -> Iterator[str]:
+    shown = set(map(id, tokens))
+    for token in as_typed:
+        if token.type in ("inline", "fence") and id(token) not in shown:
+            yield (
+                f"The footnote “{token.content}” is left out:"
+                " nothing refers to it, or a later one has its name."
+            )
+
+
+def _unused_definitions(
+    env: dict[str, Any], inline: Sequence[Token], lines: Sequence[str]
+) -> Iterator[str]:
+    used = {child.meta.get("label") for child in inline if child.type in ("link_open", "image")}
+    unused = [found for label, found in env.get("references", {}).items() if label not in used]
+    for definition in *unused, *env.get("duplicate_refs", ()):
+        line = lines[definition["map"][0]].strip()
+        yield f"“{line}” is left out: it defines a link that nothing uses."
+
+
+def _surplus_cells(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[str]:
+    columns = 0
+    for token in tokens:
+        if token.type == "table_open":
+            columns = 0
+        elif token.type == "th_open":
+            columns += 1
+        elif token.type == "tr_open" and token.map and columns:
+            row = lines[token.map[0]].strip(" \t>").removeprefix("|")
+            for cell in filter(str.strip, _CELL_BORDER.split(row)[columns:]):
+                yield f"The table cell “{cell.strip()}” is left out: its column has no heading."
+
+
+def _check_growth(state: StateBlock, *_: object) -> bool:
+    """Short table rows are padded out, and past its own depth the parser drops words in silence."""
+    if state.level > DEEPEST:
+        raise Refused(f"The text nests its lists or quotes more than {DEEPEST} deep.")
+    if len(state.tokens) >= 3 * MOST_ELEMENTS:  # An opening, the content and a closing.
+        raise Refused(f"The text has more than {MOST_ELEMENTS:,} paragraphs and table cells.")
+    return False
+
+
+def _remember_order(state: StateCore) -> None:
+    """Moving the footnotes to the end discards those that nothing refers to."""
+    state.env["as_typed"] = list(state.tokens)
+
+
+# Tables and strikethrough; typed HTML stays text. Writers indent paragraphs, so code needs a fence.
+_parser = MarkdownIt("js-default", {"maxNesting": DEEPEST + 3, "store_labels": True})
+_parser.disable("code").use(footnote_plugin, inline=False).use(anchors_plugin, max_level=6)
+_parser.block.ruler.before("table", "growth", _check_growth)
+_parser.core.ruler.before("footnote_tail", "remember_order", _remember_order)
+_parser.add_render_rule(
+    "image", lambda self, tokens, index, options, env: escape(tokens[index].content)
+)

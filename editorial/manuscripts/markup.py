@@ -1,0 +1,173 @@
+"""Markdown and outside HTML, made safe to show: nothing in it runs, and nothing in it loads."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from html import escape, unescape
+
+import nh3
+from django.utils.html import strip_tags
+from django.utils.text import Truncator
+
+from editorial.errors import Refused
+from editorial.manuscripts import links, markdown
+from editorial.manuscripts.words import printable
+
+LONGEST_MARKDOWN = markdown.LONGEST
+LONGEST_HTML = 1_000_000
+DEEPEST_HTML = 200
+LONGEST_OPENING = 240
+SPONSORED = "sponsored noopener"
+
+TAGS = {
+    *("p", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "code"),
+    *("a", "em", "strong", "i", "b", "s", "del", "ins", "sub", "sup", "small", "cite", "q"),
+    *("ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "thead", "tbody", "tr", "th", "td"),
+}
+# These become paragraphs. Dropping them would run their words together.
+BLOCKS = {"div", "section", "article", "aside", "header", "footer", "main", "nav", "address"}
+BLOCKS |= {"figure", "figcaption", "details", "summary", "center", "fieldset", "legend"}
+NEVER_CLOSED = {"br", "hr", "img", "p", "li", "dt", "dd", "tr", "th", "td", "wbr", "meta"}
+
+ANCHORS = {"a", "li", "h1", "h2", "h3", "h4", "h5", "h6"}  # Footnotes and headings have ids.
+
+_ALIGNMENT = re.compile(r"(?:^|text-align\s*:\s*)(left|center|right)\b")
+_ANY_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+# These read only the sanitiser's output, whose spelling is fixed.
+_LINK = re.compile(r"<a( [^>]*)?>(.*?)</a>", re.DOTALL)
+_CELL = re.compile(r"<(t[dh])( [^>]*)>")
+_PARAGRAPH = re.compile("<p>(.*?)</p>", re.DOTALL)
+_ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
+_BLOCK = re.compile(f"</?({'|'.join(BLOCKS)})>")
+_EMPTY = re.compile(r"<p>\s*</p>")
+_HEADLINE = re.compile(r"\A<h1>(.*?)</h1>\s*", re.DOTALL)
+
+
+def from_markdown(text: str, *, sponsored: bool = False, offers: Collection[str] = ()) -> str:
+    """Marks every link of a `sponsored` text, and otherwise the links to these `offers`."""
+    return from_rendered(markdown.render(text), sponsored=sponsored, offers=offers)
+
+
+def from_rendered(text: markdown.Rendered, *, sponsored: bool, offers: Collection[str]) -> str:
+    return _finish(_sanitise(text.html, own=True), sponsored, offers)
+
+
+def from_html(html: str, *, title: str = "", sponsored: bool = False) -> str:
+    """Keeps links marked as sponsored, and drops an opening `h1` that repeats the `title`."""
+    blocks = _sanitise(printable(html), own=False, tags=TAGS | BLOCKS)
+    clean = _EMPTY.sub("", _sanitise(_BLOCK.sub("<p>", blocks), own=False)).strip()
+    if (headline := _HEADLINE.match(clean)) and _only_repeats(headline[1], title):
+        clean = clean[headline.end() :]
+    return _finish(clean, sponsored, offer_links(clean))
+
+
+def without_headline(text: str, title: str) -> str:
+    """The page sets the title itself, so an opening `# Title` would show it twice."""
+    first, _, rest = text.lstrip().partition("\n")
+    repeats = first.startswith("# ") and _only_repeats(markdown.render(first).html, title)
+    return rest.lstrip("\r\n") if repeats else text
+
+
+def opening(safe_html: str) -> str:
+    """Its first paragraph, cut to the length of a summary."""
+    marked_up = (found[1].replace("<br>", " ") for found in _PARAGRAPH.finditer(safe_html))
+    paragraphs = (unescape(strip_tags(paragraph)).split() for paragraph in marked_up)
+    return Truncator(" ".join(next(filter(None, paragraphs), []))).chars(LONGEST_OPENING)
+
+
+def with_scrolling_tables(safe_html: str) -> str:
+    """For our own pages: each table in a box that scrolls sideways, by keyboard too."""
+    box = '<div class="scroll" role="group" aria-label="Table" tabindex="0">'
+    return safe_html.replace("<table>", f"{box}<table>").replace("</table>", "</table></div>")
+
+
+def offer_links(safe_html: str) -> set[str]:
+    """Where its sponsored links lead."""
+    found = (_attributes(link[1]) for link in _LINK.finditer(safe_html))
+    return {
+        link["href"]
+        for link in found
+        if "href" in link and "sponsored" in link.get("rel", "").split()
+    }
+
+
+def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS) -> str:
+    """Only HTML of our `own` making may link within the site or the page."""
+
+    def vet(tag: str, name: str, value: str) -> str | None:
+        match name:
+            case "rel":
+                return SPONSORED if "sponsored" in value.lower().split() else None
+            case "href":
+                return links.address(value, own_paths=own)
+            case "id":
+                return value if own else None
+            case "align" | "style":
+                return side[1] if (side := _ALIGNMENT.search(value.lower())) else None
+        return value if re.fullmatch("[0-9]{1,4}", value) else None
+
+    def align(cell: re.Match[str]) -> str:
+        """Our Content-Security-Policy would refuse a style."""
+        kept = _attributes(cell[2].replace(" style=", " align="))
+        return f"<{cell[1]}" + "".join(f' {name}="{value}"' for name, value in kept.items()) + ">"
+
+    _require_modest(html)
+    cell = {"colspan", "rowspan", "align", "style"}
+    attributes = {tag: {"id"} for tag in ANCHORS}
+    attributes |= {"a": {"id", "href", "rel"}, "ol": {"start"}, "td": cell, "th": cell, "*": set()}
+    clean = nh3.clean(
+        html,
+        tags=tags,
+        clean_content_tags={"script", "style", "title", "iframe", "noscript", "svg", "template"},
+        attributes=attributes,
+        attribute_filter=vet,
+        url_schemes=links.SCHEMES,
+        link_rel=None,
+    )
+    return _CELL.sub(align, clean).strip()
+
+
+def _require_modest(html: str) -> None:
+    """An HTML parser's time grows with the square of the nesting."""
+    if len(html) > LONGEST_HTML:
+        raise Refused(f"The text is longer than {LONGEST_HTML:,} characters as HTML.")
+    unclosed: Counter[str] = Counter()
+    depth = 0
+    for closing, name in _ANY_TAG.findall(html.lower()):
+        if name not in NEVER_CLOSED and (unclosed[name] or not closing):
+            step = -1 if closing else 1
+            unclosed[name] += step
+            depth += step
+            if depth > DEEPEST_HTML:
+                raise Refused(f"The text nests its elements more than {DEEPEST_HTML} deep.")
+
+
+def _finish(clean: str, sponsored: bool, offers: Collection[str]) -> str:
+    paid = {_destination(offer) for offer in offers}
+
+    def mark(link: re.Match[str]) -> str:
+        given = _attributes(link[1])
+        if not (address := given.get("href")):
+            return link[2]
+        is_paid = not address.startswith("#") and (sponsored or _destination(address) in paid)
+        rel = f' rel="{SPONSORED}"' if is_paid else ""
+        id = f' id="{escape(given["id"])}"' if "id" in given else ""
+        return f'<a href="{escape(address)}"{rel}{id}>{link[2]}</a>'
+
+    return re.sub(r"<(/?)h1\b", r"<\1h2", _LINK.sub(mark, clean))
+
+
+def _attributes(written: str | None) -> dict[str, str]:
+    return {name: unescape(value) for name, value in _ATTRIBUTE.findall(written or "")}
+
+
+def _destination(address: str) -> str:
+    """An offer with another scheme or tracking code is still that offer."""
+    return re.sub("^https?://|[?#].*", "", address.lower()).rstrip("/")
+
+
+def _only_repeats(heading: str, title: str) -> bool:
+    """A heading with a link says more than the title, and the link may have been paid for."""
+    words = unescape(nh3.clean(heading, tags=set())).casefold().split()
+    linked = any("href" in _attributes(link[1]) for link in _LINK.finditer(heading))
+    return words == title.casefold().split() and not linked

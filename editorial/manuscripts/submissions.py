@@ -1,0 +1,92 @@
+"""Storing words. A stored manuscript shows nowhere until a decision names it."""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from msgspec import Struct
+
+from editorial.database import bulk
+from editorial.database.locks import publication_lock
+from editorial.errors import Refused
+from editorial.manuscripts import markdown, slugs
+from editorial.manuscripts.words import Words
+from editorial.models import Article, Image, Manuscript, Publication
+from editorial.publishing import publications
+from editorial.search import fulltext
+from editorial.vocabulary import Origin, State, Verdict
+
+
+class Submission(Struct, frozen=True):
+    words: Words
+    markdown: str = ""
+    image: Image | None = None  # The one whose digest `words` holds.
+    author: User | None = None
+    slug_suggestion: str = ""
+
+    def repeats(self, manuscript: Manuscript) -> bool:
+        """The digest alone would miss what readers do not get, such as a comment."""
+        same_markdown = markdown.tidy(self.markdown) == markdown.tidy(manuscript.markdown)
+        return same_markdown and self.words.digest == manuscript.digest
+
+
+def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
+    """Keep each submission as a manuscript of the article with that id."""
+    now = timezone.now()
+    rows = [
+        {name: getattr(given.words, name) for name in Words.COLUMNS}
+        | {
+            "article_id": article,
+            "digest": given.words.digest,
+            "markdown": markdown.tidy(given.markdown),
+            "image_id": given.image.pk if given.image else None,
+            "author_id": given.author.pk if given.author else None,
+            "slug_stem": slugs.stem(given.slug_suggestion, given.words.title),
+            "created_at": now,
+        }
+        for article, given in submissions
+    ]
+    ids = bulk.insert(Manuscript, rows)
+    fulltext.index({id: given.words for id, (_, given) in zip(ids, submissions, strict=True)})
+    return ids
+
+
+def submit(article: Article, submission: Submission, *, draft: bool = False) -> Manuscript:
+    """Make these the latest words of a token item or own story, saving the article if it is new.
+
+    Words that are the latest already make no new manuscript, unless they were rejected and are
+    handed in again. The approved ones stay live.
+    """
+    with publication_lock():
+        if article.pk:
+            article.refresh_from_db()
+            require_open(article)
+        else:
+            article.save()
+        latest = article.manuscript
+        if not (latest and submission.repeats(latest)) or (not draft and _was_rejected(latest)):
+            [article.manuscript_id] = store([(article.pk, submission)])
+        article.draft = draft
+        article.save(update_fields=["manuscript", "draft"])
+        publications.derive_and_store([article.pk])
+        article.refresh_from_db()
+        return article.latest
+
+
+def require_open(article: Article) -> None:
+    """Refuse unless editors may still write and approve this article's words."""
+    if article.state == State.ERASED:
+        raise Refused("This article has been erased.")
+    if article.origin == Origin.FEED:
+        raise Refused("Only the publisher writes and approves a feed article's words.")
+    declined = article.origin == Origin.TOKEN and article.state == State.REJECTED
+    if declined and not Publication.objects.filter(pk=article.pk).exists():
+        raise Refused("This item was rejected, and its service has been told so for good.")
+
+
+def _was_rejected(manuscript: Manuscript) -> bool:
+    decisions = manuscript.decisions.filter(
+        article=manuscript.article_id,
+        verdict__in=[Verdict.PUBLISH, Verdict.REINSTATE, Verdict.REJECT],
+    )
+    return decisions.order_by("-pk").values_list("verdict", flat=True).first() == Verdict.REJECT

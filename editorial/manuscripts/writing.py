@@ -1,0 +1,169 @@
+"""Writing a story or a standing page, and editing a token item. Saving approves nothing."""
+
+import re
+import unicodedata
+
+from django.contrib.auth.models import User
+from msgspec import Struct, structs
+
+from editorial.database.locks import publication_lock
+from editorial.errors import Refused, StaleDigest
+from editorial.manuscripts import images, markdown, markup, slugs, submissions
+from editorial.manuscripts.images import Picture
+from editorial.manuscripts.words import Tag, Words, printable
+from editorial.models import Article, Image, Manuscript
+from editorial.roles import Can, require
+from editorial.vocabulary import Origin
+
+LONGEST = {
+    "title": 500,
+    "markdown": markup.LONGEST_MARKDOWN,
+    "summary": 2000,
+    "search_description": 500,
+    "byline": 200,
+    "section": 80,
+    "image_alt": 500,
+    "image_credit": 200,
+}
+MOST_TAGS = 30
+LONGEST_TAG = 80
+
+
+class Copy(Struct, frozen=True, kw_only=True):
+    """What a writer supplies."""
+
+    title: str = ""
+    markdown: str = ""
+    summary: str = ""
+    search_description: str = ""
+    byline: str = ""
+    section: str = ""
+    tags: tuple[str, ...] = ()
+    ai_assisted: bool = False
+    sponsored: bool = False
+    image: Picture | Image | None = None  # A new one, or one that the article has already.
+    image_alt: str = ""
+    image_credit: str = ""
+
+
+class Composed(Struct, frozen=True):
+    words: Words
+    omissions: list[str]  # What was typed and readers would not get.
+
+
+def save(
+    *,
+    article: Article,
+    digest: str,
+    writer: User,
+    copy: Copy,
+    draft: bool = False,
+    base: Manuscript | None = None,
+) -> Manuscript:
+    """Make the copy the article's latest words. A new article comes unsaved, with no digest.
+
+    The `digest` is of the words that the writer began from. Given that manuscript as the `base`,
+    a change to its Markdown alone counts too. A `draft` stays out of the queue.
+    """
+    require(writer, Can.DRAFT)
+    if found := faults(copy):
+        raise Refused(" ".join(f"{field}: {fault}" for field, fault in found.items()))
+    words = compose(article, copy).words
+    with publication_lock():
+        if twin := Article.objects.filter(key=article.key).first():
+            article.pk = twin.pk  # A double click sends a new article twice.
+            article.refresh_from_db()
+            submissions.require_open(article)
+            latest = article.latest
+            unmoved = latest.digest == digest and (base or latest).markdown == latest.markdown
+            if not (unmoved or submissions.Submission(words, copy.markdown).repeats(latest)):
+                raise StaleDigest("The words have changed since you began.")
+        else:
+            article.save()
+        image = images.store(article, copy.image) if isinstance(copy.image, Picture) else copy.image
+        if image and image.article_id != article.pk:
+            raise Refused("That image belongs to another article.")
+        before = article.manuscript
+        stem = before.slug_stem if before and before.title == words.title else ""
+        submission = submissions.Submission(words, copy.markdown, image, writer, stem)
+        return submissions.submit(article, submission, draft=draft)
+
+
+def faults(copy: Copy) -> dict[str, str]:
+    """What keeps the copy from being saved, by field."""
+    found = {
+        field: f"Use {longest:,} characters at most. It has {length:,}."
+        for field, longest in LONGEST.items()
+        if (length := len(getattr(copy, field))) > longest
+    }
+    if not printable(copy.title).strip():
+        found["title"] = "Give it a title."
+    if len(copy.tags) > MOST_TAGS or any(len(name) > LONGEST_TAG for name in copy.tags):
+        found["tags"] = f"Use {MOST_TAGS} tags at most, of up to {LONGEST_TAG} characters each."
+    if copy.image and not printable(copy.image_alt).strip():
+        found["image_alt"] = "Describe the image for readers who cannot see it."
+    return found
+
+
+def compose(article: Article, copy: Copy) -> Composed:
+    """What readers would get. Whatever a writer cannot change carries over."""
+    is_item = article.origin == Origin.TOKEN
+    offers = markup.offer_links(article.manuscripts.earliest("pk").body) if is_item else set()
+    text = markdown.render(markup.without_headline(copy.markdown, copy.title))
+    body = markup.from_rendered(text, sponsored=copy.sponsored, offers=offers)
+    follows_text = is_item and _is_derived(copy.summary, article)
+    tags = [Tag("section", _slug(copy.section), copy.section)] if copy.section else []
+    tags += [Tag("tag", _slug(name), name) for name in copy.tags]
+    words = structs.replace(
+        article.manuscript.words if article.manuscript else Words(title=""),
+        title=copy.title,
+        summary=markup.opening(body) if follows_text else copy.summary,
+        search_description=copy.search_description,
+        byline=copy.byline,
+        body=body,
+        tags=tuple({tag.identity: tag for tag in tags}.values()),
+        ai_assisted=copy.ai_assisted or is_item,
+        sponsored=copy.sponsored,
+        image=copy.image.digest if copy.image else "",
+        image_alt=copy.image_alt,
+        image_credit=copy.image_credit,
+    )
+    return Composed(words, text.omissions)
+
+
+def copy_of(manuscript: Manuscript) -> Copy:
+    """The copy to begin an edit from."""
+    tags = manuscript.words.tags
+    alike = set(Copy.__struct_fields__) - {"section", "tags"}
+    return Copy(
+        section=next((tag.name for tag in tags if tag.kind == "section"), ""),
+        tags=tuple(tag.name for tag in tags if tag.kind == "tag"),
+        **{field: getattr(manuscript, field) for field in alike},
+    )
+
+
+def merge(*, base: Copy, mine: Copy, theirs: Copy) -> tuple[Copy, list[str]]:
+    """Mine with their changes to fields that I left alone, and the fields that both changed."""
+    taken, contested = {}, []
+    for field in Copy.__struct_fields__:
+        before, ours, other = (getattr(copy, field) for copy in (base, mine, theirs))
+        if ours == before:
+            taken[field] = other
+        elif other not in (before, ours):
+            contested.append(field)
+    return structs.replace(mine, **taken), contested
+
+
+def _is_derived(summary: str, item: Article) -> bool:
+    """Whether the summary was copied from the item's text, rather than written by a person."""
+    if summary in ("", item.manuscripts.values_list("summary", flat=True).earliest("pk")):
+        return True
+    bodies = item.manuscripts.filter(summary=summary).values_list("body", flat=True)
+    return any(markup.opening(body) == summary for body in bodies)
+
+
+def _slug(name: str) -> str:
+    """The address to suggest, should the topic be new. Symbols count: C++ is not C#."""
+    name = unicodedata.normalize("NFC", name)
+    plain = re.fullmatch(r"[\w\s'’.&-]+", name) and slugs.slugify(name)
+    return plain or slugs.for_id(name.casefold())

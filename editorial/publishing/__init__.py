@@ -1,0 +1,1 @@
+"""Storing what the gate lets readers have."""

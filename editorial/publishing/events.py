@@ -1,0 +1,75 @@
+"""Appending publication events. Call it inside `publication_lock`, which orders them."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from editorial.database import bulk
+from editorial.models import Publication, PublicationEvent, SiteVersion
+from editorial.vocabulary import EventKind, Status
+
+COMEBACKS: dict[str, str] = {
+    "": EventKind.PUBLISHED,
+    EventKind.WITHDRAWN: EventKind.REINSTATED,
+    EventKind.REMOVED: EventKind.RETURNED,
+}
+
+
+def last_number() -> int:
+    return int(PublicationEvent.objects.aggregate(last=Max("number", default=0))["last"])
+
+
+def append(changes: Sequence[tuple[bulk.Row, int]]) -> None:
+    """An event for each of these publications, just stored, with the decision behind it."""
+    earlier = PublicationEvent.objects.filter(publication__in=[p["article_id"] for p, _ in changes])
+    last_kinds = dict(earlier.order_by("number").values_list("publication", "kind"))
+    first, now = last_number() + 1, timezone.now()
+    rows: list[bulk.Row] = []
+    for publication, decision in changes:
+        if kind := _kind(publication, last_kinds.get(publication["article_id"], "")):
+            has_words = kind not in (EventKind.WITHDRAWN, EventKind.REMOVED)
+            rows.append(
+                {
+                    "number": first + len(rows),
+                    "publication_id": publication["article_id"],
+                    "kind": kind,
+                    "digest": publication["record"][-1].digest if has_words else "",
+                    "at": now,
+                    "decision_id": decision,
+                }
+            )
+    bulk.insert(PublicationEvent, rows)
+    if len(rows) < len(changes):
+        SiteVersion.renew()  # Another process may have been told to show fiction.
+
+
+def append_first(publications: QuerySet[Publication]) -> None:
+    """The first event of each of a publisher's articles, in one statement however many."""
+    if not settings.PORTAL_SHOW_SYNTHETIC and publications.filter(synthetic=True).exists():
+        publications = publications.filter(synthetic=False)
+        SiteVersion.renew()
+    columns = publications.values("article_id", "article__ruling_id", "article__ruling__digest")
+    source, parameters = columns.query.sql_with_params()
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"WITH released (article, decision, digest) AS ({source})"
+            f" INSERT INTO {PublicationEvent._meta.db_table}"
+            " (number, kind, at, publication_id, decision_id, digest)"
+            " SELECT %s + ROW_NUMBER() OVER (ORDER BY article), %s, %s, article, decision, digest"
+            " FROM released",
+            [*parameters, last_number(), EventKind.PUBLISHED.value, now],
+        )
+
+
+def _kind(publication: bulk.Row, last: str) -> str:
+    """Empty if readers can tell no difference, as with fiction that this site does not show."""
+    if publication["synthetic"] and not settings.PORTAL_SHOW_SYNTHETIC:
+        return "" if last in ("", EventKind.REMOVED) else EventKind.REMOVED
+    if publication["status"] == Status.PUBLIC:
+        return COMEBACKS.get(last) or str(publication["record"][-1].event)
+    gone = EventKind.WITHDRAWN if publication["status"] == Status.WITHDRAWN else EventKind.REMOVED
+    return last and gone

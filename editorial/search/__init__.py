@@ -1,0 +1,1 @@
+"""The full-text index, and staff's search of it."""

@@ -1,0 +1,191 @@
+"""While a bad page holds the cursor: reading past it, for take-downs and for mended articles."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+from django.db.models import QuerySet
+from msgspec import Struct
+from msgspec.structs import replace
+
+from editorial.database import bulk
+from editorial.database.locks import publication_lock
+from ingest.kinds.contentfeed import client, importer, items, positions, wire
+from ingest.kinds.contentfeed.deliveries import Delivery
+from ingest.kinds.contentfeed.items import BadItem, Item
+from ingest.kinds.contentfeed.models import Coverage, Position, Sighting
+from ingest.models import Connection
+from ingest.network.errors import Advice, UpstreamError
+
+NEXT_STEP = (
+    "Ask the publisher to mend it, and the feed goes on by itself. "
+    "Until then nothing new is published, but withdrawals still apply."
+)
+EAGER_POLLS = 3  # The bad page is asked for again in each of the first few polls,
+SPARE_POLLS = 10  # and then once in this many.
+
+
+class Progress(Struct, kw_only=True):
+    """How far we have read past the bad page."""
+
+    # None while the bad page is the last. "history" is the retained journal from its start.
+    reading: Literal["snapshot", "history", "changes"] | None = None
+    cursor: str = ""
+    resume_cursor: str = ""  # Of the snapshot, once its end has been read.
+    cause: str = ""
+    bad_ids: list[str] = []
+    mendable: bool = True  # By a newer version. An item that has no id of ours is not.
+    mended: bool = False  # One of them has come again, sound, since we last asked for the page.
+    polls: int = 0
+    pages: int = 0
+
+
+class Lookahead:
+    def __init__(self, connection: Connection, position: Position) -> None:
+        self.connection, self.position = connection, position
+        self.progress = msgspec.convert(position.lookahead or {}, Progress)
+
+    def skips_bad_page(self) -> bool:
+        """A request for it in every poll would double what the feed spends of the quota."""
+        polls = self.progress.polls
+        due = self.connection.by_hand or polls < EAGER_POLLS or polls % SPARE_POLLS == 0
+        return bool(self.progress.reading) and not (due or self.progress.mended)
+
+    def wants_snapshot(self) -> bool:
+        """Only that can leave behind an item that no version can mend."""
+        progress = self.progress
+        wait = max(SPARE_POLLS, progress.pages * positions.POLLS_PER_PAGE)
+        return not progress.mendable and progress.polls >= wait
+
+    def stop_at(self, batch: client.Batch, bad: list[BadItem]) -> None:
+        progress = self.progress
+        others = f" The page has {len(bad) - 1} more like it." if len(bad) > 1 else ""
+        progress.cause = bad[0].cause + others
+        progress.bad_ids = [item.upstream_id for item in bad]
+        progress.mendable, progress.mended = all(item.ours for item in bad), False
+        # With no article to take down and no mending to wait for, there is nothing to read for.
+        if not progress.reading and (progress.mendable or self._carries_articles()):
+            self._begin(batch.last)
+        self._commit(batch.items)
+
+    def read_on(self) -> None:
+        """To the feed's end. That ends the pass, unless the bad page deserves another try."""
+        progress = self.progress
+        try:
+            while reading := progress.reading:
+                endpoint = "snapshot" if reading == "snapshot" else "items"
+                for batch in client.batches(self.connection, endpoint, progress.cursor):
+                    sound = {given.upstream_id for given in batch.deliveries}
+                    if reading == "changes" and not sound.isdisjoint(progress.bad_ids):
+                        progress.mended = True
+                    progress.pages += batch.pages
+                    self._pass(batch.last)
+                    self._commit(batch.items, reading)
+                if reading == "changes":
+                    break
+        except UpstreamError as error:
+            if error.status in (401, 410, 429):
+                raise
+            error.advice = Advice.STOP
+            cause = f"{progress.cause} The feed could not be read beyond it. {error}"
+            raise error.reworded(cause, "Check the service, and tell the publisher.") from None
+        if not progress.mended:
+            progress.polls += 1
+            self._commit([])
+            held = UpstreamError(progress.cause, next_step=NEXT_STEP)
+            held.again_in = self.connection.every  # A back-off would only make withdrawals late.
+            raise held
+
+    def _begin(self, page: client.Page) -> None:
+        if self.position.in_snapshot:
+            with publication_lock():
+                positions.claim(self.position)
+                importer.take_down_staged(self.connection, self.position.generation)
+        if self.position.in_snapshot or page.has_more:
+            self.progress.reading = "snapshot" if self.position.in_snapshot else "changes"
+            self._pass(page)
+
+    def _carries_articles(self) -> bool:
+        return Coverage.objects.filter(connection=self.connection, available=True).exists()
+
+    def _pass(self, page: client.Page) -> None:
+        progress = self.progress
+        progress.cursor = page.next_cursor
+        if page.has_more:
+            return
+        if isinstance(page, wire.SnapshotPage):
+            progress.reading, progress.resume_cursor = "changes", page.next_cursor
+            # A snapshot may just omit a retracted story, and absence from a bad one is no proof.
+            if self._carries_articles():
+                progress.reading, progress.cursor = "history", ""
+        elif progress.reading == "history":
+            progress.reading, progress.cursor = "changes", progress.resume_cursor
+
+    def _commit(self, seen: list[Item], reading: str = "") -> None:
+        with publication_lock():
+            positions.claim(self.position)
+            self.position.lookahead = msgspec.to_builtins(self.progress)
+            self.position.save()
+            if seen:
+                self.connection.mark_stored()
+                take_downs = items.take_downs(seen)
+                importer.take_down(self.connection, take_downs, history=reading == "history")
+                _note(self.connection, seen, mending=reading == "changes")
+
+
+def unmended(connection: Connection, page: list[Item]) -> list[BadItem]:
+    """The bad items that no sound version supersedes. A journal keeps them even once mended."""
+    bad = {place: item for place, item in enumerate(page) if isinstance(item, BadItem)}
+    if not bad:
+        return []
+    ids = {item.upstream_id for item in bad.values()}
+    covered = Coverage.objects.filter(connection=connection, article__upstream_id__in=ids)
+    heard = defaultdict(int, covered.values_list("article__upstream_id", "version"))
+    sound = defaultdict(int, _sightings(connection, ids).values_list("upstream_id", "sound"))
+    left = []
+    for item in reversed(page):
+        id = item.upstream_id
+        if isinstance(item, Delivery):
+            sound[id] = max(sound[id], item.version)
+        elif sound[id] < (needed := item.version or heard[id] or 1) and heard[id] <= needed:
+            left.append(item)
+    return left[::-1]
+
+
+def with_foresight(connection: Connection, deliveries: list[Delivery]) -> list[Delivery]:
+    """Keep a version off the site if we have seen that a later one takes it down."""
+    versions = {given.upstream_id: given.version for given in deliveries}
+    ahead = {row.upstream_id: row for row in _sightings(connection, versions)}
+    reached = [
+        row.pk for id, row in ahead.items() if versions[id] >= max(row.sound, row.taken_down)
+    ]
+    Sighting.objects.filter(pk__in=reached).delete()
+    return [
+        replace(given, available=False)
+        if given.upstream_id in ahead and given.version < ahead[given.upstream_id].taken_down
+        else given
+        for given in deliveries
+    ]
+
+
+def _note(connection: Connection, seen: list[Item], *, mending: bool) -> None:
+    ids = {item.upstream_id for item in seen if item.take_down or mending} - {""}
+    blank = {"connection_id": connection.pk, "sound": 0, "taken_down": 0}
+    rows: dict[str, bulk.Row] = {id: blank | {"upstream_id": id} for id in ids}
+    stored = _sightings(connection, ids).values("upstream_id", *blank)
+    rows |= {row["upstream_id"]: dict(row) for row in stored}
+    for item in seen:
+        if not (row := rows.get(item.upstream_id)):
+            continue
+        if item.take_down:
+            row["taken_down"] = max(row["taken_down"], item.version)
+        if mending and isinstance(item, Delivery):
+            row["sound"] = max(row["sound"], item.version)
+        elif mending and not item.version:
+            row["sound"] = 0  # With no version to go by, only what follows can mend it.
+    bulk.insert(Sighting, list(rows.values()), replacing="connection_id, upstream_id")
+
+
+def _sightings(connection: Connection, ids: Iterable[str]) -> QuerySet[Sighting]:
+    return Sighting.objects.filter(connection=connection, upstream_id__in=ids)

@@ -1,0 +1,88 @@
+"""Carrying an import on. Every step is stored, so any worker can take the next."""
+
+import time
+
+from django.db import transaction
+
+from ingest.kinds.sources import adding, client, fates, mirror, verbs
+from ingest.kinds.sources.models import Import, ImportRow, Source
+from ingest.network.errors import UpstreamError
+from ingest.schedule import polling
+
+Fate, State = ImportRow.Fate, Import.State
+
+TURN_SECONDS = 15  # After this a pass ends, so that feeds get the worker too.
+MOST_ATTEMPTS = 20  # With the back-off between them, about an hour of failures.
+
+
+def carry_on(job: Import, progress: polling.Progress) -> float:
+    """Add rows while the pace allows. Returns the seconds to wait before calling again.
+
+    The caller has just listed the feed, and holds its import lock.
+    """
+    running = Import.objects.filter(pk=job.pk, state=State.RUNNING)
+    if not job.checked_again:
+        fates.check_again(job)
+    # One address that the service always fails on must not hold back the rest.
+    waiting = job.rows.filter(fate=Fate.WAITING).order_by("attempts", "pk")
+    deadline = time.monotonic() + TURN_SECONDS
+    while row := waiting.first():
+        job.connection.refresh_from_db(fields=["paused", "retired", "not_before", "wait_length"])
+        if time.monotonic() > deadline or polling.obstacle(job.connection) or not running.exists():
+            return 0
+        try:
+            if wait := _step(job, row):
+                return wait
+        except UpstreamError as error:
+            if error.status not in (403, 404):
+                raise
+            running.update(state=State.STOPPED, reason=client.advice(error))
+            return 0
+        progress(f"Importing {job}: {waiting.count()} to go")
+    running.update(state=State.DONE)
+    return 0
+
+
+def _step(job: Import, row: ImportRow) -> float:
+    connection, earlier = job.connection, row.attempts
+    source = mirror.holding(connection, row.domain)
+    added = bool(earlier)  # A site that turns up after an attempt of ours is our own success.
+    if not source:
+        if wait := adding.claim_turn(connection):
+            return wait
+        _count(row, earlier + 1)
+        try:
+            source = adding.send(connection, row.domain)
+        except UpstreamError as error:
+            if not client.in_doubt(error):
+                _count(row, earlier)
+            return _failed(row, error)
+        added = added or bool(source)
+        source = source or mirror.holding(connection, row.domain)
+    with transaction.atomic():
+        if added:
+            row.fate, row.domain = Fate.ADDED, (source and source.name[:253]) or row.domain
+            verbs.audit(job.actor, "Added", connection, source or Source(name=row.domain))
+        else:
+            row.fate, row.reason = Fate.ALREADY, verbs.already_there(source)
+        row.save()
+    return 0
+
+
+def _failed(row: ImportRow, error: UpstreamError) -> float:
+    if error.retry_after is not None:
+        return max(error.retry_after, 1)
+    if error.status in (400, 422):
+        row.fate = Fate.REFUSED
+    elif client.in_doubt(error) and row.attempts >= MOST_ATTEMPTS:
+        row.fate = Fate.FAILED
+    else:
+        raise error
+    row.reason = client.advice(error)
+    row.save()
+    return 0
+
+
+def _count(row: ImportRow, attempts: int) -> None:
+    row.attempts = attempts
+    row.save(update_fields=["attempts"])

@@ -1,0 +1,93 @@
+"""Our copy of a feed's sources. Only the service's own answers are ever written to it."""
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from editorial.database.bulk import batches
+from ingest.kinds.sources import client, wire
+from ingest.kinds.sources.address import either_spelling, readable
+from ingest.kinds.sources.models import Listing, Source
+from ingest.models import Connection
+from ingest.network import http
+
+FIELDS = ("type", "name", "link", "site", "words", "enabled", "added_at")
+
+
+def refresh(connection: Connection, seconds: float = http.TOTAL_SECONDS) -> list[Source]:
+    """List the feed again. Returns what the service listed, newest first."""
+    listing = Listing.of(connection)
+    answer = client.list_sources(connection, seconds)
+    listed = {source.id: _row(connection, source) for source in answer}
+    with transaction.atomic():
+        # A list that set out before one of our changes would undo it here.
+        unchanged = Listing.objects.filter(pk=listing.pk, revision=listing.revision)
+        if unchanged.update(listed_at=timezone.now()):
+            stored = {row[0]: row[1:] for row in connection.sources.values_list("key", *FIELDS)}
+            for gone in batches(stored.keys() - listed.keys()):
+                connection.sources.filter(key__in=gone).delete()
+            changed = [
+                source
+                for key, source in reversed(listed.items())
+                if stored.get(key) != tuple(getattr(source, field) for field in FIELDS)
+            ]
+            _write(connection, changed)
+    return list(listed.values())
+
+
+def keep(connection: Connection, answer: wire.Source) -> Source:
+    with transaction.atomic():
+        _changed(connection)
+        _write(connection, [source := _row(connection, answer)])
+    return source
+
+
+def forget(connection: Connection, key: str) -> None:
+    with transaction.atomic():
+        _changed(connection)
+        connection.sources.filter(key=key).delete()
+
+
+def holding(connection: Connection, domain: str) -> Source | None:
+    """The feed's source for this site, under either spelling."""
+    return connection.sources.filter(site=either_spelling(domain)).first()
+
+
+def search(
+    connection: Connection, *, q: str = "", type: str = "", state: str = ""
+) -> QuerySet[Source]:
+    found = connection.sources.all()
+    for word in q.casefold().split():
+        found = found.filter(words__contains=word)
+    if type:
+        found = found.filter(type=type)
+    return found.filter(enabled=state == "enabled") if state else found
+
+
+def _changed(connection: Connection) -> None:
+    """The service took a change, so the feed is not read-only either."""
+    Listing.of(connection).update(revision=F("revision") + 1, refused_entry="")
+
+
+def _row(connection: Connection, source: wire.Source) -> Source:
+    name, link, site = readable(source.name), source.link, either_spelling(source.domain)
+    spellings = f"https://{site}/ https://www.{site}/" if site else ""
+    return Source(
+        connection=connection,
+        key=source.id,
+        type=source.type,
+        name=source.name,
+        link=link,
+        site=site,
+        words=f"{name} {link} {spellings} {source.id}".casefold(),
+        enabled=source.enabled,
+        added_at=source.added_at,
+    )
+
+
+def _write(connection: Connection, sources: list[Source]) -> None:
+    Source.objects.bulk_create(
+        sources, update_conflicts=True, unique_fields=["connection", "key"], update_fields=FIELDS
+    )
+    if sources and not connection.has_stored:
+        connection.update(has_stored=True)

@@ -1,0 +1,171 @@
+"""Read text, CSV or xlsx into rows of cells."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from editorial.errors import Refused
+from ingest.kinds.sources.address import WRAPPING
+
+MAX_BYTES = 20 * 1024 * 1024
+MAX_UNPACKED_BYTES = 100 * 1024 * 1024
+MAX_ROWS = 50_000
+MAX_HEADING_ROWS = 50
+MAX_SHEET_COLUMNS = 256
+MAX_SHEET_ROWS = 1_048_576  # Excel's own.
+SEPARATORS = ",;\t|"
+END = "\x00"
+TOO_LARGE = "The file is larger than 20 MB. Split it, or keep only the column of addresses."
+TOO_LONG = f"There are more than {MAX_ROWS:,} rows. Split the list and import each part."
+UNREADABLE = "This file cannot be read as text, CSV, xlsx or OPML. Save it as one of those."
+
+# Looser than what can be added: an address that will be refused still shows where its column is.
+ADDRESS = re.compile(
+    r"[a-z]++://.+|(localhost|(\d{1,3}\.){3}\d{1,3}|([^\s/@:.,;|]++\.)+[^\W\d_][\w-]++\.?)"
+    r"(:\d+)?([/?#].*)?",
+    re.IGNORECASE,
+)
+
+
+class FileError(Refused):
+    """Why the file cannot be imported, and what to do about it."""
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: dict[int, str]  # Those that hold something, by column, from 0.
+
+
+def looks_like_address(cell: str) -> bool:
+    # The start decides, which also bounds the work on a very long cell.
+    return bool(ADDRESS.fullmatch(cell[:300]))
+
+
+def sheets(contents: bytes | str) -> dict[str, list[Row]]:
+    """The rows that hold something, by sheet. Text is one sheet without a name."""
+    return {"": _text(contents)} if isinstance(contents, str) else _workbook(contents)
+
+
+def opened(data: bytes) -> bytes | str:
+    """A workbook as it is, and anything else as text."""
+    from charset_normalizer import from_bytes
+
+    if len(data) > MAX_BYTES:
+        raise FileError(TOO_LARGE)
+    if data.startswith(b"PK\x03\x04"):
+        return data
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise FileError("This is an old or password-protected workbook. Save it as xlsx or CSV.")
+    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if decoded is None:
+        raise FileError(UNREADABLE)
+    if "\x00" in (text := str(decoded)):
+        raise FileError("This file holds NUL bytes, so it is not text. Save it as CSV or xlsx.")
+    return text
+
+
+def _rows(records: Iterable[tuple[int, Iterable[object]]]) -> Iterator[Row]:
+    for number, record in records:
+        filled = ((column, cell) for column, cell in enumerate(record) if cell is not None)
+        if cells := {
+            column: text for column, cell in filled if (text := str(cell).strip(WRAPPING))
+        }:
+            yield Row(number, cells)
+
+
+def _limited(rows: Iterator[Row]) -> list[Row]:
+    kept = list(islice(rows, MAX_ROWS + MAX_HEADING_ROWS))
+    if next(rows, None):
+        raise FileError(TOO_LONG)
+    return kept
+
+
+def _text(text: str) -> list[Row]:
+    def fit(separator: str) -> tuple[int, int]:
+        sample: list[Row] = []
+        with suppress(FileError):  # The rows before the fault still count.
+            sample.extend(islice(_split(text, separator), 200))
+        addresses = sum(looks_like_address(cell) for row in sample for cell in row.cells.values())
+        return addresses, sum(len(row.cells) > 1 for row in sample)
+
+    present = [separator for separator in SEPARATORS if separator in text]
+    separator = max(present, key=fit) if len(present) > 1 else (*present, ",")[0]
+    rows = _limited(_split(text, separator))
+    if any(looks_like_address(cell) for row in rows for cell in row.cells.values()):
+        return rows
+    return [_among_words(row) for row in rows]
+
+
+def _among_words(row: Row) -> Row:
+    """For typed lists, where only spaces part an address from a bullet, a name or the next."""
+    words = (word.strip(WRAPPING) for cell in row.cells.values() for word in cell.split())
+    addresses = islice(filter(looks_like_address, words), MAX_ROWS + 1)
+    return Row(row.number, dict(enumerate(addresses)) or row.cells)
+
+
+def _split(text: str, separator: str) -> Iterator[Row]:
+    return _rows(_records(text, separator))
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    # An open quotation mark swallows the rest of the text, and with it this mark of the end.
+    lines = chain(io.StringIO(text, newline=None), [END])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for record in reader:
+            if record == [END]:
+                return
+            if len(record) > MAX_ROWS:
+                raise FileError(f"Line {line} has more than {MAX_ROWS:,} cells. Split it.")
+            if record and record[-1].endswith(END):
+                raise FileError(f"Line {line} opens a quotation mark that is never closed.")
+            if record and not record[0].startswith("# "):
+                yield line, record
+            line = reader.line_num + 1
+    except csv.Error:
+        raise FileError(f"Line {line} is too long, or leaves a quotation mark open.") from None
+
+
+def _workbook(data: bytes) -> dict[str, list[Row]]:
+    import openpyxl
+
+    from ingest.kinds.sources.hyperlinks import web_links
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
+            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise FileError("The workbook unpacks to more than 100 MB. Save the list alone.")
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            found = {}
+            for sheet in book.worksheets:
+                if sheet.sheet_state == "visible":
+                    values = sheet.iter_rows(1, MAX_SHEET_ROWS, 1, MAX_SHEET_COLUMNS, True)
+                    filled = ((number, row) for number, row in enumerate(values, 1) if any(row))
+                    found[sheet.title] = rows = _limited(_rows(filled))
+                    _follow(rows, web_links(archive, sheet._worksheet_path))  # type: ignore[attr-defined]
+            return found
+    except FileError:
+        raise
+    except Exception:  # openpyxl has no error of its own for a damaged workbook.
+        raise FileError(UNREADABLE) from None
+
+
+def _follow(rows: list[Row], links: dict[tuple[int, int], str]) -> None:
+    """Read "Visit" as its link, unless another column spells the addresses out."""
+    cells = [(row, at, looks_like_address(cell)) for row in rows for at, cell in row.cells.items()]
+    written = Counter(at for _, at, is_address in cells if is_address)
+    hidden = [(row, at) for row, at, is_address in cells if not is_address]
+    hidden = [(row, at) for row, at in hidden if (row.number, at) in links]
+    linked, most = Counter(at for _, at in hidden), max(written.values(), default=0)
+    for row, at in hidden:
+        if written[at] + linked[at] > most:
+            row.cells[at] = links[row.number, at]

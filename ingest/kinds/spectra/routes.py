@@ -1,0 +1,68 @@
+"""SPECTRA's 13 routes. A `Call` exists only for a request that the contract allows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Generic, TypeVar
+from uuid import UUID
+
+from ingest.kinds.spectra import wire
+from ingest.kinds.spectra.query import MONITOR_STATES, Query
+
+Data = TypeVar("Data")
+
+PAGING = frozenset({"page", "pageSize", "asOfUtc"})
+MATCHING = PAGING | {"monitorId", "topicId", "provider", "q"}
+FILTERS = MATCHING | {"country", "geographyRole", "sentiment", "from", "to", "language"}
+EVERYTHING = Query()
+
+
+class ForbiddenQuery(ValueError):
+    """Raised in place of sending a request that the contract forbids."""
+
+
+@dataclass(frozen=True)
+class Route(Generic[Data]):
+    path: str
+    scope: str
+    reply: type[Data]
+    parameters: frozenset[str] = frozenset()
+    states: tuple[str, ...] = ()  # What `status` may be, where the contract lists it.
+
+    def faults(self, query: Query, now: datetime) -> Iterator[tuple[str, str]]:
+        for name in sorted(query.parameters().keys() - self.parameters):
+            yield name, f"{self.path} does not take this parameter."
+        if self.states and query.status and query.status not in self.states:
+            yield "status", f"Choose one of: {', '.join(self.states)}."
+        yield from query.faults(now)
+
+    def __call__(self, query: Query = EVERYTHING, *, id: UUID | None = None) -> "Call[Data]":
+        for name, fault in self.faults(query, datetime.now(UTC)):
+            raise ForbiddenQuery(f"{name}: {fault}")
+        if ("{id}" in self.path) != isinstance(id, UUID):
+            raise ForbiddenQuery(f"{self.path} and the id {id!r} do not go together.")
+        return Call(self, self.path.format(id=id), query.parameters())
+
+
+@dataclass(frozen=True)
+class Call(Generic[Data]):
+    route: Route[Data]
+    path: str
+    parameters: dict[str, str]
+
+
+status = Route("/status", "status.read", wire.Status)
+monitors = Route(
+    "/monitors", "monitors.read", wire.Page[wire.Monitor], MATCHING | {"status"}, MONITOR_STATES
+)
+monitor = Route("/monitors/{id}", "monitors.read", wire.Monitor)
+topics = Route("/topics", "monitors.read", wire.Page[wire.Topic], PAGING | {"q"})
+countries = Route("/countries", "analytics.read", list[wire.Country])
+evidence = Route("/content", "content.read", wire.Page[wire.Evidence], FILTERS)
+evidence_item = Route("/content/{id}", "content.read", wire.Evidence)
+summary = Route("/analytics/summary", "analytics.read", wire.Analytics, FILTERS)
+by_sentiment = Route("/analytics/sentiment", "analytics.read", wire.Analytics, FILTERS)
+by_country = Route("/analytics/countries", "analytics.read", wire.Analytics, FILTERS)
+reports = Route("/reports", "reports.read", wire.Page[wire.Report], PAGING | {"status"})
+report = Route("/reports/{id}", "reports.read", wire.ReportDetail)
+download = Route("/reports/{id}/download", "reports.read", wire.ReportDetail, frozenset({"format"}))

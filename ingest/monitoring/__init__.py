@@ -1,0 +1,1 @@
+"""How connections are doing, and their alerts."""

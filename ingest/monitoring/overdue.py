@@ -1,0 +1,72 @@
+"""The rule for every light: a feed is overdue when it goes too long without a good poll.
+
+It looks at times, not at causes, so it holds for causes that nobody foresaw. It is worked out
+whenever it is read, since the cause may be that no worker runs, or that nothing can be written.
+"""
+
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from ingest.models import Alert, Connection
+from ingest.monitoring.alerts import close_alerts, raise_alert
+
+CODE = "overdue"
+EXPLANATIONS = {"failing", "quota", "unauthorized"}  # Alerts that already say why a feed is stuck.
+LEAST_GRACE, MOST_GRACE = 30, 120  # Seconds.
+STUCK = "Its withdrawals are not arriving."
+
+
+def alert(connection: Connection) -> Alert | None:
+    """An unsaved alert if this is a feed that is overdue, or is sure to become so."""
+    if connection.kind != Connection.Kind.CONTENTFEED or connection.retired:
+        return None
+    now, since = timezone.now(), connection.last_success_at or connection.created_at
+    grace = min(max(2 * connection.every, LEAST_GRACE), MOST_GRACE)
+    allowed = connection.every + grace
+    next_try = connection.next_try_at
+    gap = f"It has had no good poll since {_shown(since)}."
+    began = now
+    if connection.paused:
+        cause = f"It is paused. {connection.paused}"
+        step = "Resume it." if connection.sealed_secret else "Enter its secret again."
+    elif (since - now).total_seconds() > grace:
+        cause = f"Its record is dated {_shown(since)}, which is still to come."
+        step = "Check the clock of every node. The next good poll closes this."
+    elif (now - since).total_seconds() > allowed:
+        cause = f"{gap} {connection.last_error or connection.wait_reason}".strip()
+        step = "Check that a worker runs, and read the connection's run history."
+        began = since + timedelta(seconds=allowed)
+    elif (next_try - since).total_seconds() > allowed:
+        why = connection.last_error or connection.wait_reason
+        cause = f"Its next poll is not until {_shown(next_try)}. {why}".strip()
+        step = "Polling goes on by itself then."
+    else:
+        return None
+    return Alert(connection=connection, code=CODE, cause=cause, next_step=step, opened_at=began)
+
+
+def open_alerts(connection: Connection) -> list[Alert]:
+    """Its alerts as they stand at this moment, whether or not a worker has stored them."""
+    stored = {each.code: each for each in connection.alerts.open()}
+    earlier = stored.pop(CODE, None)
+    if EXPLANATIONS & stored.keys() or not (due := alert(connection)):
+        return list(stored.values())
+    due.cause = f"{due.cause} {STUCK}"
+    if earlier:
+        due.opened_at = earlier.opened_at
+    return [*stored.values(), due]
+
+
+def review() -> None:
+    """Store the alerts of overdue feeds, so that they are mailed and kept in the history."""
+    for feed in Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED):
+        due = next((each for each in open_alerts(feed) if each.code == CODE), None)
+        if due is None:
+            close_alerts(feed, CODE)
+        elif not feed.alerts.open().filter(code=CODE, cause=due.cause).exists():
+            raise_alert(feed, CODE, cause=due.cause, next_step=due.next_step)
+
+
+def _shown(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M:%S} UTC"

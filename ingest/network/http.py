@@ -1,0 +1,200 @@
+"""The one way out: every request to every service goes through `request`."""
+
+import asyncio
+import re
+import threading
+import time
+import zlib
+from collections.abc import Awaitable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import cache
+from http.client import responses
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import TypeVar
+
+import httpx
+import msgspec
+from django.core.exceptions import ValidationError
+from django.db import connection
+from django.utils import timezone
+
+from ingest.network.addresses import validate_service_url
+from ingest.network.errors import Advice, UpstreamError
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 5
+TOTAL_SECONDS = 20
+LARGEST_REPLY = 32 * 2**20
+MOST_VALUES = 2_000_000
+MOST_LOOKUPS = 1024
+# In seconds.
+MOMENT = 0.02
+HANG = 2
+BETWEEN_FAILURES = 0.1
+
+# The group takes what is sound: an escaped backslash, or both halves of a surrogate pair.
+ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
+
+_starting = threading.Lock()
+_failing = asyncio.Lock()
+
+
+class Reply(msgspec.Struct, frozen=True):
+    status: int
+    headers: dict[str, str]  # Names are lower case.
+    body: bytes
+
+
+def request(
+    method: str,
+    base: str,
+    path: str,
+    *,
+    headers: Mapping[str, str] | None = None,
+    params: Mapping[str, str] | None = None,
+    json: object = None,
+    seconds: float = TOTAL_SECONDS,
+    largest: int = LARGEST_REPLY,
+) -> Reply:
+    """A 2xx reply, or an `UpstreamError`. `path` is sent as it is: quote what goes into it."""
+    try:
+        validate_service_url(base)
+    except ValidationError as error:
+        raise UpstreamError(error.messages[0], sent=False) from None
+    with _starting:
+        loop, client = _client()
+    # No message below quotes an exception or the address: either may hold a secret.
+    try:
+        outgoing = client.build_request(
+            method, base.rstrip("/") + path, headers=headers, params=params, json=json
+        )
+        exchange = asyncio.wait_for(_exchange(client, outgoing, largest), seconds)
+        reply = result(asyncio.run_coroutine_threadsafe(_spacing_failures(exchange), loop))
+    except TimeoutError:
+        raise UpstreamError("The service did not answer in time.", Advice.RETRY) from None
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else "no connection"
+        message = f"The service could not be reached: {cause}."
+        raise UpstreamError(message, Advice.RETRY, sent=False) from None
+    except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError):
+        raise UpstreamError(
+            "The connection's address or secret cannot be sent.", sent=False
+        ) from None
+    except (httpx.HTTPError, zlib.error):
+        raise UpstreamError("The service's reply was lost or cut short.", Advice.RETRY) from None
+    if not 200 <= reply.status < 300:
+        raise _failure(reply)
+    return reply
+
+
+def result(answer: Future[T]) -> T:
+    """Wait for a service without holding a database connection, since hundreds may hang at once."""
+    if not wait([answer], MOMENT).done and not connection.in_atomic_block:
+        connection.close()
+    return answer.result()
+
+
+def require_modest(body: bytes) -> None:
+    """Decoded, a reply of nothing but tiny values would take fifty times its size."""
+    if len(body) > MOST_VALUES and sum(map(body.count, b",[{")) > MOST_VALUES:
+        raise UpstreamError(f"The service's reply holds more than {MOST_VALUES:,} values.")
+
+
+def decode(body: bytes, type: type[T]) -> T:
+    require_modest(body)
+    # Text cut in the middle of an emoji is valid JSON, which msgspec would refuse.
+    whole = ESCAPE.sub(lambda found: found[1] or rb"\ufffd", body)
+    try:
+        return msgspec.json.decode(whole, type=type)
+    except msgspec.ValidationError as error:
+        raise UpstreamError(f"The service's reply breaks its contract: {error}"[:400]) from None
+    except (msgspec.DecodeError, UnicodeError):
+        raise UpstreamError("The service's reply is not valid JSON.") from None
+    except RecursionError:
+        raise UpstreamError("The service's reply is nested too deeply.") from None
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds to wait, from either form of the header. A date is read by the service's clock."""
+    value = headers.get("retry-after", "").strip()
+    if value.isdecimal():
+        return float(value)
+    if until := _date(value):
+        now = _date(headers.get("date", "")) or timezone.now()
+        return max((until - now).total_seconds(), 0)
+    return None
+
+
+def _date(text: str) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        moment = parsedate_to_datetime(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC)
+    return None
+
+
+@cache
+def _client() -> tuple[asyncio.AbstractEventLoop, httpx.AsyncClient]:
+    """Asynchronous, since only cancelling can put a limit on a whole exchange."""
+    loop = asyncio.new_event_loop()
+    # Names are looked up in these threads. The default few could all be waiting on dead servers.
+    loop.set_default_executor(ThreadPoolExecutor(MOST_LOOKUPS))
+    threading.Thread(target=loop.run_forever, name="http", daemon=True).start()
+    return loop, httpx.AsyncClient(
+        headers={"User-Agent": "Imprimatur", "Accept-Encoding": "gzip"},
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
+        limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
+        mounts={"http://": None},  # Plain HTTP is for loopback, and must not go to a proxy.
+    )
+
+
+async def _spacing_failures(exchange: Awaitable[Reply]) -> Reply:
+    """Services that hung together fail together. Storing it all at once would hold others up."""
+    began, status = time.monotonic(), None
+    try:
+        reply = await exchange
+        status = reply.status
+        return reply
+    finally:
+        if (status is None or status >= 500) and time.monotonic() - began > HANG:
+            async with _failing:
+                await asyncio.sleep(BETWEEN_FAILURES)
+
+
+async def _exchange(client: httpx.AsyncClient, outgoing: httpx.Request, largest: int) -> Reply:
+    response = await client.send(outgoing, stream=True)
+    # httpx would inflate a chunk whole before its size could be checked.
+    zipped = response.headers.get("content-encoding", "").lower() == "gzip"
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    body = bytearray()
+    try:
+        async for chunk in response.aiter_raw():
+            body += inflater.decompress(chunk, largest + 1 - len(body)) if zipped else chunk
+            if len(body) + len(inflater.unused_data) > largest:
+                raise UpstreamError(f"The service's reply is larger than {largest // 2**20} MB.")
+    finally:
+        await response.aclose()
+    return Reply(response.status_code, dict(response.headers), bytes(body))
+
+
+def _failure(reply: Reply) -> UpstreamError:
+    message = f"The service answered {reply.status} {responses.get(reply.status, '')}".strip()
+    advice = Advice.STOP
+    if reply.status == 429:
+        advice = Advice.WAIT
+    elif reply.status >= 500 or reply.status == 408:
+        advice = Advice.RETRY
+    elif reply.status < 400:
+        message += ", a redirect, which is never followed"
+    return UpstreamError(
+        f"{message}.",
+        advice,
+        status=reply.status,
+        body=reply.body,
+        headers=reply.headers,
+        retry_after=_retry_after(reply.headers),
+    )

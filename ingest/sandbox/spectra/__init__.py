@@ -1,5 +1,0 @@
-"""A stand-in for SPECTRA: its 13 routes, kept strictly, over invented evidence."""
-
-from ingest.sandbox.spectra.service import SCOPES, Spectra
-
-__all__ = ["SCOPES", "Spectra"]

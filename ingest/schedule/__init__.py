@@ -1,0 +1,1 @@
+"""When a connection is polled, and what follows a poll."""

@@ -1,0 +1,1 @@
+"""Saving connections and their secrets, and testing them."""

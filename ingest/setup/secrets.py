@@ -1,0 +1,28 @@
+"""Connections' secrets at rest."""
+
+import base64
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.utils.crypto import salted_hmac
+
+from ingest.network.errors import UpstreamError
+
+
+def seal(secret: str, key: str | None = None) -> str:
+    """`key` defaults to the portal's own."""
+    return _cipher(key).encrypt(secret.encode()).decode()
+
+
+def unseal(sealed: str, key: str | None = None) -> str:
+    try:
+        return _cipher(key).decrypt(sealed).decode()
+    except InvalidToken:
+        raise UpstreamError(
+            "The connection has no secret that this portal's key can read.",
+            next_step="Enter its secret again.",
+        ) from None
+
+
+def _cipher(key: str | None) -> Fernet:
+    derived = salted_hmac("ingest.setup.secrets", "connections", secret=key, algorithm="sha256")
+    return Fernet(base64.urlsafe_b64encode(derived.digest()))

@@ -1,0 +1,77 @@
+"""Moving the stored secrets under the portal's present key."""
+
+from contextlib import suppress
+
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.db import transaction
+from msgspec import Struct
+
+from editorial.errors import Refused
+from editorial.models import AuditEntry, Site
+from editorial.roles import OPERATOR
+from ingest.models import Connection
+from ingest.network.errors import UpstreamError
+from ingest.setup.secrets import seal, unseal
+from portal.serving import secret_key
+
+
+class Losses(Struct):
+    """What could not be read, and so must be entered again."""
+
+    connections: list[str] = []
+    two_step: list[str] = []
+
+    def __str__(self) -> str:
+        lines = []
+        if self.connections:
+            names = ", ".join(self.connections)
+            lines.append(f"Paused until you enter their secrets again with `connect`: {names}.")
+        if self.two_step:
+            lines.append(f"Must set up two-step sign-in again: {', '.join(self.two_step)}.")
+        return "\n".join(lines)
+
+
+def rotate(*, previous: str | None) -> Losses:
+    """`previous` is the key that the database is under, or None if that is lost."""
+    with transaction.atomic():
+        stamp = Site.current().key_check
+        if secret_key.is_set() and stamp == secret_key.fingerprint():
+            raise Refused("The database is under this key already. Set the new key first.")
+        if previous is not None and stamp and stamp != secret_key.fingerprint(previous):
+            raise Refused("That is not the key that the database is under. Nothing was changed.")
+        secret_key.make()
+        AuditEntry.write(OPERATOR, "Changed the secret key", "The portal")
+        return adopt(previous=previous)
+
+
+def adopt(*, previous: str | None) -> Losses:
+    """Seal again what this key or the previous one can read, and drop the rest."""
+    if Site.current().key_check == secret_key.fingerprint():
+        return Losses()
+    readers = [settings.SECRET_KEY, *([previous] if previous else [])]
+    losses = Losses()
+    for connection in Connection.objects.exclude(sealed_secret=""):
+        connection.update(sealed_secret=_resealed(connection.sealed_secret, readers))
+        if not connection.sealed_secret:
+            connection.update(paused="Its secret was sealed under another key: enter it again.")
+            losses.connections.append(connection.name)
+    for authenticator in Authenticator.objects.select_related("user"):
+        sealed = authenticator.data.keys() & {"secret", "seed"}
+        authenticator.data |= {
+            name: _resealed(authenticator.data[name], readers) for name in sealed
+        }
+        if all(authenticator.data[name] for name in sealed):
+            authenticator.save()
+        else:
+            authenticator.delete()
+            losses.two_step = sorted({*losses.two_step, str(authenticator.user)})
+    Site.objects.update(key_check=secret_key.fingerprint())
+    return losses
+
+
+def _resealed(sealed: str, keys: list[str]) -> str:
+    for key in keys:
+        with suppress(UpstreamError):
+            return seal(unseal(sealed, key))
+    return ""

@@ -1,0 +1,32 @@
+from collections.abc import Collection
+
+from editorial.errors import Refused
+from editorial.models import AuditEntry, Site
+from editorial.publishing import publications
+from editorial.roles import OPERATOR
+from ingest.models import Connection
+from ingest.schedule import polling
+
+
+def reopen(*, without: Collection[Connection], progress: polling.Progress) -> None:
+    """Hear every feed's withdrawals since the backup, and only then let readers in."""
+    if not Site.current().closed:
+        raise Refused("The site is open already.")
+    behind = []
+    for feed in Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED):
+        result = polling.run(feed, progress)
+        if not result.caught_up and feed not in without:
+            behind.append(f"{feed} is not caught up. {result.summary}")
+    if behind:
+        raise Refused(
+            f"The site stays closed. {' '.join(behind)} "
+            "To open it without a feed's later withdrawals, add --without NAME."
+        )
+    publications.carry_out_due()
+    site = Site.current()
+    site.closed = False
+    site.save(update_fields=["closed"])
+    for token in Connection.objects.in_use().filter(kind=Connection.Kind.TOKENS):
+        polling.wake(token)  # Its confirmations were held back.
+    skipped = f"Without {', '.join(map(str, without))}" if without else ""
+    AuditEntry.write(OPERATOR, "Reopened the site", site, skipped)

@@ -1,0 +1,125 @@
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.apps.registry import Apps
+from django.contrib.auth.models import Group, Permission
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+from editorial.database import bulk, triggers
+from editorial.database.locks import named_lock, publication_lock
+from editorial.errors import Refused
+from editorial.models import AuditEntry, Manuscript, Site, SiteVersion
+from editorial.roles import OPERATOR
+from editorial.search import fulltext
+from portal.maintenance import keys
+from portal.maintenance.backup_format import FORMAT, Manifest, Table, lasting_models, member, opened
+
+# What migrating puts into a portal that nobody has used.
+SEEDED = (Site, ContentType, Permission, Group, Group.permissions.through)
+BYTES_AT_ONCE = 2 * 2**20
+AS_TEXT = (
+    models.DateField,
+    models.DurationField,
+    models.BinaryField,
+    models.UUIDField,
+    models.JSONField,
+)
+
+
+def restore(path: Path) -> tuple[Manifest, keys.Losses]:
+    """Fill an empty portal, closed to readers. The rows go in whole or not at all."""
+    with named_lock("migrate"), opened(path) as (archive, manifest):
+        _require_empty()
+        loader = MigrationLoader(connection)
+        if manifest.format != FORMAT or not set(manifest.migrations) <= set(loader.graph.nodes):
+            raise Refused(f"A newer Imprimatur ({manifest.version}) wrote {path}. Upgrade first.")
+        older = set(manifest.migrations) != set(loader.graph.leaf_nodes())
+        if older:  # Its rows go into the tables of their own day, and are migrated from there.
+            triggers.remove()
+            MigrationExecutor(connection).migrate(manifest.migrations)
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            _load(archive, manifest, loader.project_state(manifest.migrations).apps)
+            if not older:
+                return manifest, _take_over(path)
+        call_command("migrate", interactive=False, verbosity=0)
+        with publication_lock():
+            return manifest, _take_over(path)
+
+
+def _require_empty() -> None:
+    for model in lasting_models():
+        if model not in SEEDED and model._base_manager.exists():
+            raise Refused(
+                f"This portal holds data ({model._meta.verbose_name_plural}), so nothing was "
+                "changed. Restore into a new PORTAL_DATA_DIR or an empty database."
+            )
+
+
+def _load(archive: zipfile.ZipFile, manifest: Manifest, schema: Apps) -> None:
+    known = {model._meta.db_table: model for model in schema.get_models(include_auto_created=True)}
+    with connection.cursor() as cursor:
+        for model in SEEDED:
+            cursor.execute(f"DELETE FROM {model._meta.db_table}")
+        for name, table in manifest.tables.items():
+            if name not in known or _load_table(archive, known[name], table) != table.rows:
+                raise Refused(f"The backup's table {name} is damaged. Nothing was changed.")
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(known.values())):
+            cursor.execute(statement)
+        cursor.execute(f"UPDATE {Site._meta.db_table} SET closed = TRUE")
+    # First, since PostgreSQL plans its checks of the references by them too.
+    bulk.refresh_statistics(*(known[name] for name in manifest.tables))
+    connection.check_constraints()
+
+
+def _load_table(archive: zipfile.ZipFile, model: type[models.Model], table: Table) -> int:
+    fields = {field.column: field for field in model._meta.concrete_fields}
+    if set(table.columns) != set(fields):
+        return -1
+    readers = {
+        place: _reader(fields[column])
+        for place, column in enumerate(table.columns)
+        if isinstance(fields[column], AS_TEXT)
+    }
+    loaded = 0
+    with archive.open(member(model._meta.db_table)) as file:
+        while lines := file.readlines(BYTES_AT_ONCE):
+            rows = [msgspec.json.decode(line) for line in lines]
+            for row in rows:
+                for place, read in readers.items():
+                    row[place] = read(row[place])
+            _insert(model._meta.db_table, table.columns, rows)
+            loaded += len(rows)
+    return loaded
+
+
+def _insert(table: str, columns: list[str], rows: list[Any]) -> None:
+    target = f"{table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            blanks = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({blanks})", rows)
+
+
+def _reader(field: Any) -> Callable[[Any], Any]:
+    database = connection.cursor().db  # The connection itself: its proxy is slow in a loop.
+    return lambda value: field.get_db_prep_save(field.to_python(value), database)
+
+
+def _take_over(path: Path) -> keys.Losses:
+    """Rebuild what a backup leaves out."""
+    fulltext.rebuild(Manuscript.objects.all())
+    SiteVersion.renew()
+    AuditEntry.write(OPERATOR, "Restored a backup", path.name)
+    return keys.adopt(previous=None)

@@ -1,0 +1,113 @@
+"""Working out again all that is derived, and comparing it with what is stored."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+import msgspec
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
+
+from editorial.database import bulk, triggers
+from editorial.manuscripts.words import Tag
+from editorial.models import Article, Decision, Image, Listing, Manuscript, Publication
+from editorial.publishing import publications, topics
+from editorial.vocabulary import Kind, Origin, State, Status
+from ingest.kinds.contentfeed.models import Coverage
+from portal.maintenance.snapshot import snapshot
+
+
+def differences() -> Iterator[str]:
+    for trigger in triggers.missing():
+        yield f"The database: its trigger {trigger} is missing or switched off"
+    with snapshot():
+        for article, fault in (*_words(), *_images(), *_facts(), *_publications(), *_listings()):
+            yield f"{Article.objects.get(pk=article)}: {fault}"
+
+
+Faults = Iterator[tuple[int, str]]  # Each with its article.
+
+
+def _words() -> Faults:
+    blanks = triggers.ERASED[Manuscript].items()
+    erased = set(Article.objects.filter(state=State.ERASED).values_list("pk", flat=True))
+    for manuscript in Manuscript.objects.select_related("image").iterator(40):
+        article, name = manuscript.article_id, f"manuscript {manuscript.digest}"
+        if article in erased:
+            if any(getattr(manuscript, field) != blank for field, blank in blanks):
+                yield article, f"{name} is not blank, though the article is erased"
+        elif (digest := manuscript.words.digest) != manuscript.digest:
+            yield article, f"the words of {name} now give the digest {digest}"
+
+
+def _images() -> Faults:
+    for image in Image.objects.exclude(article__state=State.ERASED).iterator():
+        renditions = image.renditions.order_by("width").values_list("data", flat=True)
+        if Image.digest_of(map(bytes, renditions)) != image.digest:
+            yield image.article_id, f"the bytes of image {image.digest} have changed"
+
+
+def _facts() -> Faults:
+    astray = Decision.objects.exclude(
+        digest=F("manuscript__digest"), article=F("manuscript__article")
+    )
+    for article, decision in astray.values_list("article", "pk"):
+        yield article, f"decision {decision} does not name its manuscript's digest"
+    fed = Article.objects.arrived().filter(origin=Origin.FEED).exclude(state=State.ERASED)
+    carried = Exists(Coverage.objects.filter(article=OuterRef("pk"), available=True))
+    for article in fed.exclude(available=carried).values_list("pk", flat=True):
+        yield article, "its availability is not what its feeds say"
+    higher = Decision.objects.filter(
+        article=OuterRef("pk"),
+        version__gt=OuterRef("ruling__version"),
+        version__lte=F("article__coverage__version"),  # Not merely staged.
+        copy__contested=False,
+    )
+    for article in fed.filter(Exists(higher), state=State.PUBLIC).values_list("pk", flat=True):
+        yield article, "it is public, but not in its highest version"
+
+
+def _publications() -> Faults:
+    now, arrived = timezone.now(), Article.objects.arrived()
+    # What has only just come due may not have been carried out yet.
+    for article, due_at in arrived.filter(due_at__lte=now).values_list("pk", "due_at"):
+        yield from _heard([article], (due_at or now) - timedelta(microseconds=1))
+    settled = arrived.exclude(due_at__lte=now).values_list("pk", flat=True)
+    for batch in bulk.batches(settled.iterator()):
+        yield from _heard(batch, now)
+    mislabelled = Publication.objects.filter(manuscript__isnull=False).exclude(
+        synthetic=F("manuscript__synthetic")
+    )
+    early = Publication.objects.filter(~Q(status=Status.PROOF), article__state=State.STAGED)
+    for article in mislabelled.values_list("pk", flat=True):
+        yield article, "its publication and its words disagree on whether it is fiction"
+    for article in early.values_list("pk", flat=True):
+        yield article, "it has a publication, though its snapshot has not finished"
+
+
+def _heard(articles: list[int], moment: datetime) -> Faults:
+    for case in publications.derive(articles, moment):
+        article = case.article["id"]
+        if bool(case.showing) != bool(case.publication):
+            yield article, f"its publication is {'missing' if case.showing else 'unfounded'}"
+        stored = case.article | {
+            f"publication's {k}": v for k, v in (case.publication or {}).items()
+        }
+        derived = case.standing | {f"publication's {k}": v for k, v in (case.showing or {}).items()}
+        for field, value in derived.items():
+            if stored.get(field, value) != value:
+                yield article, f"its {field} is {stored[field]}, but its decisions give {value}"
+
+
+def _listings() -> Faults:
+    rows = Publication.objects.values_list("pk", "kind", "topics", "manuscript__tags")
+    for batch in bulk.batches(rows.iterator()):
+        listed = defaultdict(set)
+        listings = Listing.objects.filter(publication__in=[pk for pk, *_ in batch])
+        for article, topic in listings.values_list("publication", "topic"):
+            listed[article].add(topic)
+        carried = topics.addressed([msgspec.convert(tags or [], list[Tag]) for *_, tags in batch])
+        for (article, kind, shown, _), tags in zip(batch, carried, strict=True):
+            due = {f"{tag.kind}/{tag.slug}" for tag in tags if kind == Kind.STORY}
+            if listed[article] != due or shown != msgspec.to_builtins(tags):
+                yield article, "it is not listed under just the topics that its words have"

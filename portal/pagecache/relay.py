@@ -1,0 +1,124 @@
+"""Carrying a request from granian to Django's WSGI handler, and its response back."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import closing
+from functools import partial
+from typing import IO, Any
+
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
+from django.http.response import HttpResponseBase
+from granian.rsgi import HTTPProtocol, RSGIProtocolClosed, Scope
+
+from editorial.database import disk
+from portal.pagecache.lanes import Lane
+from portal.pagecache.pages import Header
+from portal.pagecache.refusals import Refusal
+from portal.pagecache.uploads import SILENCE, Room, Upload
+
+Environ = dict[str, Any]
+
+
+class Relay:
+    def __init__(self, django: WSGIHandler) -> None:
+        self._django = django
+        self._room = Room()
+
+    async def carry(self, scope: Scope, protocol: HTTPProtocol, lane: Lane, *, brief: bool) -> None:
+        """Pass a request on as it is. A `brief` one gives its database connection back."""
+        upload = Upload(scope, protocol, self._room)
+        try:
+            with upload.body:
+                await upload.receive()
+                environ = new_environ(scope.method, scope.path, scope.query_string, upload.body)
+                environ |= _sender(scope) | {"CONTENT_LENGTH": str(upload.size)}
+                loop = asyncio.get_running_loop()
+                await lane.run(partial(self._answer, environ, protocol, loop, brief))
+        except (Refusal, OSError) as error:
+            refusal = Refusal(507, disk.FULL) if disk.is_full(error) else error
+            if not isinstance(refusal, Refusal):
+                raise
+            self._room.release(upload)
+            refusal.send(protocol)
+            await upload.discard()
+        finally:
+            self._room.release(upload)
+
+    def ask(self, environ: Environ) -> HttpResponseBase:
+        return self._django(environ, lambda status, headers: None)  # type: ignore[arg-type]
+
+    def _answer(
+        self, environ: Environ, protocol: HTTPProtocol, loop: asyncio.AbstractEventLoop, brief: bool
+    ) -> None:
+        with closing(self.ask(environ)) as response:
+            cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
+            headers = [*response.items(), *cookies]
+            if response.streaming and environ["REQUEST_METHOD"] != "HEAD":
+                _stream(response, headers, protocol, loop)
+            else:
+                protocol.write_bytes(
+                    response.status_code, headers, getattr(response, "content", b"")
+                )
+        if brief and connection.vendor == "postgresql" and not connection.in_atomic_block:
+            connection.close()
+
+
+def new_environ(method: str, path: str, query: str, body: IO[bytes]) -> Environ:
+    return {
+        "REQUEST_METHOD": method,
+        # WSGI passes bytes as Latin-1 text.
+        "PATH_INFO": path.encode().decode("latin-1"),
+        "QUERY_STRING": query.encode().decode("latin-1"),
+        "REMOTE_ADDR": "",
+        "SERVER_NAME": "localhost",
+        "SERVER_PORT": "80",
+        "wsgi.errors": sys.stderr,
+        "wsgi.input": body,
+        "wsgi.url_scheme": "http",
+    }
+
+
+def _sender(scope: Scope) -> Environ:
+    environ = {"REMOTE_ADDR": scope.client.rpartition(":")[0].strip("[]")}
+    for name, value in scope.headers.items():
+        if "_" in name:  # It could pass for a header that a proxy has set.
+            continue
+        key = name.upper().replace("-", "_")
+        key = key if key == "CONTENT_TYPE" else f"HTTP_{key}"
+        joint = "; " if name == "cookie" else ","
+        environ[key] = environ[key] + joint + value if key in environ else value
+    if scope.authority:
+        environ.setdefault("HTTP_HOST", scope.authority)
+    return environ
+
+
+def _stream(
+    response: HttpResponseBase,
+    headers: list[Header],
+    protocol: HTTPProtocol,
+    loop: asyncio.AbstractEventLoop,
+) -> None:
+    """Send each piece when the client has taken the one before."""
+    writer: Any = protocol.writer(response.status_code, headers)
+
+    async def send(write: Callable[[], Awaitable[None]]) -> bool:
+        try:
+            await asyncio.wait_for(write(), SILENCE)
+        except (TimeoutError, RSGIProtocolClosed):
+            return False
+        return True
+
+    whole = False
+    try:
+        whole = all(
+            asyncio.run_coroutine_threadsafe(
+                send(partial(writer.write_bytes, piece)), loop
+            ).result()
+            for piece in response
+            if piece
+        )
+    finally:
+        if not whole:
+            writer.abort()  # Half a download must not pass for all of it.

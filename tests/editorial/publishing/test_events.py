@@ -1,0 +1,68 @@
+import pytest
+from django.db import IntegrityError, transaction
+
+from editorial.decisions import verbs
+from editorial.models import PublicationEvent
+from editorial.publishing.deployment import adopt_settings
+from tests.feeds import feed, stored, sync  # noqa: F401
+from tests.newsroom import decide, published, write
+
+
+def events():
+    rows = list(PublicationEvent.objects.order_by("number"))
+    assert [row.number for row in rows] == list(range(1, len(rows) + 1))
+    return [(row.kind, row.digest) for row in rows]
+
+
+def test_each_change_to_what_readers_get_is_one_event(admin):
+    article = published(admin)
+    first = article.latest.digest
+    second = write("Harbour is open", article=article).latest.digest
+    decide(verbs.publish, article, admin)
+    decide(verbs.publish, article, admin, note="It opened on Monday.")
+    decide(verbs.hold, article, admin)
+    decide(verbs.lift, article, admin)
+    decide(verbs.withdraw, article, admin, note="It is shut.")
+    decide(verbs.reinstate, article, admin, note="It is open.")
+    decide(verbs.erase, article, admin)
+    assert events() == [
+        *[("published", first), ("updated", second), ("corrected", second)],
+        *[("removed", ""), ("returned", second), ("withdrawn", ""), ("reinstated", second)],
+        ("removed", ""),
+    ]
+    behind = PublicationEvent.objects.order_by("number").values_list("decision__verdict", flat=True)
+    assert list(behind) == [*["publish"] * 3, "hold", "publish", "withdraw", "reinstate", "erase"]
+
+
+def test_an_article_that_was_never_public_has_no_event(admin):
+    article = write()
+    for verb in verbs.hold, verbs.lift, verbs.reject, verbs.erase:
+        decide(verb, article, admin)
+    assert events() == []
+
+
+def test_a_snapshot_and_the_changes_after_it_both_append_events(feed, settings):  # noqa: F811
+    settings.PORTAL_SHOW_SYNTHETIC = True
+    stories = [feed.newsroom.publish() for _ in range(3)]
+    sync()
+    first = [("published", stored(story).latest.digest) for story in stories]
+    assert sorted(events()) == sorted(first)
+    feed.newsroom.retract(stories[0].id)
+    sync()
+    assert events()[3:] == [("withdrawn", "")]
+
+
+def test_fiction_has_events_only_while_the_site_shows_it(editor, settings):
+    digest = published(editor, synthetic=True).latest.digest
+    assert events() == []
+    for shown in True, True, False, False, True:
+        settings.PORTAL_SHOW_SYNTHETIC = shown
+        adopt_settings(settings.PORTAL_URL)
+    assert events() == [("published", digest), ("removed", ""), ("returned", digest)]
+
+
+@pytest.mark.parametrize("change", [lambda all: all.update(digest=""), lambda all: all.delete()])
+def test_the_database_refuses_to_change_an_event(editor, change):
+    published(editor)
+    with pytest.raises(IntegrityError), transaction.atomic():
+        change(PublicationEvent.objects.all())

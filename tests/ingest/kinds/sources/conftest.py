@@ -1,0 +1,1 @@
+from tests.ingest.kinds.sources.fixtures import feed, service  # noqa: F401

@@ -1,1 +1,0 @@
-from tests.ingest.sources.fixtures import feed, service  # noqa: F401

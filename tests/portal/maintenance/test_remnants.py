@@ -1,0 +1,107 @@
+"""Erased words leave the database's files while the server runs."""
+
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import psycopg
+import pytest
+
+from tests.equipment import eventually
+
+WORD = "zanzibarquokka"
+STORIES = f"""
+from django.contrib.auth.models import User
+from django.db import connection
+from editorial import verbs
+from tests.newsroom import decide, published, write
+chief = User.objects.create_superuser("chief")
+story = published(chief, "{WORD} accused", summary="{WORD}", body="<p>{WORD} did it.</p>")
+for number in range(30):
+    published(chief, f"Other news {{number}}")
+write("{WORD} cleared", article=story, body="<p>{WORD} did not.</p>" * 2000)
+decide(verbs.publish, story, chief, note="We named {WORD}.")
+connection.cursor().execute("ANALYZE")
+"""
+PURGES = """
+from editorial.models import AuditEntry
+from portal.maintenance.remnants import PURGED
+print(AuditEntry.objects.filter(action=PURGED).count())
+"""
+ERASE = f"""
+from django.contrib.auth.models import User
+from editorial import verbs
+from editorial.models import Article
+from tests.newsroom import decide
+decide(verbs.erase, Article.objects.earliest("pk"), User.objects.get())
+{PURGES}
+"""
+FILES = """
+SELECT name FROM (SELECT oid FROM pg_database WHERE datname = current_database()) AS own,
+pg_ls_dir('base/' || oid) AS name
+WHERE position(%s IN pg_read_binary_file('base/' || oid || '/' || name, 0, 1000000000, true)) > 0
+"""
+
+
+class Sqlite:
+    def __init__(self, node):
+        self.node = node
+
+    def connect(self):
+        return sqlite3.connect(self.node.data / "portal.sqlite3", isolation_level=None)
+
+    def begin_reading(self, reader):
+        reader.execute("BEGIN")
+
+    def files_with(self, word):
+        # In another process, since closing a database's file drops this one's locks on it.
+        found = subprocess.run(
+            ["grep", "-rls", word, self.node.data], capture_output=True, text=True, check=False
+        )
+        return found.stdout.split()
+
+
+class Postgresql:
+    def __init__(self, node):
+        self.node = node
+
+    def connect(self):
+        return psycopg.connect(self.node.settings["DATABASE_URL"], autocommit=True)
+
+    def begin_reading(self, reader):
+        reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+
+    def files_with(self, word):
+        with self.connect() as database:
+            database.execute("CHECKPOINT")
+            return database.execute(FILES, [word.encode()]).fetchall()
+
+
+@pytest.fixture
+def database(node):
+    return Postgresql(node) if "DATABASE_URL" in node.settings else Sqlite(node)
+
+
+def test_erased_words_leave_the_files_once_no_earlier_reader_needs_them(node, database):
+    server = node.serve()
+    node.python(STORIES)
+    assert f"{WORD} cleared" in server.get(f"/search/?q={WORD}").text
+    with closing(database.connect()) as backup:
+        database.begin_reading(backup)
+        backup.execute("SELECT 1 FROM editorial_site").fetchall()
+        assert node.python(ERASE) == "0"
+        assert database.files_with(WORD)
+    eventually(lambda: node.python(PURGES) == "1")
+    assert database.files_with(WORD) == []
+    assert (server.get("/").status_code, server.log) == (200, "")
+    node.run("verify")
+
+
+def test_sqlite_is_cleared_as_the_erasure_commits_with_no_worker(embedded_node):
+    node = embedded_node
+    server = node.serve("--only", "web")
+    node.python(STORIES)
+    server.get("/")
+    assert Sqlite(node).files_with(WORD)
+    assert node.python(ERASE) == "1"
+    assert Sqlite(node).files_with(WORD) == []

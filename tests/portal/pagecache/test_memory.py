@@ -1,0 +1,161 @@
+import gzip
+import os
+from datetime import timedelta
+from ipaddress import ip_network
+
+import pytest
+from django.templatetags.static import static
+from django.test import Client
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
+
+from editorial.decisions import verbs
+from editorial.models import Site
+from portal.pagecache import pages, watch
+from tests.newsroom import decide, published
+from tests.readers import Reader
+
+pytestmark = pytest.mark.usefixtures("small_site")
+
+
+def test_a_page_is_rendered_once(reader, small_site):
+    assert reader.get("/").content == reader.get("/").content
+    assert reader.head("/").status_code == 200
+    assert small_site.renders["titles"] == 1
+
+
+def test_a_withdrawal_reaches_the_next_request(reader, editor):
+    article = published(editor)
+    for path in "/", f"/story/{article.pk}/":
+        assert b"Harbour" in reader.get(path).content
+    decide(verbs.withdraw, article, editor, note="Wrong.")
+    assert reader.get("/").json()["titles"] == []
+    assert reader.get(f"/story/{article.pk}/").status_code == 410
+
+
+def test_a_new_story_renews_lists_and_leaves_other_stories(reader, editor, small_site):
+    path = f"/story/{published(editor).pk}/"
+    reader.get("/"), reader.get(path)
+    published(editor, "Ferry returns")
+    assert "Ferry returns" in reader.get("/").json()["titles"]
+    reader.get(path)
+    assert small_site.renders["story"] == 1
+
+
+def test_new_settings_renew_every_page(reader, editor, small_site):
+    path = f"/story/{published(editor).pk}/"
+    reader.get(path)
+    Site.current().save()
+    reader.get(path)
+    assert small_site.renders["story"] == 2
+
+
+def test_more_changes_than_are_remembered_lose_none(reader, editor, monkeypatch):
+    monkeypatch.setattr(watch, "MOST_CHANGES", 1)
+    articles = [published(editor) for _ in range(3)]
+    paths = [f"/story/{article.pk}/" for article in articles]
+    assert {reader.get(path).status_code for path in paths} == {200}
+    for article in articles:
+        decide(verbs.withdraw, article, editor, note="Wrong.")
+    assert {reader.get(path).status_code for path in paths} == {410}
+
+
+def test_a_page_that_depends_on_the_clock_lasts_until_its_time(reader, small_site, monkeypatch):
+    reader.get("/today/"), reader.get("/today/")
+    later = timezone.now() + timedelta(hours=2)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    reader.get("/today/")
+    assert small_site.renders["today"] == 2
+
+
+def test_memory_and_django_send_the_same_headers(reader):
+    reader.get("/")
+    remembered, direct = dict(reader.get("/").headers), dict(Client().get("/").headers)
+    del direct["Content-Length"]  # granian's to count.
+    assert direct.items() <= remembered.items()
+    assert remembered.keys() - direct.keys() == {"Vary"}
+    assert "Content-Security-Policy" in remembered
+
+
+@pytest.mark.parametrize(
+    ("offer", "packed"),
+    [("gzip, br", True), ("br;q=1, GZIP;q=0.5", True), ("gzip;q=0, br", False), ("br", False)],
+)
+def test_a_body_is_compressed_for_those_who_accept_it(reader, offer, packed):
+    response = reader.get("/", headers={"accept-encoding": offer})
+    assert response.has_header("Content-Encoding") is packed
+    assert (gzip.decompress if packed else bytes)(response.content) == Client().get("/").content
+
+
+def test_a_page_that_the_reader_holds_is_not_sent_again_until_it_changes(reader, editor):
+    tag = reader.get("/", headers={"accept-encoding": "gzip"})["ETag"]
+    assert reader.get("/", headers={"if-none-match": f'"other", {tag}'}).status_code == 304
+    published(editor)
+    assert reader.get("/", headers={"if-none-match": tag}).status_code == 200
+
+
+def test_only_a_views_own_parameters_make_another_page(reader, small_site):
+    for query in "", "utm_source=mail", "fbclid=1&x":
+        assert reader.get(f"/?{query}").json()["page"] is None
+    for query in "page=2", "utm_source=mail&page=2":
+        assert reader.get(f"/?{query}").json()["page"] == "2"
+    assert small_site.renders["titles"] == 2
+
+
+@given(text=st.text())
+def test_a_parameter_reaches_its_view_unchanged(reader, text):
+    assert reader.get("/search/", {"q": text, "utm": "x"}).content.decode() == text
+
+
+def test_made_up_queries_push_out_only_each_other(db, small_site, monkeypatch):
+    monkeypatch.setattr(pages, "PAGES_BYTES", 10_000)
+    monkeypatch.setattr(pages, "EXTRAS_BYTES", 10_000)
+    reader = Reader()
+    reader.get("/")
+    for number in [*range(50), 0]:
+        reader.get(f"/search/?q={number}")
+        reader.get(f"/story/{number}/")
+    reader.get("/")
+    assert (small_site.renders["titles"], small_site.renders["search"]) == (1, 51)
+
+
+@pytest.mark.parametrize(
+    "path", ["/story/7/", "/desk/echo/", *(f"/personal/{how}/" for how in ("cookie", "private"))]
+)
+def test_errors_staff_pages_and_personal_answers_are_never_kept(reader, small_site, path):
+    reader.get(path)
+    before = small_site.renders.total()
+    reader.get(path)
+    assert small_site.renders.total() > before
+
+
+def test_a_remembered_page_is_refused_to_a_foreign_host(reader):
+    reader.get("/")
+    assert reader.get("/", headers={"host": "elsewhere.example"}).status_code == 400
+
+
+def test_a_remembered_page_still_redirects_to_https(reader, settings):
+    settings.PORTAL_URL, settings.SECURE_SSL_REDIRECT = "https://testserver", True
+    settings.PORTAL_TRUSTED_PROXIES = [ip_network("127.0.0.1")]
+    assert reader.get("/", headers={"x-forwarded-proto": "https"}).status_code == 200
+    assert reader.get("/", headers={"x-forwarded-proto": "http"}).status_code == 301
+
+
+def test_a_static_file_is_kept_for_good_only_under_its_own_version(reader):
+    link = static("staff.css")
+    response = reader.get(link, headers={"accept-encoding": "gzip"})
+    assert "immutable" in response["Cache-Control"]
+    assert response["Content-Encoding"] == "gzip"
+    for other in "/static/staff.css", "/static/staff.css?v=older":
+        assert reader.get(other)["Cache-Control"] == "no-cache"
+
+
+def test_a_static_files_link_follows_its_content(settings, tmp_path):
+    settings.STATICFILES_DIRS = [tmp_path]
+    versions = set()
+    for release, content in enumerate(["a{}", "b{}"]):
+        (file := tmp_path / f"{release}.css").write_text(content)
+        os.utime(file, (0, 0))
+        versions.add(static(file.name).partition("?")[2])
+    assert len(versions) == 2
