@@ -158,5 +158,10 @@ class DecisionAdmin(RecordAdmin):
 class AuditEntryAdmin(RecordAdmin):
     found = staticmethod(StaffSearch.audit_entries)
     search_help_text = "Who, what, or words of an article or a note."
-    list_display = ["action", "subject", "actor", "at"]
+    list_display = ["what", "subject", "actor", "at"]
+    fields = ["at", "actor", "what", "subject", "detail", "decision"]
     list_filter = [("decision", admin.EmptyFieldListFilter), "at"]
+
+    @admin.display(description="action")
+    def what(self, entry: AuditEntry) -> str:
+        return entry.wording

@@ -8,14 +8,13 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from editorial import gate
+from editorial.audit_actions import EditorialAction
 from editorial.decisions import seen
 from editorial.errors import Refused
 from editorial.manuscripts import submissions
 from editorial.models import Article, Publication, Site
 from editorial.publishing import publications
 from editorial.vocabulary import Origin, State, Status, Verdict
-
-CORRECTION = "Correction approved"
 
 
 class DecisionRules:
@@ -93,11 +92,11 @@ class DecisionRules:
         """What the gate would make of these decisions, if they were recorded now."""
         return publications.derive([self.article.pk], self.now, supposing=plan)[0].outcome
 
-    def title(self, verdict: str, note: str, decided_at: datetime) -> str:
+    def action(self, verdict: str, note: str, decided_at: datetime) -> Verdict | EditorialAction:
         """What the history and the audit log call an editor's decision."""
         after_readers = self.publication and decided_at > self.publication.published_at
         corrects = verdict == Verdict.PUBLISH and note and after_readers
-        return CORRECTION if corrects else str(Verdict(verdict).label)
+        return EditorialAction.CORRECTION if corrects else Verdict(verdict)
 
     def refusal(self, verdict: Verdict, editor: User, *, latest: bool = False) -> str:
         """Why this verdict cannot be given, if it cannot."""

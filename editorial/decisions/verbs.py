@@ -11,6 +11,7 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.dispatch import Signal
 
+from editorial.audit_actions import EditorialAction
 from editorial.database import triggers
 from editorial.database.locks import publication_lock
 from editorial.decisions.rules import DecisionRules
@@ -123,7 +124,9 @@ def restore(*, article: Article, digest: str, editor: User, manuscript: Manuscri
             manuscript.words, manuscript.markdown, manuscript.image, editor, manuscript.slug_stem
         )
         restored = submissions.submit(article, copy, draft=article.draft)
-        AuditEntry.write(editor, "Restored a manuscript", article, f"Digest {restored.digest}")
+        AuditEntry.write(
+            editor, EditorialAction.MANUSCRIPT_RESTORED, article, f"Digest {restored.digest}"
+        )
         return restored
 
 
@@ -181,8 +184,8 @@ def _decide(
                 effective_at=ruling.effective_at,
                 note=ruling.note,
             )
-            title = rules.title(ruling.verdict, ruling.note, ruling.decided_at)
-            AuditEntry.write(editor, title, article, detail, decision)
+            action = rules.action(ruling.verdict, ruling.note, ruling.decided_at)
+            AuditEntry.write(editor, action, article, detail, decision)
         publications.derive_and_store([article.pk])
         article.refresh_from_db()
         return decision

@@ -1,8 +1,10 @@
 from django.db import models
 from django.utils import timezone
 
+from editorial.audit import AuditAction, wordings
 from editorial.models.articles import Decision
 from editorial.roles import Actor
+from editorial.vocabulary import Verdict
 
 
 class AuditEntry(models.Model):
@@ -10,7 +12,7 @@ class AuditEntry(models.Model):
 
     at = models.DateTimeField(default=timezone.now, db_index=True)
     actor = models.CharField(max_length=150)
-    action = models.CharField(max_length=100)
+    action = models.CharField(max_length=100)  # A code: see `editorial.audit`.
     subject = models.TextField()
     detail = models.TextField(blank=True)
     decision = models.ForeignKey(Decision, models.PROTECT, null=True, related_name="+")
@@ -19,13 +21,18 @@ class AuditEntry(models.Model):
         verbose_name_plural = "audit entries"
 
     def __str__(self) -> str:
-        return f"{self.actor}: {self.action}, {self.subject}"
+        return f"{self.actor}: {self.wording}, {self.subject}"
+
+    @property
+    def wording(self) -> str:
+        """An action that no app declares, such as an older release's sentence, shows as stored."""
+        return wordings().get(self.action, self.action)
 
     @classmethod
     def write(
         cls,
         actor: "Actor | str",
-        action: str,
+        action: AuditAction | Verdict,
         subject: object,
         detail: str = "",
         decision: Decision | None = None,

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from editorial.audit_actions import EditorialAction
 from editorial.models import AuditEntry, Site
 
 # The database of zones also has old aliases, and names such as Etc/GMT+5, which is behind UTC.
@@ -51,4 +52,4 @@ class SiteAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if changed := form.changed_data:
             obj.save(update_fields=changed)
             detail = "; ".join(f"{name}: {getattr(obj, name)}" for name in changed)
-            AuditEntry.write(request.user, "Changed the site's settings", obj, detail)
+            AuditEntry.write(request.user, EditorialAction.SETTINGS_CHANGED, obj, detail)

@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.models import BooleanField, Q
 from django.db.models.expressions import RawSQL
 
+from editorial.audit import wordings
 from editorial.models import Article, Manuscript
 from editorial.search import fulltext
 from editorial.vocabulary import Verdict
@@ -20,6 +21,7 @@ FEW = 2000
 class StaffSearch:
     def __init__(self, query: str) -> None:
         self.query = query.strip()
+        self.words = query.split()[: fulltext.MOST_TERMS]
         self.matches = fulltext.matches(query)
 
     def articles(self) -> Q:
@@ -40,11 +42,15 @@ class StaffSearch:
     def decisions(self) -> Q:
         """Also by what the decision says: its verdict, its note or the publisher's id for it."""
         verdicts = [verdict for verdict in Verdict if self.query.lower() in verdict.label.lower()]
-        said = Q(reference=self.query) | Q(verdict__in=verdicts) | self._says("note")
+        said = (
+            Q(reference=self.query)
+            | Q(verdict__in=verdicts)
+            | Q(*(Q(note__icontains=word) for word in self.words))
+        )
         return said | self._decided_on("article")
 
     def audit_entries(self) -> Q:
-        said = self._says("actor", "action", "subject", "detail", "decision__note")
+        said = Q(*map(_entry_says, self.words))
         return said | self._decided_on("decision__article")
 
     def _decided_on(self, article: str) -> Q:
@@ -53,15 +59,6 @@ class StaffSearch:
         if connection.vendor == "postgresql":  # Beside an OR, it would list every match first.
             return self._sql("({} AND rowid = editorial_decision.manuscript_id) IS NOT NULL")
         return self._sql("+editorial_decision.manuscript_id IN ({})")
-
-    def _says(self, *columns: str) -> Q:
-        """Every word of the query is in one column or another."""
-        return Q(
-            *(
-                Q(*((f"{column}__icontains", word) for column in columns), _connector=Q.OR)
-                for word in self.query.split()[: fulltext.MOST_TERMS]
-            )
-        )
 
     def _sql(self, test: str) -> Q:
         """A plus before a column keeps the database from starting at the index of words."""
@@ -85,3 +82,11 @@ class StaffSearch:
         if len(ids) > FEW:
             return None
         return list(Manuscript.objects.filter(pk__in=ids).values_list("article", flat=True))
+
+
+def _entry_says(word: str) -> Q:
+    worded = [code for code, wording in wordings().items() if word.lower() in wording.lower()]
+    said = Q(action__in=worded) | (Q(action__icontains=word) & ~Q(action__in=list(wordings())))
+    for column in ("actor", "subject", "detail", "decision__note"):
+        said |= Q(**{f"{column}__icontains": word})
+    return said

@@ -13,6 +13,7 @@ from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
+from ingest.audit_actions import ConnectionAction
 from ingest.kinds.contentfeed.models import Coverage
 from ingest.models import Connection
 from ingest.network.errors import UpstreamError
@@ -122,7 +123,7 @@ def save(*, connection: Connection, secret: str, by: Actor) -> Connection:
         connection.update(**changes, next_poll_at=timezone.now())
         if stored and moved and is_feed:  # Its cursor was the other feed's.
             polling.poller(connection).restart(connection)
-        action = "Changed a connection" if stored else "Added a connection"
+        action = ConnectionAction.CHANGED if stored else ConnectionAction.ADDED
         AuditEntry.write(by, action, connection, "; ".join(detail))
     return connection
 
@@ -131,7 +132,7 @@ def pause(*, connection: Connection, by: Actor) -> None:
     with _changing(connection, by):
         if not connection.paused:  # Or the reason for that pause would be lost.
             connection.update(paused=f"{by} paused it.")
-            AuditEntry.write(by, "Paused a connection", connection)
+            AuditEntry.write(by, ConnectionAction.PAUSED, connection)
 
 
 def resume(*, connection: Connection, by: Actor) -> None:
@@ -140,7 +141,7 @@ def resume(*, connection: Connection, by: Actor) -> None:
             raise Refused(f"{connection} has no secret. Enter it again, which ends the pause.")
         if connection.paused:
             connection.update(paused="", next_poll_at=timezone.now())
-            AuditEntry.write(by, "Resumed a connection", connection)
+            AuditEntry.write(by, ConnectionAction.RESUMED, connection)
 
 
 def sync_soon(*, connection: Connection, by: Actor) -> None:
@@ -158,7 +159,7 @@ def start_snapshot(*, connection: Connection, by: Actor) -> None:
         raise Refused("Only a ContentFeed has snapshots.")
     with publication_lock(), _changing(connection, by):
         connection.update(next_poll_at=timezone.now())
-        AuditEntry.write(by, "Started a snapshot", connection)
+        AuditEntry.write(by, ConnectionAction.SNAPSHOT_STARTED, connection)
         polling.poller(connection).restart(connection)
 
 
@@ -166,7 +167,7 @@ def retire(*, connection: Connection, by: Actor) -> None:
     """Stop using a connection and forget its secret. Connecting its name again brings it back."""
     with publication_lock(), _changing(connection, by):
         connection.update(retired=True, sealed_secret="")
-        AuditEntry.write(by, "Retired a connection", connection)
+        AuditEntry.write(by, ConnectionAction.RETIRED, connection)
         connection.alerts.open().update(closed_at=timezone.now())
         retiring.send(Connection, connection=connection)
 

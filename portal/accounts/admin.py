@@ -17,6 +17,7 @@ from django.http import HttpRequest
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from portal.accounts import people
+from portal.accounts.audit_actions import AccountAction
 
 # Roles are fixed, and the other two would show secrets or add addresses unaudited.
 admin.site.unregister([User, Group, EmailAddress, Authenticator])
@@ -108,7 +109,7 @@ class PersonAdmin(UserAdmin):  # type: ignore[type-arg]
 
     def log_change(self, request: HttpRequest, obj: User, message: Any) -> Any:
         if request.path.endswith("/password/"):
-            AuditEntry.write(str(request.user), "Password set", obj)
+            AuditEntry.write(str(request.user), AccountAction.PASSWORD_SET, obj)
         return super().log_change(request, obj, message)
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:

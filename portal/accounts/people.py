@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
+from portal.accounts.audit_actions import AccountAction
 
 SIGN_IN_NAMES = ("username", "email")
 
@@ -46,4 +47,4 @@ def reset_two_step(*, person: User, by: Actor) -> None:
     with transaction.atomic():
         if not Authenticator.objects.filter(user=person).delete()[0]:
             raise Refused(f"{person} has not set up two-step sign-in.")
-        AuditEntry.write(by, "Two-step sign-in reset", person)
+        AuditEntry.write(by, AccountAction.TWO_STEP_RESET, person)

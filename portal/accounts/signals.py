@@ -16,13 +16,14 @@ from editorial.models import AuditEntry
 from editorial.roles import OPERATOR
 from ingest.signals import housekeeping
 from portal.accounts import people
+from portal.accounts.audit_actions import AccountAction
 from portal.accounts.models import CacheEntry
 
 AUDITED = {
-    "username": "Username changed",
-    "email": "Email address changed",
-    "is_active": "Account {}activated",
-    "is_superuser": "Superuser status changed",
+    "username": AccountAction.USERNAME_CHANGED,
+    "email": AccountAction.EMAIL_CHANGED,
+    "is_active": AccountAction.DEACTIVATED,
+    "is_superuser": AccountAction.SUPERUSER_CHANGED,
 }
 
 
@@ -43,14 +44,14 @@ def audit_changes(instance: User, raw: bool, update_fields: Any, **_: Any) -> No
     before = User.objects.filter(pk=instance.pk).first() if instance.pk else None
     for field in AUDITED.keys() & (update_fields or AUDITED):
         if before and (old := getattr(before, field)) != (new := getattr(instance, field)):
-            detail = "" if field == "is_active" else f"From {old} to {new}"
-            _audit(AUDITED[field].format("re" if new else "de"), instance, detail)
+            action = AccountAction.REACTIVATED if field == "is_active" and new else AUDITED[field]
+            _audit(action, instance, "" if field == "is_active" else f"From {old} to {new}")
 
 
 @receiver(post_save, sender=User)
 def welcome(instance: User, created: bool, raw: bool, **_: Any) -> None:
     if created and not raw:
-        _audit("Account created", instance)
+        _audit(AccountAction.CREATED, instance)
         if instance.is_superuser:
             instance.groups.add(*Group.objects.filter(name="Admin"))
 
@@ -91,8 +92,8 @@ def sweep(**_: Any) -> None:
 
 
 def _granted(person: User, grant: Group | Permission, given: bool) -> None:
-    what = "Role" if isinstance(grant, Group) else "Permission"
-    _audit(f"{what} {'given' if given else 'taken away'}", person, grant.name)
+    what = "ROLE" if isinstance(grant, Group) else "PERMISSION"
+    _audit(AccountAction[f"{what}_{'GIVEN' if given else 'TAKEN'}"], person, grant.name)
     if isinstance(grant, Group) and grant.name == "Admin":
         # The role alone opens Django admin, and nobody who loses it stays a superuser.
         person.is_staff = given
@@ -100,6 +101,6 @@ def _granted(person: User, grant: Group | Permission, given: bool) -> None:
         person.save(update_fields=["is_staff", "is_superuser"])
 
 
-def _audit(action: str, person: User, detail: str = "") -> None:
+def _audit(action: AccountAction, person: User, detail: str = "") -> None:
     user = getattr(context.request, "user", None)
     AuditEntry.write(user if user and user.is_authenticated else OPERATOR, action, person, detail)

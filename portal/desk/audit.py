@@ -100,7 +100,7 @@ def _staff(form: AuditForm, search: StaffSearch | None) -> Iterator[Line]:
     for entry in found:
         decision = decisions.get(entry.decision_id)
         place = entry.at, STAFF, entry.pk
-        yield Line(place, entry.actor, entry.action, entry.subject, entry.detail, decision)
+        yield Line(place, entry.actor, entry.wording, entry.subject, entry.detail, decision)
 
 
 def _publishers(form: AuditForm, search: StaffSearch | None) -> Iterator[Line]:

@@ -7,11 +7,13 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from msgspec import Struct
 
+from editorial.audit_actions import EditorialAction
 from editorial.decisions import seen
-from editorial.decisions.rules import CORRECTION, DecisionRules
+from editorial.decisions.rules import DecisionRules
 from editorial.models import Article, Decision, Manuscript
 from editorial.vocabulary import Origin, Verdict
 
+CORRECTION = EditorialAction.CORRECTION.label
 PUBLIC_NOTES = (CORRECTION, Verdict.WITHDRAW.label, Verdict.REINSTATE.label)
 
 
@@ -118,7 +120,7 @@ class History(DecisionRules):
             Event(
                 each.decided_at,
                 str(each.editor or self._source),
-                self.title(each.verdict, each.note, each.decided_at)
+                self.action(each.verdict, each.note, each.decided_at).label
                 if each.editor
                 else publishers_title(each),
                 self.numbers[each.manuscript_id],

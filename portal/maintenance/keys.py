@@ -13,6 +13,7 @@ from editorial.roles import OPERATOR
 from ingest.models import Connection
 from ingest.network.errors import UpstreamError
 from ingest.setup.secrets import seal, unseal
+from portal.audit_actions import MaintenanceAction
 from portal.serving import secret_key
 
 
@@ -41,7 +42,7 @@ def rotate(*, previous: str | None) -> Losses:
         if previous is not None and stamp and stamp != secret_key.fingerprint(previous):
             raise Refused("That is not the key that the database is under. Nothing was changed.")
         secret_key.make()
-        AuditEntry.write(OPERATOR, "Changed the secret key", "The portal")
+        AuditEntry.write(OPERATOR, MaintenanceAction.KEY_CHANGED, "The portal")
         return adopt(previous=previous)
 
 

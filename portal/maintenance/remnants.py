@@ -10,8 +10,8 @@ from django.db.models import Exists, OuterRef
 from editorial.database.locks import named_lock
 from editorial.models import Article, AuditEntry, Decision
 from editorial.vocabulary import State, Verdict
+from portal.audit_actions import MaintenanceAction
 
-PURGED = "Cleared erased words from the database's files"
 # Rewriting holds up withdrawals, so it is done only where it takes a few seconds at most.
 LARGEST_FILE = 128 * 2**20
 LARGEST_TABLE = 32 * 2**20
@@ -36,13 +36,17 @@ def purge() -> None:
             return
         with transaction.atomic():
             for erasure in erasures:
-                AuditEntry.write("The portal", PURGED, erasure.article, left, erasure)
+                AuditEntry.write(
+                    "The portal", MaintenanceAction.PURGED, erasure.article, left, erasure
+                )
 
 
 def _unpurged() -> list[Decision]:
     return list(
         Decision.objects.filter(
-            ~Exists(AuditEntry.objects.filter(decision=OuterRef("pk"), action=PURGED)),
+            ~Exists(
+                AuditEntry.objects.filter(decision=OuterRef("pk"), action=MaintenanceAction.PURGED)
+            ),
             article__in=Article.objects.filter(state=State.ERASED),
             verdict=Verdict.ERASE,
         )

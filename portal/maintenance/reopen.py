@@ -6,6 +6,7 @@ from editorial.publishing import publications
 from editorial.roles import OPERATOR
 from ingest.models import Connection
 from ingest.schedule import polling
+from portal.audit_actions import MaintenanceAction
 
 
 def reopen(*, without: Collection[Connection], progress: polling.Progress) -> None:
@@ -29,4 +30,4 @@ def reopen(*, without: Collection[Connection], progress: polling.Progress) -> No
     for token in Connection.objects.in_use().filter(kind=Connection.Kind.TOKENS):
         polling.wake(token)  # Its confirmations were held back.
     skipped = f"Without {', '.join(map(str, without))}" if without else ""
-    AuditEntry.write(OPERATOR, "Reopened the site", site, skipped)
+    AuditEntry.write(OPERATOR, MaintenanceAction.REOPENED, site, skipped)

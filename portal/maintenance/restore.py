@@ -19,6 +19,7 @@ from editorial.errors import Refused
 from editorial.models import AuditEntry, Manuscript, Site, SiteVersion
 from editorial.roles import OPERATOR
 from editorial.search import fulltext
+from portal.audit_actions import MaintenanceAction
 from portal.maintenance import keys
 from portal.maintenance.backup_format import FORMAT, Manifest, Table, lasting_models, member, opened
 
@@ -121,5 +122,5 @@ def _take_over(path: Path) -> keys.Losses:
     """Rebuild what a backup leaves out."""
     fulltext.rebuild(Manuscript.objects.all())
     SiteVersion.renew()
-    AuditEntry.write(OPERATOR, "Restored a backup", path.name)
+    AuditEntry.write(OPERATOR, MaintenanceAction.RESTORED, path.name)
     return keys.adopt(previous=None)

@@ -14,6 +14,7 @@ from editorial.database import triggers
 from editorial.database.locks import named_lock
 from editorial.errors import Refused
 from editorial.models import AuditEntry, Site
+from portal.audit_actions import MaintenanceAction
 from portal.serving import secret_key
 
 logger = logging.getLogger(__name__)
@@ -88,7 +89,10 @@ def mend_safeguards() -> None:
         if missing := triggers.missing():
             triggers.install()
             AuditEntry.write(
-                "The portal", "Put missing triggers back", "The database", ", ".join(missing)
+                "The portal",
+                MaintenanceAction.TRIGGERS_RESTORED,
+                "The database",
+                ", ".join(missing),
             )
             logger.warning("Put back the missing triggers that guard the record: %d.", len(missing))
 

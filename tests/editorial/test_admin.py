@@ -85,3 +85,12 @@ def test_a_search_counts_only_so_far_and_its_pages_lead_on(client, listed, edito
     assert "3 results" not in first
     assert "More match" not in last
     assert "5 results" in last
+
+
+def test_audit_entries_are_shown_in_words(client, listed, editor):
+    published(editor)
+    [entry] = listed("auditentry", q="approved")
+    for path in ("?q=approved", f"{entry.pk}/change/"):
+        assert (
+            ">Approved for publication<" in client.get(f"/admin/editorial/auditentry/{path}").text
+        )

@@ -5,6 +5,7 @@ import time
 from django.db import transaction
 
 from ingest.kinds.sources import adding, client, fates, mirror, verbs
+from ingest.kinds.sources.audit_actions import SourceAction
 from ingest.kinds.sources.models import Import, ImportRow, Source
 from ingest.network.errors import UpstreamError
 from ingest.schedule import polling
@@ -62,7 +63,9 @@ def _step(job: Import, row: ImportRow) -> float:
     with transaction.atomic():
         if added:
             row.fate, row.domain = Fate.ADDED, (source and source.name[:253]) or row.domain
-            verbs.audit(job.actor, "Added", connection, source or Source(name=row.domain))
+            verbs.audit(
+                job.actor, SourceAction.ADDED, connection, source or Source(name=row.domain)
+            )
         else:
             row.fate, row.reason = Fate.ALREADY, verbs.already_there(source)
         row.save()

@@ -8,6 +8,7 @@ from editorial.manuscripts.words import printable
 from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
 from ingest.kinds.sources import fates, importfile, verbs
+from ingest.kinds.sources.audit_actions import SourceAction
 from ingest.kinds.sources.models import Import, ImportRow
 from ingest.models import Connection
 from ingest.schedule import polling
@@ -40,7 +41,7 @@ def start(*, job: Import, by: Actor) -> None:
         if not idle.update(state=State.RUNNING, reason="", actor=str(by), checked_again=False):
             raise Refused("This import has already been started.")
         detail = f"{job.connection}: {job.tally()[Fate.WAITING]} to add"
-        AuditEntry.write(by, "Started an import", job, detail)
+        AuditEntry.write(by, SourceAction.IMPORT_STARTED, job, detail)
         job.connection.update(has_stored=True)  # Its rows are meant for this feed and no other.
         polling.wake(job.connection)
 
@@ -51,4 +52,4 @@ def stop(*, job: Import, by: Actor) -> None:
     with transaction.atomic():
         running = Import.objects.filter(pk=job.pk, state=State.RUNNING)
         if running.update(state=State.STOPPED, reason=f"{by} stopped it."):
-            AuditEntry.write(by, "Stopped an import", job, str(job.connection))
+            AuditEntry.write(by, SourceAction.IMPORT_STOPPED, job, str(job.connection))

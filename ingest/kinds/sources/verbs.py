@@ -10,6 +10,7 @@ from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
 from ingest.kinds.sources import adding, client, mirror
 from ingest.kinds.sources.address import domain_of
+from ingest.kinds.sources.audit_actions import SourceAction
 from ingest.kinds.sources.models import Listing, Source
 from ingest.models import Connection
 from ingest.network import http
@@ -74,7 +75,7 @@ def add(*, connection: Connection, address: str, by: Actor) -> str:
         source = adding.send(connection, domain)
     if not source:
         return already_there(mirror.holding(connection, domain))
-    audit(by, "Added", connection, source)
+    audit(by, SourceAction.ADDED, connection, source)
     return f"Added {source}. {BACKFILL}"
 
 
@@ -95,7 +96,7 @@ def change(*, connection: Connection, change: Change, keys: Sequence[str], by: A
                 break
         else:
             outcome.changed.append(str(source))
-            audit(by, change.done, connection, source)
+            audit(by, SourceAction[change.done.upper()], connection, source)
     return outcome
 
 
@@ -111,8 +112,10 @@ def already_there(source: Source | None) -> str:
     return f"The feed already has {source}{'' if source.enabled else ', which is disabled'}."
 
 
-def audit(actor: "Actor | str", done: str, connection: Connection, source: Source) -> None:
-    AuditEntry.write(actor, f"{done} a source", source, f"{connection}: {source.type} {source.key}")
+def audit(
+    actor: "Actor | str", action: SourceAction, connection: Connection, source: Source
+) -> None:
+    AuditEntry.write(actor, action, source, f"{connection}: {source.type} {source.key}")
 
 
 def _apply(connection: Connection, change: Change, key: str, known: Source | None) -> Source:

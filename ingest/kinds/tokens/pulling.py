@@ -10,6 +10,7 @@ from editorial.manuscripts import submissions
 from editorial.models import Article, AuditEntry
 from editorial.vocabulary import Origin
 from ingest.kinds.tokens import reading
+from ingest.kinds.tokens.audit_actions import ItemAction
 from ingest.kinds.tokens.client import Client
 from ingest.kinds.tokens.models import Item, Outcome, Pull
 from ingest.kinds.tokens.wire import Delivery
@@ -50,7 +51,7 @@ def pull(connection: Connection, *, at_once: bool) -> int:
             connection.mark_stored()
         if attempt.sends > SENDS and new:
             doubt = f"{attempt.sends - 1} pulls in a row were lost before this one."
-            AuditEntry.write("The portal", "An item may have been abandoned", connection, doubt)
+            AuditEntry.write("The portal", ItemAction.ABANDONED, connection, doubt)
         attempt.delete()
         close_alerts(connection, "lost")
     return new

@@ -10,13 +10,14 @@ from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import Can, require
 from ingest.kinds.tokens import alerts
+from ingest.kinds.tokens.audit_actions import ItemAction
 from ingest.kinds.tokens.models import Item, Outcome
 from ingest.schedule import polling
 
 
 def reject(*, item: Item, editor: User) -> None:
     """Turn an unreadable item down for good."""
-    with _acting(item, editor, "Rejected an unreadable item"):
+    with _acting(item, editor, ItemAction.REJECTED):
         _require_unreadable(item)
         if not item.upstream_id:
             raise Refused("This item has no id, so the service cannot be told. Dismiss it instead.")
@@ -26,7 +27,7 @@ def reject(*, item: Item, editor: User) -> None:
 
 def dismiss(*, item: Item, editor: User) -> None:
     """Take off the desk what cannot be answered: an item with no id, or a refused answer."""
-    with _acting(item, editor, "Dismissed an item"):
+    with _acting(item, editor, ItemAction.DISMISSED):
         if item.outcome == Outcome.REFUSED and not item.acknowledged:
             item.update(acknowledged=True)
             return
@@ -39,7 +40,7 @@ def dismiss(*, item: Item, editor: User) -> None:
 
 def retry(*, item: Item, editor: User) -> None:
     """Send a refused answer once more."""
-    with _acting(item, editor, "Sent an answer again"):
+    with _acting(item, editor, ItemAction.ANSWER_RESENT):
         if item.outcome != Outcome.REFUSED:
             raise Refused("The service has not refused this item's answer.")
         item.reopen()
@@ -48,7 +49,7 @@ def retry(*, item: Item, editor: User) -> None:
 
 
 @contextmanager
-def _acting(item: Item, editor: User, action: str) -> Iterator[None]:
+def _acting(item: Item, editor: User, action: ItemAction) -> Iterator[None]:
     require(editor, Can.DECIDE)
     with publication_lock():
         item.refresh_from_db()

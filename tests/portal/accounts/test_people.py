@@ -13,7 +13,7 @@ def role(name):
 
 def log(person):
     entries = AuditEntry.objects.filter(subject=person).order_by("pk")
-    return list(entries.values_list("actor", "action", "detail"))
+    return [(entry.actor, entry.wording, entry.detail) for entry in entries]
 
 
 @pytest.fixture

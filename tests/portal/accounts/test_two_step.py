@@ -86,4 +86,4 @@ def test_the_operator_can_let_a_locked_out_admin_back_in(client):
     set_up(client)
     call_command("reset_two_step", "admin")
     assert is_signed_in(sign_in("admin").client)
-    assert AuditEntry.objects.get(action="Two-step sign-in reset").actor == "The command line"
+    assert AuditEntry.objects.get(action="account.two_step_reset").actor == "The command line"

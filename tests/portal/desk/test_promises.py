@@ -155,4 +155,4 @@ def test_the_history_and_the_audit_log_call_a_correction_a_correction(desk, edit
     page = text(desk.decide(article, "correct", note="It was Monday."))
     assert "Correction approved For readers: It was Monday." in page
     assert "Approved for publication For staff: Lawyers agree." in page
-    assert AuditEntry.objects.latest("pk").action == "Correction approved"
+    assert AuditEntry.objects.latest("pk").wording == "Correction approved"

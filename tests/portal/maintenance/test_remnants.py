@@ -25,8 +25,7 @@ connection.cursor().execute("ANALYZE")
 """
 PURGES = """
 from editorial.models import AuditEntry
-from portal.maintenance.remnants import PURGED
-print(AuditEntry.objects.filter(action=PURGED).count())
+print(AuditEntry.objects.filter(action="maintenance.purged").count())
 """
 ERASE = f"""
 from django.contrib.auth.models import User

@@ -44,7 +44,7 @@ def test_the_result_tells_added_from_already_there_and_refused(service, feed):
     work_through(service, feed)
     assert fates(job) == ["added", "already", "refused", "added"]
     assert "publicly resolvable domain" in job.rows.get(number=3).reason
-    assert AuditEntry.objects.filter(action="Added a source").count() == 2
+    assert AuditEntry.objects.filter(action="source.added").count() == 2
 
 
 def test_a_409_is_our_own_success_only_after_an_attempt_in_doubt(service, feed):

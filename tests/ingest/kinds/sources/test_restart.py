@@ -60,7 +60,7 @@ def test_a_killed_worker_and_a_lost_reply_add_each_site_once_within_the_limit(no
 
         report = "print(Import.objects.get().state, Import.objects.get().tally()['added'])"
         assert after_the_pass(100, report) == "done 100"
-        audit = "print(AuditEntry.objects.filter(action='Added a source').count())"
+        audit = "print(AuditEntry.objects.filter(action='source.added').count())"
         assert after_the_pass(100, audit) == "100"
         assert feed.domains == SITES
         assert set(Counter(request.body for request in sent(service, "POST")).values()) == {1}

@@ -27,9 +27,8 @@ def change(feed, change, *keys):
 
 
 def audited():
-    return list(
-        AuditEntry.objects.filter(action__endswith="source").values_list("action", "subject")
-    )
+    entries = AuditEntry.objects.filter(action__startswith="source.").order_by("pk")
+    return [(entry.wording, entry.subject) for entry in entries]
 
 
 def test_every_type_has_its_own_identity_and_link(feed):
