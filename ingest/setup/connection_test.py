@@ -6,7 +6,7 @@ from django.utils import timezone
 from msgspec import Struct
 
 from editorial.roles import Actor, Can, require
-from ingest.kinds.contentfeed import client
+from ingest.kinds.contentfeed import step1_fetch
 from ingest.models import Connection
 from ingest.network.errors import UpstreamError
 from ingest.schedule import polling
@@ -35,7 +35,7 @@ def _try_feed(connection: Connection) -> Trial:
     """One page, checked and not stored: a whole snapshot may take minutes."""
     started = timezone.now()
     try:
-        client.probe(connection)
+        step1_fetch.probe(connection)
     except UpstreamError as error:
         polling.failed(connection, error, started)
         advice = "Check the address, the organization, the feed and the key."

@@ -61,7 +61,7 @@ def _facts() -> Faults:
         article=OuterRef("pk"),
         version__gt=OuterRef("ruling__version"),
         version__lte=F("article__coverage__version"),  # Not merely staged.
-        copy__contested=False,
+        versiondetails__contested=False,
     )
     for article in fed.filter(Exists(higher), state=State.PUBLIC).values_list("pk", flat=True):
         yield article, "it is public, but not in its highest version"

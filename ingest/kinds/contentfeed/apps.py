@@ -14,24 +14,24 @@ class ContentFeedConfig(AppConfig):
         from editorial.decisions.verbs import erasing
         from ingest.signals import housekeeping, retiring
 
-        erasing.connect(_blank_copies)
-        retiring.connect(_uncover)
+        erasing.connect(_blank_version_details)
+        retiring.connect(_drop_coverage)
         housekeeping.connect(_review_conflicts)
         housekeeping.connect(_review_overdue)
 
 
-def _blank_copies(article: "Article", **_: Any) -> None:
-    from ingest.kinds.contentfeed.models import Copy
+def _blank_version_details(article: "Article", **_: Any) -> None:
+    from ingest.kinds.contentfeed.models import VersionDetails
 
-    Copy.objects.filter(decision__article=article).update(details={})
+    VersionDetails.objects.filter(decision__article=article).update(details={})
 
 
-def _uncover(connection: "Connection", **_: Any) -> None:
-    from ingest.kinds.contentfeed import importer, poll
+def _drop_coverage(connection: "Connection", **_: Any) -> None:
+    from ingest.kinds.contentfeed import poll, step4_apply
 
     if connection.kind == connection.Kind.CONTENTFEED:
         poll.restart(connection)
-        importer.uncover(connection)
+        step4_apply.drop_coverage(connection)
 
 
 def _review_conflicts(**_: Any) -> None:

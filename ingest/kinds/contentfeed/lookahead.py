@@ -11,10 +11,9 @@ from msgspec.structs import replace
 
 from editorial.database import bulk
 from editorial.database.locks import publication_lock
-from ingest.kinds.contentfeed import client, importer, items, positions, wire
-from ingest.kinds.contentfeed.deliveries import Delivery
-from ingest.kinds.contentfeed.items import BadItem, Item
-from ingest.kinds.contentfeed.models import Coverage, Position, Sighting
+from ingest.kinds.contentfeed import positions, step1_fetch, step2_parse, step4_apply, wire
+from ingest.kinds.contentfeed.models import Coverage, Position, SeenAhead
+from ingest.kinds.contentfeed.step2_parse import BadItem, ParsedItem, SoundItem
 from ingest.models import Connection
 from ingest.network.errors import Advice, UpstreamError
 
@@ -26,7 +25,7 @@ EAGER_POLLS = 3  # The bad page is asked for again in each of the first few poll
 SPARE_POLLS = 10  # and then once in this many.
 
 
-class Progress(Struct, kw_only=True):
+class LookaheadState(Struct, kw_only=True):
     """How far we have read past the bad page."""
 
     # None while the bad page is the last. "history" is the retained journal from its start.
@@ -44,43 +43,43 @@ class Progress(Struct, kw_only=True):
 class Lookahead:
     def __init__(self, connection: Connection, position: Position) -> None:
         self.connection, self.position = connection, position
-        self.progress = msgspec.convert(position.lookahead or {}, Progress)
+        self.state = msgspec.convert(position.lookahead or {}, LookaheadState)
 
     def skips_bad_page(self) -> bool:
         """A request for it in every poll would double what the feed spends of the quota."""
-        polls = self.progress.polls
+        polls = self.state.polls
         due = self.connection.by_hand or polls < EAGER_POLLS or polls % SPARE_POLLS == 0
-        return bool(self.progress.reading) and not (due or self.progress.mended)
+        return bool(self.state.reading) and not (due or self.state.mended)
 
     def wants_snapshot(self) -> bool:
         """Only that can leave behind an item that no version can mend."""
-        progress = self.progress
-        wait = max(SPARE_POLLS, progress.pages * positions.POLLS_PER_PAGE)
-        return not progress.mendable and progress.polls >= wait
+        state = self.state
+        wait = max(SPARE_POLLS, state.pages * positions.POLLS_PER_PAGE)
+        return not state.mendable and state.polls >= wait
 
-    def stop_at(self, batch: client.Batch, bad: list[BadItem]) -> None:
-        progress = self.progress
+    def stop_at(self, batch: step1_fetch.PageBatch, bad: list[BadItem]) -> None:
+        state = self.state
         others = f" The page has {len(bad) - 1} more like it." if len(bad) > 1 else ""
-        progress.cause = bad[0].cause + others
-        progress.bad_ids = [item.upstream_id for item in bad]
-        progress.mendable, progress.mended = all(item.ours for item in bad), False
+        state.cause = bad[0].cause + others
+        state.bad_ids = [item.upstream_id for item in bad]
+        state.mendable, state.mended = all(item.ours for item in bad), False
         # With no article to take down and no mending to wait for, there is nothing to read for.
-        if not progress.reading and (progress.mendable or self._carries_articles()):
+        if not state.reading and (state.mendable or self._carries_articles()):
             self._begin(batch.last)
         self._commit(batch.items)
 
     def read_on(self) -> None:
-        """To the feed's end. That ends the pass, unless the bad page deserves another try."""
-        progress = self.progress
+        """To the feed's end. That ends the poll, unless the bad page deserves another try."""
+        state = self.state
         try:
-            while reading := progress.reading:
+            while reading := state.reading:
                 endpoint = "snapshot" if reading == "snapshot" else "items"
-                for batch in client.batches(self.connection, endpoint, progress.cursor):
-                    sound = {given.upstream_id for given in batch.deliveries}
-                    if reading == "changes" and not sound.isdisjoint(progress.bad_ids):
-                        progress.mended = True
-                    progress.pages += batch.pages
-                    self._pass(batch.last)
+                for batch in step1_fetch.batches(self.connection, endpoint, state.cursor):
+                    sound = {item.upstream_id for item in batch.sound_items}
+                    if reading == "changes" and not sound.isdisjoint(state.bad_ids):
+                        state.mended = True
+                    state.pages += batch.pages
+                    self._move_past(batch.last)
                     self._commit(batch.items, reading)
                 if reading == "changes":
                     break
@@ -88,104 +87,104 @@ class Lookahead:
             if error.status in (401, 410, 429):
                 raise
             error.advice = Advice.STOP
-            cause = f"{progress.cause} The feed could not be read beyond it. {error}"
+            cause = f"{state.cause} The feed could not be read beyond it. {error}"
             raise error.reworded(cause, "Check the service, and tell the publisher.") from None
-        if not progress.mended:
-            progress.polls += 1
+        if not state.mended:
+            state.polls += 1
             self._commit([])
-            held = UpstreamError(progress.cause, next_step=NEXT_STEP)
+            held = UpstreamError(state.cause, next_step=NEXT_STEP)
             held.again_in = self.connection.every  # A back-off would only make withdrawals late.
             raise held
 
-    def _begin(self, page: client.Page) -> None:
+    def _begin(self, page: step1_fetch.FeedPage) -> None:
         if self.position.in_snapshot:
             with publication_lock():
                 positions.claim(self.position)
-                importer.take_down_staged(self.connection, self.position.generation)
+                step4_apply.take_down_staged(self.connection, self.position.generation)
         if self.position.in_snapshot or page.has_more:
-            self.progress.reading = "snapshot" if self.position.in_snapshot else "changes"
-            self._pass(page)
+            self.state.reading = "snapshot" if self.position.in_snapshot else "changes"
+            self._move_past(page)
 
     def _carries_articles(self) -> bool:
         return Coverage.objects.filter(connection=self.connection, available=True).exists()
 
-    def _pass(self, page: client.Page) -> None:
-        progress = self.progress
-        progress.cursor = page.next_cursor
+    def _move_past(self, page: step1_fetch.FeedPage) -> None:
+        state = self.state
+        state.cursor = page.next_cursor
         if page.has_more:
             return
         if isinstance(page, wire.SnapshotPage):
-            progress.reading, progress.resume_cursor = "changes", page.next_cursor
-            # A snapshot may just omit a retracted story, and absence from a bad one is no proof.
+            state.reading, state.resume_cursor = "changes", page.next_cursor
+            # A snapshot may just omit a retracted story, and absence from a bad one shows nothing.
             if self._carries_articles():
-                progress.reading, progress.cursor = "history", ""
-        elif progress.reading == "history":
-            progress.reading, progress.cursor = "changes", progress.resume_cursor
+                state.reading, state.cursor = "history", ""
+        elif state.reading == "history":
+            state.reading, state.cursor = "changes", state.resume_cursor
 
-    def _commit(self, seen: list[Item], reading: str = "") -> None:
+    def _commit(self, seen: list[ParsedItem], reading: str = "") -> None:
         with publication_lock():
             positions.claim(self.position)
-            self.position.lookahead = msgspec.to_builtins(self.progress)
+            self.position.lookahead = msgspec.to_builtins(self.state)
             self.position.save()
             if seen:
                 self.connection.mark_stored()
-                take_downs = items.take_downs(seen)
-                importer.take_down(self.connection, take_downs, history=reading == "history")
-                _note(self.connection, seen, mending=reading == "changes")
+                take_downs = step2_parse.take_downs(seen)
+                step4_apply.take_down(self.connection, take_downs, replayed=reading == "history")
+                _remember(self.connection, seen, mending=reading == "changes")
 
 
-def unmended(connection: Connection, page: list[Item]) -> list[BadItem]:
+def blocking_items(connection: Connection, page: list[ParsedItem]) -> list[BadItem]:
     """The bad items that no sound version supersedes. A journal keeps them even once mended."""
     bad = {place: item for place, item in enumerate(page) if isinstance(item, BadItem)}
     if not bad:
         return []
     ids = {item.upstream_id for item in bad.values()}
     covered = Coverage.objects.filter(connection=connection, article__upstream_id__in=ids)
-    heard = defaultdict(int, covered.values_list("article__upstream_id", "version"))
-    sound = defaultdict(int, _sightings(connection, ids).values_list("upstream_id", "sound"))
+    known = defaultdict(int, covered.values_list("article__upstream_id", "version"))
+    sound = defaultdict(int, _seen_ahead(connection, ids).values_list("upstream_id", "sound"))
     left = []
     for item in reversed(page):
         id = item.upstream_id
-        if isinstance(item, Delivery):
+        if isinstance(item, SoundItem):
             sound[id] = max(sound[id], item.version)
-        elif sound[id] < (needed := item.version or heard[id] or 1) and heard[id] <= needed:
+        elif sound[id] < (needed := item.version or known[id] or 1) and known[id] <= needed:
             left.append(item)
     return left[::-1]
 
 
-def with_foresight(connection: Connection, deliveries: list[Delivery]) -> list[Delivery]:
+def minus_later_take_downs(connection: Connection, sound: list[SoundItem]) -> list[SoundItem]:
     """Keep a version off the site if we have seen that a later one takes it down."""
-    versions = {given.upstream_id: given.version for given in deliveries}
-    ahead = {row.upstream_id: row for row in _sightings(connection, versions)}
+    versions = {item.upstream_id: item.version for item in sound}
+    ahead = {row.upstream_id: row for row in _seen_ahead(connection, versions)}
     reached = [
         row.pk for id, row in ahead.items() if versions[id] >= max(row.sound, row.taken_down)
     ]
-    Sighting.objects.filter(pk__in=reached).delete()
+    SeenAhead.objects.filter(pk__in=reached).delete()
     return [
-        replace(given, available=False)
-        if given.upstream_id in ahead and given.version < ahead[given.upstream_id].taken_down
-        else given
-        for given in deliveries
+        replace(item, available=False)
+        if item.upstream_id in ahead and item.version < ahead[item.upstream_id].taken_down
+        else item
+        for item in sound
     ]
 
 
-def _note(connection: Connection, seen: list[Item], *, mending: bool) -> None:
+def _remember(connection: Connection, seen: list[ParsedItem], *, mending: bool) -> None:
     ids = {item.upstream_id for item in seen if item.take_down or mending} - {""}
     blank = {"connection_id": connection.pk, "sound": 0, "taken_down": 0}
     rows: dict[str, bulk.Row] = {id: blank | {"upstream_id": id} for id in ids}
-    stored = _sightings(connection, ids).values("upstream_id", *blank)
+    stored = _seen_ahead(connection, ids).values("upstream_id", *blank)
     rows |= {row["upstream_id"]: dict(row) for row in stored}
     for item in seen:
         if not (row := rows.get(item.upstream_id)):
             continue
         if item.take_down:
             row["taken_down"] = max(row["taken_down"], item.version)
-        if mending and isinstance(item, Delivery):
+        if mending and isinstance(item, SoundItem):
             row["sound"] = max(row["sound"], item.version)
         elif mending and not item.version:
             row["sound"] = 0  # With no version to go by, only what follows can mend it.
-    bulk.insert(Sighting, list(rows.values()), replacing="connection_id, upstream_id")
+    bulk.insert(SeenAhead, list(rows.values()), replacing="connection_id, upstream_id")
 
 
-def _sightings(connection: Connection, ids: Iterable[str]) -> QuerySet[Sighting]:
-    return Sighting.objects.filter(connection=connection, upstream_id__in=ids)
+def _seen_ahead(connection: Connection, ids: Iterable[str]) -> QuerySet[SeenAhead]:
+    return SeenAhead.objects.filter(connection=connection, upstream_id__in=ids)

@@ -17,13 +17,13 @@ class Position(models.Model):
     coverage_revision = models.BigIntegerField(null=True)
     pages_staged = models.BigIntegerField(default=0)
     articles_staged = models.BigIntegerField(default=0)
-    lookahead = models.JSONField(null=True)  # A `lookahead.Progress`, while a bad page holds us.
-    # The journal has offered an article that a snapshot omitted. Only another can settle that.
+    lookahead = models.JSONField(null=True)  # A `LookaheadState`, while a bad page holds us.
+    # The journal has offered an article that a snapshot omitted. Only another can bring it back.
     in_doubt = models.BooleanField(default=False)
     rechecked_at = models.DateTimeField(null=True)  # The last snapshot of our own accord.
 
 
-class Copy(models.Model):
+class VersionDetails(models.Model):
     """One version of an article as it was delivered, beside its manuscript and decision."""
 
     decision = models.OneToOneField(Decision, models.PROTECT, primary_key=True)
@@ -54,15 +54,15 @@ class Coverage(models.Model):
         ]
 
 
-class Staged(models.Model):
-    """A copy that takes effect when the connection's snapshot ends."""
+class StagedVersion(models.Model):
+    """A version that takes effect when the connection's snapshot ends."""
 
     connection = models.ForeignKey(Connection, models.CASCADE)
     article = models.ForeignKey(Article, models.PROTECT, db_index=False, related_name="+")
     decision = models.ForeignKey(Decision, models.PROTECT, db_index=False, related_name="+")
 
 
-class Sighting(models.Model):
+class SeenAhead(models.Model):
     """The highest versions of an article that we have seen beyond a feed's cursor."""
 
     connection = models.ForeignKey(Connection, models.CASCADE, db_index=False)

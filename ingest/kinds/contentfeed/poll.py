@@ -1,4 +1,7 @@
-"""Reading a feed until it is caught up: a snapshot if one is needed, then its changes."""
+"""Reading a feed until it is caught up: a snapshot if one is needed, then its changes.
+
+Each page goes through the four `step` modules in order, and then to `editorial.publishing`.
+"""
 
 from contextlib import suppress
 from datetime import datetime
@@ -9,35 +12,36 @@ from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.models import Article, Publication
 from ingest.kinds.contentfeed import (
-    client,
     conflicts,
-    importer,
-    items,
     lookahead,
     positions,
     quota,
+    step1_fetch,
+    step2_parse,
+    step3_store,
+    step4_apply,
     wire,
 )
 from ingest.kinds.contentfeed.lookahead import Lookahead
-from ingest.kinds.contentfeed.models import Coverage, Position, Sighting
+from ingest.kinds.contentfeed.models import Coverage, Position, SeenAhead
 from ingest.models import Connection
 from ingest.network.errors import UpstreamError
 from ingest.schedule.polling import PollResult, Progress, obstacle
 
-MOST_RESTARTS = 3  # In one pass.
+MOST_RESTARTS = 3  # In one poll.
 LARGE = 1000  # Articles.
 
 
 def poll(connection: Connection, progress: Progress) -> PollResult:
     quota.require_allowance(connection)
     try:
-        return Reading(connection, progress).catch_up()
+        return FeedPoll(connection, progress).catch_up()
     finally:
         conflicts.review(connection)
 
 
-class Reading:
-    """One pass over a feed."""
+class FeedPoll:
+    """One poll of a feed."""
 
     def __init__(self, connection: Connection, progress: Progress) -> None:
         self.connection, self.progress = connection, progress
@@ -64,10 +68,12 @@ class Reading:
         try:
             return self._read(position)
         except UpstreamError as error:
-            if isinstance(error, client.BadPage) and (sound := items.take_downs(error.items)):
+            if isinstance(error, step1_fetch.BadPage) and (
+                sound := step2_parse.take_downs(error.items)
+            ):
                 with publication_lock():
                     positions.claim(position)
-                    importer.take_down(self.connection, sound)
+                    step4_apply.take_down(self.connection, sound)
                 error.again_in = self.connection.every
             self.restarts += 1
             if error.status != 410 or self.restarts > MOST_RESTARTS:
@@ -86,8 +92,8 @@ class Reading:
             ahead.read_on()
         endpoint, doing = ("snapshot", "Snapshot") if position.in_snapshot else ("items", "Changes")
         pin = (position.snapshot_id, position.coverage_revision)
-        for batch in client.batches(connection, endpoint, position.cursor, pin):
-            if bad := lookahead.unmended(connection, batch.items):
+        for batch in step1_fetch.batches(connection, endpoint, position.cursor, pin):
+            if bad := lookahead.blocking_items(connection, batch.items):
                 ahead = Lookahead(connection, position)
                 ahead.stop_at(batch, bad)
                 ahead.read_on()
@@ -130,7 +136,8 @@ def _obstacle(connection: Connection) -> str:
     return obstacle(Connection.objects.get(pk=connection.pk))
 
 
-def _commit(connection: Connection, position: Position, batch: client.Batch) -> None:
+def _commit(connection: Connection, position: Position, batch: step1_fetch.PageBatch) -> None:
+    """Store and apply these pages in one transaction with the cursor."""
     page = batch.last
     ends_large_snapshot = (
         not page.has_more and position.in_snapshot and position.articles_staged > LARGE
@@ -139,25 +146,26 @@ def _commit(connection: Connection, position: Position, batch: client.Batch) -> 
         bulk.refresh_statistics()
     with publication_lock():
         positions.claim(position)
-        deliveries = lookahead.with_foresight(connection, batch.deliveries)
+        sound = lookahead.minus_later_take_downs(connection, batch.sound_items)
         if superseded := batch.bad_items:
-            importer.take_down(connection, items.take_downs(superseded))
+            step4_apply.take_down(connection, step2_parse.take_downs(superseded))
+        stored = step3_store.store_items(connection, sound) if sound else []
         if isinstance(page, wire.SnapshotPage):
             passed_over = [item.upstream_id for item in superseded]
-            importer.keep_listed(connection, position.generation, passed_over)
-            importer.stage(connection, position.generation, deliveries)
+            step4_apply.keep_listed(connection, position.generation, passed_over)
+            step4_apply.stage_snapshot_items(connection, position.generation, stored)
             if not page.has_more:
-                importer.finish_snapshot(connection, position.generation)
+                step4_apply.finish_snapshot(connection, position.generation)
             position.in_snapshot = page.has_more
             position.snapshot_id = page.snapshot_id
             position.coverage_revision = page.coverage_revision
             position.pages_staged += batch.pages
-            position.articles_staged += len(deliveries)
+            position.articles_staged += len(sound)
         else:
-            if deliveries:
-                position.in_doubt |= importer.apply_changes(connection, deliveries)
+            if stored:
+                position.in_doubt |= step4_apply.apply_changes(connection, stored)
             if not page.has_more:
-                Sighting.objects.filter(connection=connection).delete()
+                SeenAhead.objects.filter(connection=connection).delete()
         if ends_large_snapshot:
             bulk.refresh_statistics(Article, Publication, Coverage)
         position.cursor, position.lookahead = page.next_cursor, None

@@ -3,7 +3,7 @@
 from django.db.models import F
 from django.utils import timezone
 
-from ingest.kinds.contentfeed.models import Coverage, Position, Sighting, Staged
+from ingest.kinds.contentfeed.models import Coverage, Position, SeenAhead, StagedVersion
 from ingest.models import Connection
 
 PAGE = 50  # Articles.
@@ -24,8 +24,8 @@ def claim(position: Position) -> None:
 
 def restart(connection: Connection) -> None:
     """Begin a new snapshot generation, which fences off every page that is on its way."""
-    Staged.objects.filter(connection=connection).delete()
-    Sighting.objects.filter(connection=connection).delete()
+    StagedVersion.objects.filter(connection=connection).delete()
+    SeenAhead.objects.filter(connection=connection).delete()
     Position.objects.filter(connection=connection).update(
         step=F("step") + 1,
         generation=F("generation") + 1,

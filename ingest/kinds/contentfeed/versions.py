@@ -1,4 +1,4 @@
-"""Which of an article's copies governs, and when two of them conflict."""
+"""Which of an article's versions governs, and when two of them conflict."""
 
 from collections import defaultdict
 from typing import Any
@@ -11,8 +11,8 @@ from editorial.vocabulary import Verdict
 PER_FEED = {"distribution_decision_id": None, "decision_id": None}
 
 
-class Version(Struct, kw_only=True):
-    """A stored copy."""
+class StoredVersion(Struct, kw_only=True):
+    """One version as it was sent. In a conflict, two have the same number."""
 
     number: int
     fingerprint: str  # Empty for a take-down without words.
@@ -27,58 +27,59 @@ class Version(Struct, kw_only=True):
     # A digest of the text alone. It is read only if a decision has come with two digests.
     text: str = ""
 
-    def repeats(self, other: "Version") -> bool:
+    def repeats(self, other: "StoredVersion") -> bool:
         """Whether they say the same, whichever feeds they came through."""
         if self.number != other.number:
             return False
         return self.fingerprint == other.fingerprint or self._content() == other._content()
 
-    def completes(self, other: "Version") -> bool:
-        return not other.fingerprint and (self.number, self.verdict) == (
-            other.number,
-            other.verdict,
-        )
+    def completes(self, other: "StoredVersion") -> bool:
+        same = (self.number, self.verdict) == (other.number, other.verdict)
+        return same and not other.fingerprint
 
     def _content(self) -> object:
         decision = (self.details.get("publisher_delivery") or {}) | PER_FEED
         return self.digest, self.note, self.details | {"publisher_delivery": decision}
 
 
-class File(Struct, kw_only=True):
+class VersionHistory(Struct):
     """All that is stored about one article's versions."""
 
     article: int
     staged: bool
-    versions: list[Version] = []  # In the order first seen.
-    ruling: Version | None = None
-    conflicting: Version | None = None
+    versions: list[StoredVersion] = []  # In the order first seen.
+    governing: StoredVersion | None = None
+    conflicting: StoredVersion | None = None
     changed: bool = False
 
-    def drop_proof(self) -> None:
-        """A staged article's ruling is only a guess at how some snapshot will end."""
+    def unstage(self) -> None:
+        """Forget a staged article's governing version, which an unfinished snapshot chose."""
         if self.staged:
-            self.ruling, self.staged, self.changed = None, False, True
+            self.governing, self.staged, self.changed = None, False, True
 
-    def judge(self, copy: Version) -> None:
-        """Let a delivered copy take its place. Judging one twice changes nothing."""
-        ruling = self.ruling
-        if ruling and (copy is ruling or copy.number < ruling.number):
+    def supersedes(self, version: StoredVersion) -> bool:
+        return not self.staged and bool(self.governing and version.number < self.governing.number)
+
+    def receive(self, version: StoredVersion) -> None:
+        """Let it govern, conflict or be ignored. Receiving one twice changes nothing."""
+        governing = self.governing
+        if governing and (version is governing or version.number < governing.number):
             return
-        if ruling and ruling.completes(copy):
+        if governing and governing.completes(version):
             return
-        if ruling and copy.completes(ruling):
-            self.ruling, self.changed = copy, True
-        elif not ruling or (copy.number > ruling.number and self._is_sound(copy)):
-            self.ruling, self.changed = copy, True
-            if self.conflicting and self.conflicting.number < copy.number:
+        if governing and version.completes(governing):
+            self.governing, self.changed = version, True
+        elif not governing or (version.number > governing.number and self._is_sound(version)):
+            self.governing, self.changed = version, True
+            if self.conflicting and self.conflicting.number < version.number:
                 self.conflicting = None
-        elif copy.verdict == Verdict.WITHDRAW and ruling.verdict != Verdict.WITHDRAW:
-            self.ruling = copy  # A retraction outranks the words first seen.
-            self._contest(ruling)
-        elif not copy.contested:
-            self._contest(copy)
+        elif version.verdict == Verdict.WITHDRAW and governing.verdict != Verdict.WITHDRAW:
+            self.governing = version  # A retraction outranks the words first seen.
+            self._contest(governing)
+        elif not version.contested:
+            self._contest(version)
 
-    def with_shared_approvals(self) -> list[Version]:
+    def with_shared_approvals(self) -> list[StoredVersion]:
         """The versions whose approval has come with more than one digest."""
         approved = [version for version in self.versions if version.verdict == Verdict.PUBLISH]
         digests = defaultdict(set)
@@ -86,20 +87,21 @@ class File(Struct, kw_only=True):
             digests[version.reference].add(version.digest)
         return [version for version in approved if len(digests[version.reference]) > 1]
 
-    def _contest(self, copy: Version) -> None:
-        copy.contested = self.changed = True
-        if not self.conflicting or self.conflicting.number <= copy.number:
-            self.conflicting = copy
+    def _contest(self, version: StoredVersion) -> None:
+        version.contested = self.changed = True
+        if not self.conflicting or self.conflicting.number <= version.number:
+            self.conflicting = version
 
-    def _is_sound(self, copy: Version) -> bool:
-        disputed = any(other.contested and other.number == copy.number for other in self.versions)
-        return copy.verdict == Verdict.WITHDRAW or not (disputed or self._borrows_approval(copy))
+    def _is_sound(self, version: StoredVersion) -> bool:
+        if version.verdict == Verdict.WITHDRAW:
+            return True
+        disputed = any(v.contested and v.number == version.number for v in self.versions)
+        return not (disputed or self._borrows_approval(version))
 
-    def _borrows_approval(self, copy: Version) -> bool:
+    def _borrows_approval(self, version: StoredVersion) -> bool:
         """Whether its decision is one first seen on other text. Players and the like may change."""
-        if copy.verdict != Verdict.PUBLISH:
+        if version.verdict != Verdict.PUBLISH:
             return False
-        alike = (
-            v for v in self.versions if (v.verdict, v.reference) == (copy.verdict, copy.reference)
-        )
-        return next(alike).text != copy.text
+        approved = (v for v in self.versions if v.verdict == Verdict.PUBLISH)
+        first = next(v for v in approved if v.reference == version.reference)
+        return first.text != version.text

@@ -18,7 +18,7 @@ Cursor = Annotated[
 Line = Annotated[str, Meta(max_length=20_000, description="text of 20,000 characters at most")]
 Text = Annotated[str, Meta(max_length=10**6, description="text of 1,000,000 characters at most")]
 Count = Annotated[int, Meta(ge=1, le=2**63 - 1, description="a positive whole number")]
-Moment = Annotated[
+Timestamp = Annotated[
     datetime, Meta(tz=True, description="a time with its zone, such as 2026-09-07T10:00:00Z")
 ]
 Language = Annotated[
@@ -51,13 +51,13 @@ class Rights(Struct):
     attribution_text: Line
 
 
-class Source(Struct, forbid_unknown_fields=True):
+class MatchSource(Struct, forbid_unknown_fields=True):
     provider: Literal["api-tennis"]
     event_key: Digits
     revision: Count
 
 
-class Delivery(Struct, kw_only=True):
+class PublisherDelivery(Struct, kw_only=True):
     schema_version: Annotated[int, Meta(ge=1, le=1, description="1")]
     organization_id: Id
     feed_id: Id
@@ -67,10 +67,10 @@ class Delivery(Struct, kw_only=True):
     distribution_decision_id: Raw = UNUSED
     publication_decision_id: Id | None
     publication_state: Literal["private", "public", "withdrawn"]
-    public_at: Moment | None
+    public_at: Timestamp | None
 
 
-class Article(Struct, kw_only=True):
+class FeedArticle(Struct, kw_only=True):
     id: Id
     version: Count
     event_id: Raw = UNUSED
@@ -87,18 +87,18 @@ class Article(Struct, kw_only=True):
     entity_refs: EntityRefs
     competition_id: Raw = UNUSED
     event_country: Raw = UNUSED
-    published_at: Moment
-    updated_at: Moment
+    published_at: Timestamp
+    updated_at: Timestamp
     correction_note: Line | None = None
     synthetic: bool
     rights: Rights
-    source: Source | None = None
-    publisher_delivery: Delivery | None = None
+    source: MatchSource | None = None
+    publisher_delivery: PublisherDelivery | None = None
 
 
-class Item(Struct):
+class FeedItem(Struct):
     action: Literal["upsert", "remove"]
-    article: Article
+    article: FeedArticle
 
 
 class SnapshotPage(Struct):
@@ -128,7 +128,7 @@ class ChangesPage(Struct):
     has_more: bool
 
 
-def fault(article: Article, organization: str, feed: str) -> str:
+def fault(article: FeedArticle, organization: str, feed: str) -> str:
     """The first of the contract's rules between fields that the article breaks."""
     delivery, rights = article.publisher_delivery, article.rights
     managed = article.id.startswith("pub_")
@@ -148,8 +148,8 @@ def fault(article: Article, organization: str, feed: str) -> str:
         return "`source` is required on a real article, and forbidden on a `synthetic` one"
     if not article.synthetic and not managed:
         return "a real article needs a managed `id` and its `publisher_delivery`"
-    moments = {"updated_at": article.updated_at, "public_at": delivery and delivery.public_at}
-    for field, moment in moments.items():
-        if isinstance(moment, datetime) and moment.year not in YEARS:
+    times = {"updated_at": article.updated_at, "public_at": delivery and delivery.public_at}
+    for field, time in times.items():
+        if isinstance(time, datetime) and time.year not in YEARS:
             return f"`{field}` is outside the years 1900 to 9000"
     return ""

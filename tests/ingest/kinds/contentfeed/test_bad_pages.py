@@ -8,7 +8,7 @@ from django.utils import timezone
 from editorial.models import Manuscript, Publication
 from editorial.roles import OPERATOR
 from ingest.kinds.contentfeed.lookahead import SPARE_POLLS
-from ingest.kinds.contentfeed.models import Position, Sighting
+from ingest.kinds.contentfeed.models import Position, SeenAhead
 from ingest.kinds.contentfeed.sandbox.wire import Named
 from ingest.models import Alert, Connection
 from ingest.setup.connections import start_snapshot
@@ -74,7 +74,7 @@ def test_take_downs_pass_a_bad_page_and_a_mended_version_ends_it(
     assert_recovered()
     titles = set(Publication.objects.public().values_list("manuscript__title", flat=True))
     assert (titles, stored(doomed).state) == ({"Mended", "Reworded"}, state)
-    assert (Sighting.objects.count(), list(differences())) == (0, [])
+    assert (SeenAhead.objects.count(), list(differences())) == (0, [])
     assert during == "a snapshot" or not snapshots_begun(feed)
 
 

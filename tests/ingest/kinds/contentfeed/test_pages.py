@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editorial.models import Article
-from ingest.kinds.contentfeed import items
+from ingest.kinds.contentfeed import step2_parse
 from ingest.kinds.contentfeed.sandbox.service import FeedService
 from ingest.models import Alert
 from tests.feeds import public_ids, stored, sync
@@ -138,8 +138,8 @@ def test_a_mutated_item_is_read_or_refused_with_a_reason(path, value):
     for key in path[:-1]:
         inner = inner[key]
     inner[path[-1]] = value
-    [read] = items.read([msgspec.Raw(json.dumps(item))], *ours)
-    if isinstance(read, items.BadItem):
+    [read] = step2_parse.read([msgspec.Raw(json.dumps(item))], *ours)
+    if isinstance(read, step2_parse.BadItem):
         assert read.cause.startswith(("Article ", "Item 1 "))
         assert not any(jargon in read.cause for jargon in ("regex", "^", "$", "Expected"))
     else:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from editorial.models import Article, Publication
 from editorial.roles import OPERATOR
-from ingest.kinds.contentfeed.models import Staged
+from ingest.kinds.contentfeed.models import StagedVersion
 from ingest.models import Connection
 from ingest.schedule import polling
 from ingest.setup.connections import retire, start_snapshot
@@ -58,7 +58,7 @@ def test_changes_and_absences_wait_for_the_terminal_page(feed):
     sync()
     assert public_ids() == ids(stories) - {stories[1].id}
     assert stored(stories[0]).publication.manuscript.title == "Reworded"
-    assert not Staged.objects.exists()
+    assert not StagedVersion.objects.exists()
 
 
 def test_an_article_returns_to_coverage_at_its_old_address(feed):

@@ -10,8 +10,8 @@ from editorial.decisions import verbs
 from editorial.errors import Refused
 from editorial.models import Decision, Manuscript, Publication
 from editorial.roles import OPERATOR
-from ingest.kinds.contentfeed import items
-from ingest.kinds.contentfeed.models import Copy
+from ingest.kinds.contentfeed import step2_parse
+from ingest.kinds.contentfeed.models import VersionDetails
 from ingest.kinds.contentfeed.sandbox.wire import FICTION, REPORTING, Source
 from ingest.models import Alert, Connection
 from ingest.setup.connections import start_snapshot
@@ -144,7 +144,7 @@ def test_the_feed_cannot_bring_back_an_erased_article(feed, story, admin):
     feed.newsroom.correct(story.id)
     assert sync().caught_up
     assert [manuscript.body for manuscript in Manuscript.objects.all()] == [""]
-    assert (Copy.objects.get().details, public_ids()) == ({}, set())
+    assert (VersionDetails.objects.get().details, public_ids()) == ({}, set())
 
 
 def test_availability_is_per_feed_and_the_highest_version_governs(feed, story):
@@ -202,7 +202,7 @@ def test_an_equal_version_that_differs_only_in_its_source_is_a_conflict(feed, st
 
 def test_a_fingerprint_is_what_the_first_release_stored(examples):
     page = json.loads((examples / "contentfeed/changes-public-decision.json").read_text())
-    [read] = items.read([Raw(json.dumps(page["items"][0]))], "org_example", "feed_example")
+    [read] = step2_parse.read([Raw(json.dumps(page["items"][0]))], "org_example", "feed_example")
     assert read.fingerprint == "08373dbe79f82eb1dd1460b42b7347f7a5f35bf7c0f5188e329727ebeb7b4635"
 
 

@@ -1,4 +1,4 @@
-"""Reading a feed's pages."""
+"""Step 1: fetch a feed's pages, and have step 2 parse their items."""
 
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -6,18 +6,17 @@ from urllib.parse import quote
 
 from msgspec import Raw, Struct
 
-from ingest.kinds.contentfeed import items, quota, wire
-from ingest.kinds.contentfeed.deliveries import Delivery
-from ingest.kinds.contentfeed.explaining import explain
-from ingest.kinds.contentfeed.items import BadItem, Item
+from ingest.kinds.contentfeed import quota, step2_parse, wire
+from ingest.kinds.contentfeed.error_wording import explain
+from ingest.kinds.contentfeed.step2_parse import BadItem, ParsedItem, SoundItem
 from ingest.models import Connection
 from ingest.network import http
 from ingest.network.errors import UpstreamError
 
-Page = wire.SnapshotPage | wire.ChangesPage
+FeedPage = wire.SnapshotPage | wire.ChangesPage
 
 BATCH_BYTES = 2**20
-PATIENCE = 0.05  # Seconds to wait for another page before committing those in hand.
+NEXT_PAGE_WAIT = 0.05  # Seconds to wait for another page before committing those in hand.
 
 # The cause and the next step, for each of the contract's errors.
 ERRORS = {
@@ -38,22 +37,22 @@ ERRORS = {
 class BadPage(UpstreamError):
     """A reply that gives no way to go on, with whatever items could be read from it."""
 
-    def __init__(self, fault: str, items: list[Item]) -> None:
+    def __init__(self, fault: str, items: list[ParsedItem]) -> None:
         next_step = "Tell the publisher. The page will be asked for again."
         super().__init__(f"The feed's page breaks the contract: {fault}.", next_step=next_step)
         self.items = items
 
 
-class Batch(Struct):
+class PageBatch(Struct):
     """Consecutive pages, to be committed together. A page with a bad item is a batch alone."""
 
-    last: Page
+    last: FeedPage
     pages: int = 0
-    items: list[Item] = []
+    items: list[ParsedItem] = []
 
     @property
-    def deliveries(self) -> list[Delivery]:
-        return [item for item in self.items if isinstance(item, Delivery)]
+    def sound_items(self) -> list[SoundItem]:
+        return [item for item in self.items if isinstance(item, SoundItem)]
 
     @property
     def bad_items(self) -> list[BadItem]:
@@ -62,7 +61,7 @@ class Batch(Struct):
 
 def batches(
     connection: Connection, endpoint: str, cursor: str, pin: object = None
-) -> Iterator[Batch]:
+) -> Iterator[PageBatch]:
     """The rest of the snapshot or of the changes.
 
     A snapshot is read one page ahead, and pages that come quickly share a commit.
@@ -70,11 +69,11 @@ def batches(
     """
     asked: set[int] = set()
     batch, weight = None, 0
-    with ThreadPoolExecutor(1) as line:
+    with ThreadPoolExecutor(1) as thread:
         while True:
             asked.add(hash(cursor))
-            answer = line.submit(_ask, connection, endpoint, cursor)
-            if batch and (weight >= BATCH_BYTES or not wait([answer], PATIENCE).done):
+            answer = thread.submit(_ask, connection, endpoint, cursor)
+            if batch and (weight >= BATCH_BYTES or not wait([answer], NEXT_PAGE_WAIT).done):
                 yield batch
                 batch, weight = None, 0
             try:
@@ -86,8 +85,8 @@ def batches(
             bad = any(isinstance(item, BadItem) for item in read)
             if bad and batch:
                 yield batch
-            before = batch if batch and not bad else Batch(page)
-            batch = Batch(page, before.pages + 1, before.items + read)
+            before = batch if batch and not bad else PageBatch(page)
+            batch = PageBatch(page, before.pages + 1, before.items + read)
             cursor, weight = page.next_cursor, weight + max(len(body), BATCH_BYTES // 20)
             if isinstance(page, wire.SnapshotPage):
                 pin = (page.snapshot_id, page.coverage_revision)
@@ -101,8 +100,8 @@ def batches(
 
 def probe(connection: Connection) -> None:
     """Ask for one page and check it, storing nothing."""
-    with ThreadPoolExecutor(1) as line:
-        body = _body(connection, line.submit(_ask, connection, "snapshot", ""))
+    with ThreadPoolExecutor(1) as thread:
+        body = _body(connection, thread.submit(_ask, connection, "snapshot", ""))
     for item in _read(connection, "snapshot", body, None, set())[1]:
         if isinstance(item, BadItem):
             raise UpstreamError(item.cause)
@@ -131,16 +130,16 @@ def _body(connection: Connection, answer: Future[http.Reply]) -> bytes:
 
 def _read(
     connection: Connection, endpoint: str, body: bytes, pin: object, asked: set[int]
-) -> tuple[Page, list[Item]]:
-    def read(raws: list[Raw]) -> list[Item]:
-        return items.read(raws, connection.organization, connection.feed)
+) -> tuple[FeedPage, list[ParsedItem]]:
+    def read(raws: list[Raw]) -> list[ParsedItem]:
+        return step2_parse.read(raws, connection.organization, connection.feed)
 
-    shape: type[Page] = wire.ChangesPage if endpoint == "items" else wire.SnapshotPage
+    shape: type[FeedPage] = wire.ChangesPage if endpoint == "items" else wire.SnapshotPage
     try:
         page = http.decode(body, shape)
     except UpstreamError as error:
-        fields = items.readable({"page": Raw(body)}, "page", items.Fields) or {}
-        salvaged = read(items.readable(fields, "items", list[Raw]) or [])
+        fields = step2_parse.readable({"page": Raw(body)}, "page", step2_parse.Fields) or {}
+        salvaged = read(step2_parse.readable(fields, "items", list[Raw]) or [])
         raise BadPage(explain(error, shape), salvaged) from None
     if isinstance(page, wire.SnapshotPage) and pin not in (
         None,

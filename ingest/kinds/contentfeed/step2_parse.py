@@ -1,21 +1,29 @@
-"""A feed's item in the newsroom's terms: words, and the publisher's verdict on them."""
+"""Step 2: turn a page's items into words and verdicts. A bad one may still take a story down."""
 
 import hashlib
 import html
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from django.utils import timezone
+from msgspec import Raw, Struct
 
 from editorial.manuscripts import slugs
 from editorial.manuscripts.words import Tag, Words, printable
 from editorial.vocabulary import Verdict
 from ingest.kinds.contentfeed import wire
+from ingest.kinds.contentfeed.error_wording import explain
+from ingest.network import http
+from ingest.network.errors import UpstreamError
+
+Fields = dict[str, Raw]
 
 PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
-# The manuscript and the decision hold these, so a copy's details need not.
+# The manuscript and the decision hold these, so a version's details need not.
 WORDS = ("title", "summary", "search_description", "body_text", "correction_note")
 # What we keep of a field that we do not use. Not every JSON value fits in a database.
 PLAIN = msgspec.json.Decoder(wire.Id | wire.Count | list[wire.Id | None] | None)
@@ -33,7 +41,7 @@ class TakeDown(Struct, frozen=True, kw_only=True):
     note: str
 
 
-class Delivery(Struct, frozen=True, kw_only=True):
+class SoundItem(Struct, frozen=True, kw_only=True):
     upstream_id: str
     version: int
     available: bool
@@ -63,7 +71,43 @@ class Delivery(Struct, frozen=True, kw_only=True):
         )
 
 
-def delivery(item: wire.Item) -> Delivery:
+class BadItem(Struct, frozen=True, kw_only=True):
+    cause: str
+    upstream_id: str = ""  # Empty if it cannot be read.
+    version: int = 0  # Likewise.
+    ours: bool = False  # It has an id, and names this organization and feed.
+    take_down: TakeDown | None = None
+
+
+ParsedItem = SoundItem | BadItem
+
+
+def read(raws: list[Raw], organization: str, feed: str) -> list[ParsedItem]:
+    items: list[ParsedItem] = []
+    for place, raw in enumerate(raws, 1):
+        try:
+            item = http.decode(bytes(raw), wire.FeedItem)
+            fault = wire.fault(item.article, organization, feed)
+        except UpstreamError as error:
+            fault = explain(error, wire.FeedItem)
+        items.append(
+            _salvage(raw, place, fault, (organization, feed)) if fault else _sound_item(item)
+        )
+    return items
+
+
+def take_downs(items: Iterable[ParsedItem]) -> list[TakeDown]:
+    return [take_down for item in items if (take_down := item.take_down)]
+
+
+def readable(fields: Fields, name: str, shape: Any) -> Any:
+    """One field's value, or None if it is missing or not of this type."""
+    with suppress(KeyError, UpstreamError):
+        return http.decode(bytes(fields[name]), shape)
+    return None
+
+
+def _sound_item(item: wire.FeedItem) -> SoundItem:
     article = item.article
     verdict, reference, effective_at = _verdict(article)
     fields = _fields(article)
@@ -72,7 +116,7 @@ def delivery(item: wire.Item) -> Delivery:
         del fields["publisher_delivery"]["feed_id"]
     content = msgspec.to_builtins(fields)
     words = _words(article)
-    return Delivery(
+    return SoundItem(
         upstream_id=article.id,
         version=article.version,
         available=item.action == "upsert",
@@ -94,19 +138,19 @@ def delivery(item: wire.Item) -> Delivery:
 
 def _fields(sent: Struct) -> dict[str, Any]:
     return {
-        name: _plain(value) if isinstance(value, msgspec.Raw) else value
+        name: _plain(value) if isinstance(value, Raw) else value
         for name, value in msgspec.structs.asdict(sent).items()
     }
 
 
-def _plain(value: msgspec.Raw) -> object:
+def _plain(value: Raw) -> object:
     try:
         return PLAIN.decode(value)
     except (msgspec.DecodeError, UnicodeError):
         return None
 
 
-def _verdict(article: wire.Article) -> tuple[Verdict, str, datetime | None]:
+def _verdict(article: wire.FeedArticle) -> tuple[Verdict, str, datetime | None]:
     """With the publisher's id for the decision, and the time from which an approval holds."""
     decision = article.publisher_delivery
     reference = decision.decision_id if decision else ""
@@ -123,7 +167,7 @@ def _verdict(article: wire.Article) -> tuple[Verdict, str, datetime | None]:
     return Verdict.PRIVATE, reference, None
 
 
-def _words(article: wire.Article) -> Words:
+def _words(article: wire.FeedArticle) -> Words:
     refs = article.entity_refs
     tags = [Tag("player", slugs.for_id(player.id), player.name) for player in refs.athletes]
     if refs.competition:
@@ -146,3 +190,43 @@ def _paragraphs(text: str) -> str:
     escaped = html.escape(lines, quote=False)
     paragraphs = (part.strip().replace("\n", "<br>\n") for part in PARAGRAPH_BREAK.split(escaped))
     return "\n".join(f"<p>{paragraph}</p>" for paragraph in paragraphs if paragraph)
+
+
+def _salvage(raw: Raw, place: int, fault: str, address: tuple[str, str]) -> BadItem:
+    """A take-down needs only the id, the version, whom it is for, and what it says to do."""
+    item = readable({"item": raw}, "item", Fields) or {}
+    article = readable(item, "article", Fields) or {}
+    decision = readable(article, "publisher_delivery", Fields) or {}
+    id, version = readable(article, "id", wire.Id), readable(article, "version", wire.Count)
+    if not id:
+        return BadItem(cause=f"Item {place} of the page breaks the contract: {fault}.")
+    addressed = tuple(readable(decision, name, str) for name in ("organization_id", "feed_id"))
+    if id.startswith("pub_"):
+        ours = bool(wire.MANAGED_ID.fullmatch(id)) and addressed == address
+    else:
+        ours = not decision or addressed == address
+
+    state = readable(decision, "publication_state", str)
+    verdict = Verdict.PRIVATE if state == "private" else None
+    if state == "withdrawn" or readable(article, "status", str) == "retracted":
+        verdict = Verdict.WITHDRAW
+    removed = readable(item, "action", str) == "remove"
+    take_down = None
+    if ours and version and (verdict or removed):
+        at = readable(article, "updated_at", wire.Timestamp)
+        take_down = TakeDown(
+            upstream_id=id,
+            version=version,
+            removed=removed,
+            verdict=verdict,
+            decided_at=at if at and at.year in wire.YEARS else timezone.now(),
+            reference=readable(decision, "decision_id", wire.Id) or "",
+            note=printable(readable(article, "correction_note", wire.Line) or "").strip(),
+        )
+    return BadItem(
+        cause=f"Article {id} breaks the contract: {fault}.",
+        upstream_id=id,
+        version=version or 0,
+        ours=ours,
+        take_down=take_down,
+    )

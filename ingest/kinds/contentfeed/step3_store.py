@@ -1,0 +1,194 @@
+"""Step 3: store new versions as manuscripts and decisions, in a fixed number of queries."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+
+from django.db.models import F, QuerySet
+from msgspec import Struct
+from msgspec.structs import replace
+
+from editorial.database import bulk
+from editorial.manuscripts import submissions
+from editorial.models import Article, Decision, Manuscript
+from editorial.models.articles import new_key
+from editorial.vocabulary import Origin, State, Verdict
+from ingest.kinds.contentfeed.models import VersionDetails
+from ingest.kinds.contentfeed.step2_parse import SoundItem, TakeDown
+from ingest.kinds.contentfeed.versions import StoredVersion, VersionHistory
+from ingest.models import Connection
+
+# By upstream id. An erased article has none, so nothing can bring it back.
+Histories = dict[str, VersionHistory | None]
+FROM_DECISION = ("article", "manuscript", "verdict", "reference", "digest", "note")
+
+
+class StoredItem(Struct):
+    item: SoundItem
+    history: VersionHistory
+    version: StoredVersion | None  # None for an older version, which is not kept.
+
+
+def store_items(connection: Connection, items: Sequence[SoundItem]) -> list[StoredItem]:
+    """Keep whatever is new in these items. That changes nothing for readers or editors."""
+    histories = _load_or_create(connection, dict.fromkeys(item.upstream_id for item in items))
+    stored_items, fresh = [], []
+    for item in items:
+        if not (history := histories[item.upstream_id]):
+            continue
+        new = StoredVersion(
+            number=item.version,
+            verdict=item.verdict,
+            reference=item.reference,
+            digest=item.digest,
+            note=item.note,
+            details=item.details,
+            fingerprint=item.fingerprint,
+        )
+        version = next((v for v in history.versions if v.repeats(new)), None)
+        if not version and not history.supersedes(new):
+            version = new
+            history.versions.append(version)
+            fresh.append((item, history, version))
+        stored_items.append(StoredItem(item, history, version))
+    _store_manuscripts(fresh)
+    _store_decisions(
+        [(history, version, item.decided_at, item.effective_at) for item, history, version in fresh]
+    )
+    _read_texts(history for history in histories.values() if history)
+    return stored_items
+
+
+def store_take_downs(
+    take_downs: Iterable[tuple[TakeDown, VersionHistory]],
+) -> list[tuple[VersionHistory, StoredVersion]]:
+    """Keep each new verdict as a decision on the words that we have already."""
+    taken_down, fresh = [], []
+    for item, history in take_downs:
+        if not item.verdict or not history.governing or item.version < history.governing.number:
+            continue
+        said = (item.version, item.verdict)
+        version = next((v for v in history.versions if (v.number, v.verdict) == said), None)
+        if not version:
+            version = StoredVersion(
+                number=item.version,
+                verdict=item.verdict,
+                reference=item.reference,
+                digest=history.governing.digest,
+                manuscript=history.governing.manuscript,
+                note=item.note if item.verdict == Verdict.WITHDRAW else "",
+                details={},
+                fingerprint="",
+            )
+            history.versions.append(version)
+            fresh.append((history, version, item.decided_at, None))
+        taken_down.append((history, version))
+    _store_decisions(fresh)
+    return taken_down
+
+
+def load_histories(articles: QuerySet[Article]) -> Histories:
+    rows = articles.values_list("id", "upstream_id", "state", "ruling", "conflicting", named=True)
+    by_id = {row.id: VersionHistory(row.id, staged=row.state == State.STAGED) for row in rows}
+    versions = {}
+    details = VersionDetails.objects.filter(decision__article__in=by_id).order_by("decision")
+    for kept in details.values(
+        *("details", "fingerprint", "contested", "decision"),
+        number=F("decision__version"),
+        **{name: F(f"decision__{name}") for name in FROM_DECISION},
+    ):
+        history = by_id[kept.pop("article")]
+        versions[kept["decision"]] = StoredVersion(**kept)
+        history.versions.append(versions[kept["decision"]])
+    for row in rows:
+        by_id[row.id].governing = versions.get(row.ruling)
+        by_id[row.id].conflicting = versions.get(row.conflicting)
+    _read_texts(by_id.values())
+    return {row.upstream_id: None if row.state == State.ERASED else by_id[row.id] for row in rows}
+
+
+def histories_by_id(connection: Connection, ids: Collection[str]) -> Histories:
+    return load_histories(Article.objects.filter(scope=_scope(connection), upstream_id__in=ids))
+
+
+def save_histories(histories: Iterable[VersionHistory]) -> list[int]:
+    """Write down which version now governs or conflicts. Returns those articles."""
+    changed = {history.article: history for history in histories if history.changed}
+    rows = [
+        {
+            "id": history.article,
+            "manuscript_id": history.governing.manuscript,
+            "ruling_id": history.governing.decision,
+            "conflicting_id": history.conflicting.decision if history.conflicting else None,
+        }
+        for history in changed.values()
+        if history.governing
+    ]
+    bulk.update(Article, rows)
+    contested = [v.decision for each in changed.values() for v in each.versions if v.contested]
+    VersionDetails.objects.filter(pk__in=contested).update(contested=True)
+    return list(changed)
+
+
+def _scope(connection: Connection) -> str:
+    return f"organization:{connection.organization}"
+
+
+def _read_texts(histories: Iterable[VersionHistory]) -> None:
+    versions = [v for history in histories for v in history.with_shared_approvals() if not v.text]
+    stored = Manuscript.objects.in_bulk({version.manuscript for version in versions})
+    for version in versions:
+        version.text = replace(stored[version.manuscript].words, tags=(), language="").digest
+
+
+def _load_or_create(connection: Connection, ids: Collection[str]) -> Histories:
+    histories = histories_by_id(connection, ids)
+    new = [id for id in ids if id not in histories]
+    shared = {"origin": Origin.FEED, "source": connection.name, "scope": _scope(connection)}
+    keys = bulk.insert(Article, [shared | {"upstream_id": id, "key": new_key()} for id in new])
+    created = (VersionHistory(key, staged=True) for key in keys)
+    return histories | dict(zip(new, created, strict=True))
+
+
+def _store_manuscripts(fresh: list[tuple[SoundItem, VersionHistory, StoredVersion]]) -> None:
+    """Versions of an article that have the same words share one manuscript."""
+    ids = {
+        (history.article, version.digest): version.manuscript
+        for _, history, _ in fresh
+        for version in history.versions
+        if version.manuscript
+    }
+    new = {
+        (history.article, item.digest): (history.article, submissions.Submission(item.words))
+        for item, history, _ in fresh
+        if (history.article, item.digest) not in ids
+    }
+    ids.update(zip(new, submissions.store(list(new.values())), strict=True))
+    for item, history, version in fresh:
+        version.manuscript = ids[history.article, item.digest]
+
+
+def _store_decisions(
+    fresh: Sequence[tuple[VersionHistory, StoredVersion, datetime, datetime | None]],
+) -> None:
+    decisions = [
+        {
+            "article_id": history.article,
+            "manuscript_id": version.manuscript,
+            "digest": version.digest,
+            "verdict": version.verdict,
+            "decided_at": decided_at,
+            "effective_at": effective_at,
+            "version": version.number,
+            "reference": version.reference,
+            "note": version.note,
+        }
+        for history, version, decided_at, effective_at in fresh
+    ]
+    versions = [version for _, version, *_ in fresh]
+    for version, id in zip(versions, bulk.insert(Decision, decisions), strict=True):
+        version.decision = id
+    details = [
+        {"decision_id": v.decision, "fingerprint": v.fingerprint, "details": v.details}
+        for v in versions
+    ]
+    bulk.insert(VersionDetails, details)

@@ -1,0 +1,192 @@
+"""Step 4: choose each article's governing version and availability, and hand it to the gate.
+
+Call all of it inside `publication_lock`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from editorial.database import bulk
+from editorial.models import Article
+from editorial.publishing import publications
+from editorial.vocabulary import State, Verdict
+from ingest.kinds.contentfeed import step3_store
+from ingest.kinds.contentfeed.models import Coverage, StagedVersion
+from ingest.kinds.contentfeed.step2_parse import TakeDown
+from ingest.kinds.contentfeed.step3_store import StoredItem
+from ingest.models import Connection
+
+
+def apply_changes(connection: Connection, stored_items: Sequence[StoredItem]) -> bool:
+    """True if they offer an article again that only a new snapshot may bring back."""
+    coverage = _coverage(connection, [stored.history.article for stored in stored_items])
+    before = {article: row["available"] for article, row in coverage.items()}
+    in_doubt = False
+    for stored in stored_items:
+        item, row = stored.item, coverage[stored.history.article]
+        if item.version >= row["version"]:
+            # What a snapshot omitted may have been retracted, and a journal may replay the past.
+            omitted_at = row["omitted_at"]
+            if omitted_at and (item.version == row["version"] or item.decided_at <= omitted_at):
+                in_doubt |= item.available and item.verdict == Verdict.PUBLISH
+            else:
+                row.update(available=item.available, omitted_at=None)
+            row["version"] = item.version
+        if stored.version:
+            stored.history.unstage()
+            stored.history.receive(stored.version)
+    _save_coverage(coverage)
+    changed = {
+        *step3_store.save_histories(stored.history for stored in stored_items),
+        *(article for article, row in coverage.items() if row["available"] != before[article]),
+    }
+    _publish(changed)
+    return in_doubt
+
+
+def take_down(
+    connection: Connection, take_downs: Sequence[TakeDown], *, replayed: bool = False
+) -> None:
+    """Apply these ahead of the cursor. Nothing here can put an article on the site.
+
+    If they are `replayed` from the journal, the removal of a known version may have been undone.
+    """
+    histories = step3_store.histories_by_id(connection, {item.upstream_id for item in take_downs})
+    known = [(item, history) for item in take_downs if (history := histories.get(item.upstream_id))]
+    for history, version in step3_store.store_take_downs(known):
+        history.unstage()
+        history.receive(version)
+    changed = set(step3_store.save_histories(history for _, history in known))
+    coverage = _coverage(connection, [history.article for item, history in known if item.removed])
+    for item, history in known:
+        if (
+            item.removed
+            and item.version >= (row := coverage[history.article])["version"] + replayed
+        ):
+            if row["available"]:
+                changed.add(history.article)
+            row.update(version=item.version, available=False)
+            if item.version >= row["listed_version"]:
+                row.update(listed_version=item.version, listed=False)
+    _save_coverage(coverage)
+    _publish(changed)
+
+
+def take_down_staged(connection: Connection, generation: int) -> None:
+    """Apply the take-downs of a snapshot's earlier pages, when a bad one keeps it from ending."""
+    staged = StagedVersion.objects.filter(connection=connection).exclude(
+        article__state=State.STAGED
+    )
+    staged = staged.exclude(decision__verdict=Verdict.PUBLISH)
+    removed = Coverage.objects.filter(
+        connection=connection, listed_in=generation, listed=False, available=True
+    )
+    changed = {pk for rows in (staged, removed) for pk in rows.values_list("article", flat=True)}
+    removed.update(available=False, version=F("listed_version"))
+    _receive_staged(staged, changed)
+    _publish(changed)
+
+
+def keep_listed(connection: Connection, generation: int, upstream_ids: list[str]) -> None:
+    """A snapshot's item that we pass over changes nothing, but is no absence."""
+    Coverage.objects.filter(connection=connection, article__upstream_id__in=upstream_ids).update(
+        listed_in=generation, listed_version=F("version"), listed=F("available")
+    )
+
+
+def stage_snapshot_items(
+    connection: Connection, generation: int, stored_items: Sequence[StoredItem]
+) -> None:
+    """Take in a snapshot's page, and show none of it.
+
+    Nobody can see an article that is new to us, so its publication is staged at once.
+    That leaves little for the last page's transaction, which holds up every other writer.
+    """
+    coverage = _coverage(connection, [stored.history.article for stored in stored_items])
+    waiting = []
+    for stored in stored_items:
+        item, history, row = stored.item, stored.history, coverage[stored.history.article]
+        if row["listed_in"] != generation:  # An older version changes nothing, but is no absence.
+            row.update(listed_in=generation, listed_version=row["version"], listed=row["available"])
+        if item.version >= row["listed_version"]:
+            row.update(listed_version=item.version, listed=item.available)
+        if stored.version and (history.staged or stored.version is not history.governing):
+            ids = {"article_id": history.article, "decision_id": stored.version.decision}
+            waiting.append(ids | {"connection_id": connection.pk})
+            if not history.governing:
+                history.receive(stored.version)
+    _save_coverage(coverage)
+    bulk.insert(StagedVersion, waiting)
+    publications.stage(step3_store.save_histories(stored.history for stored in stored_items))
+
+
+def finish_snapshot(connection: Connection, generation: int) -> None:
+    """Apply what was staged, and take out of coverage what the snapshot did not list."""
+    coverage = Coverage.objects.filter(connection=connection)
+    staged = StagedVersion.objects.filter(connection=connection)
+    in_snapshot = Q(listed_in=generation)
+    listed = in_snapshot & Q(listed=True)
+    gone = coverage.filter(~listed, available=True)
+    come = coverage.filter(listed, available=False).exclude(article__state=State.STAGED)
+    removed = coverage.filter(in_snapshot, listed=False)
+    already_known = staged.exclude(article__state=State.STAGED, article__ruling=F("decision"))
+    changed = {
+        article
+        for rows in (gone, come, removed, already_known)
+        for article in rows.values_list("article", flat=True)
+    }
+    gone.update(available=False)
+    coverage.filter(~in_snapshot).update(omitted_at=timezone.now())
+    coverage.filter(in_snapshot).update(
+        available=F("listed"), version=F("listed_version"), omitted_at=None
+    )
+    _receive_staged(staged, changed)
+    _publish(changed)
+    publications.publish_staged(Article.objects.filter(pk__in=staged.values("article")))
+    staged.delete()
+
+
+def drop_coverage(connection: Connection) -> None:
+    """Take every article out of a feed that will bring no more withdrawals."""
+    covered = Coverage.objects.filter(connection=connection, available=True)
+    articles = list(covered.values_list("article", flat=True))
+    covered.update(available=False)
+    _publish(articles)
+
+
+def _receive_staged(staged: QuerySet[StagedVersion], articles: set[int]) -> None:
+    decisions = defaultdict(list)
+    for article, decision in staged.order_by("id").values_list("article", "decision").iterator():
+        if article in articles:
+            decisions[article].append(decision)
+    for batch in bulk.batches(decisions):
+        loaded = step3_store.load_histories(Article.objects.filter(pk__in=batch))
+        histories = [history for history in loaded.values() if history]
+        for history in histories:
+            history.unstage()
+            by_decision = {version.decision: version for version in history.versions}
+            for decision in decisions[history.article]:
+                history.receive(by_decision[decision])
+        step3_store.save_histories(histories)
+
+
+def _publish(articles: Iterable[int]) -> None:
+    carried = Exists(Coverage.objects.filter(article=OuterRef("pk"), available=True))
+    for batch in bulk.batches(sorted(articles)):
+        Article.objects.filter(pk__in=batch).update(available=carried)
+        publications.derive_and_store(batch)
+
+
+def _coverage(connection: Connection, articles: Iterable[int]) -> dict[int, bulk.Row]:
+    blank: bulk.Row = {"connection_id": connection.pk, "version": 0, "available": False}
+    blank |= {"listed_in": 0, "listed_version": 0, "listed": False, "omitted_at": None}
+    rows = {article: blank | {"article_id": article} for article in articles}
+    saved = Coverage.objects.filter(connection=connection, article__in=rows)
+    return rows | {row["article_id"]: dict(row) for row in saved.values("article_id", *blank)}
+
+
+def _save_coverage(coverage: dict[int, bulk.Row]) -> None:
+    bulk.insert(Coverage, list(coverage.values()), replacing="article_id, connection_id")
