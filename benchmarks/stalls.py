@@ -23,7 +23,7 @@ from tests.portal.serving.test_stalls import CONNECTS, FREEZES, running
 from tests.processes import Node
 
 
-class Trial:
+class RetractionTimer:
     def __init__(self, node, wire):
         self.wire = wire
         self.stories = [wire.newsroom.publish() for _ in range(150)]
@@ -68,21 +68,21 @@ def main():
         wire, hanging = enter(FeedService()), enter(FeedService())
         node = Node(folder / "node", **settings)
         stack.callback(node.close)
-        trial = Trial(node, wire)
+        timer = RetractionTimer(node, wire)
 
         print("| While | Retractions | Median | Slowest |\n|---|---|---|---|")
-        trial.report("All is well", 5)
+        timer.report("All is well", 5)
         with running(node, FREEZES):
-            trial.report("A frozen process holds every lock", 0)
+            timer.report("A frozen process holds every lock", 0)
         if options.servers:
             redis.send_signal(signal.SIGSTOP)
-            trial.report("Redis does not answer", 8)
+            timer.report("Redis does not answer", 8)
             redis.send_signal(signal.SIGCONT)
         hanging.hang(times=10**6)
         node.python(CONNECTS.format(count=options.hanging, url=hanging.url))
         # Long enough for them all to time out, and to be tried again.
-        trial.report(f"{options.hanging} other connections hang", 2.5 * TOTAL_SECONDS)
-        memory = psutil.Process(trial.server.child("worker").pid).memory_info().rss
+        timer.report(f"{options.hanging} other connections hang", 2.5 * TOTAL_SECONDS)
+        memory = psutil.Process(timer.server.child("worker").pid).memory_info().rss
         print(f"\nThe worker then takes {memory / 2**20:.0f} MB.")
 
 

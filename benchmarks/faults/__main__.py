@@ -26,7 +26,7 @@ def report(back_end, options):
     with Run(servers=BACK_ENDS[back_end], seed=options.seed) as run:
         run.set_up()
         try:
-            run.suffer(options.faults)
+            run.work_through_faults(options.faults)
             promises = run.audit()
         finally:
             if options.logs:

@@ -15,7 +15,7 @@ from tests.equipment import INITDB, eventually, free_port, listening
 from tests.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, SITE_DOWN
 
 
-class Processes:
+class ProcessFaults:
     """SIGKILL for one `serve` and its descendants."""
 
     def __init__(self, node, server, feed, ledger, random):
@@ -100,7 +100,7 @@ class Redis:
         self.process.wait()
 
 
-class Servers:
+class ServerFaults:
     def __init__(self, redis, postgres_url, ledger, random):
         self.redis, self.ledger, self.random = redis, ledger, random
         with psycopg.connect(postgres_url) as server:
@@ -126,7 +126,7 @@ class Servers:
         subprocess.run(command, user=user, cwd=self.folder, check=True, capture_output=True)
 
 
-class Upstream:
+class UpstreamFaults:
     def __init__(self, service, ledger, random):
         self.service, self.ledger, self.random = service, ledger, random
         self.faults = {
@@ -196,7 +196,7 @@ class Upstream:
         eventually(lambda: any(method in each.method for each in list(requests)), PATIENCE)
 
 
-class Feed(Upstream):
+class FeedFaults(UpstreamFaults):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self.faults[self.expire_the_cursor] = 2
@@ -208,7 +208,7 @@ class Feed(Upstream):
         self.service.wait_for_a_whole_pass()
 
 
-class Token(Upstream):
+class TokenFaults(UpstreamFaults):
     def _may_lose(self):
         """No client can save an item whose three sends are all lost, so the third is spared."""
         items = (item for queue in self.service.queues.values() for item in queue)

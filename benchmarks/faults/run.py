@@ -15,10 +15,10 @@ from ingest.kinds.tokens.sandbox.service import Tokens
 from tests.equipment import eventually, own_postgres
 from tests.faults.audit import Audit
 from tests.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, Ledger
-from tests.faults.people import Reader, StoryEditor, TokenEditor, hire
+from tests.faults.people import Reader, StoryEditor, TokenEditor, create_editor
 from tests.processes import KEY, Node
 
-BETWEEN_FAULTS = 1.4  # Seconds. Faults of different lanes overlap.
+BETWEEN_FAULTS = 1.4  # Seconds. Faults of different groups overlap.
 
 
 class Run(ExitStack):
@@ -38,48 +38,54 @@ class Run(ExitStack):
         stalls.set_clock(node, 0)
         self.publisher = feed = enter(Publisher(ledger, self.random("publisher")))
         tokens = enter(Tokens())
-        self.lanes = [
-            failures.Feed(feed, ledger, self.random("feed")),
-            failures.Token(tokens, ledger, self.random("tokens")),
+        self.groups = [
+            failures.FeedFaults(feed, ledger, self.random("feed")),
+            failures.TokenFaults(tokens, ledger, self.random("tokens")),
         ]
         if self.servers:
             postgres, redis = enter(own_postgres(fsync=True)), enter(failures.Redis(folder))
             node.settings |= {"DATABASE_URL": postgres, "REDIS_URL": redis.url}
-            self.lanes.append(failures.Servers(redis, postgres, ledger, self.random("servers")))
+            self.groups.append(
+                failures.ServerFaults(redis, postgres, ledger, self.random("servers"))
+            )
         self.callback(self._stop_serving)
         node.follow(feed)
         queues = {"--no-batch": tokens.token, "--batch": tokens.issue()}
         for way, token in queues.items():
             options = ["--url", tokens.url, "--every", 1, way]
             node.run("connect", "tokens", way.strip("-"), *options, input=token)
-        hire(node)
+        create_editor(node)
         server = node.serve()
-        self.lanes.append(failures.Processes(node, server, feed, ledger, self.random("processes")))
-        self.lanes[-1].wait_for_the_web()
+        self.groups.append(
+            failures.ProcessFaults(node, server, feed, ledger, self.random("processes"))
+        )
+        self.groups[-1].wait_for_the_web()
 
         def person(role, name, **more):
             return role(server.url, ledger, self.random(name), **more)
 
         self.readers = [person(Reader, f"reader {number}") for number in range(3)]
-        self.stalls = stalls.Stalls(self.lanes[-1], person(Reader, "witness"))
-        self.lanes[-1].faults |= self.stalls.faults
+        self.stalls = stalls.Stalls(self.groups[-1], person(Reader, "witness"))
+        self.groups[-1].faults |= self.stalls.faults
         self.story_editor = person(StoryEditor, "stories", publisher=feed).sign_in()
         self.token_editors = [
             person(TokenEditor, way, service=tokens, token=token).sign_in()
             for way, token in queues.items()
         ]
 
-    def suffer(self, faults):
+    def work_through_faults(self, faults):
         """Everyone works until this many faults have struck."""
         random, began = self.random("plan"), time.monotonic()
-        plans = {lane: [] for lane in self.lanes}
+        plans = {group: [] for group in self.groups}
         for fault in self.stalls.faults:  # So that even a short run meets each.
-            plans[self.lanes[-1]].append((began, fault))
+            plans[self.groups[-1]].append((began, fault))
         for number in range(faults - len(self.stalls.faults)):
             # Fewer for the servers, since little else can be tried while one is down.
-            [lane] = random.choices(self.lanes, [min(len(each.faults), 5) for each in self.lanes])
-            [fault] = random.choices(list(lane.faults), list(lane.faults.values()))
-            plans[lane].append((began + number * BETWEEN_FAULTS, fault))
+            [group] = random.choices(
+                self.groups, [min(len(each.faults), 5) for each in self.groups]
+            )
+            [fault] = random.choices(list(group.faults), list(group.faults.values()))
+            plans[group].append((began + number * BETWEEN_FAULTS, fault))
         pauses = dict.fromkeys([self.publisher, self.story_editor, *self.token_editors], 0.4)
         pauses |= dict.fromkeys(self.readers, 0.02)
         with ThreadPoolExecutor(len(plans) + len(pauses)) as pool:

@@ -11,7 +11,7 @@ from contextlib import suppress
 import psutil
 
 from benchmarks.limits import imports, pages, services
-from benchmarks.limits.bench import MB, Bench
+from benchmarks.limits.capped_portal import MB, CappedPortal
 
 LIMITS = [*pages.LIMITS, *imports.LIMITS, *services.LIMITS]
 SECONDS_CAP = 30
@@ -26,18 +26,18 @@ def largest_process():
     return max(sizes)
 
 
-def measure(bench, limit, size):
+def measure(portal, limit, size):
     began, peak = time.perf_counter(), 0
     with ThreadPoolExecutor(1) as pool:
-        attempt = pool.submit(limit.attempt, bench, size)
+        attempt = pool.submit(limit.attempt, portal, size)
         while not wait([attempt], 0.03).done:
             peak = max(peak, largest_process())
     return attempt.result(), time.perf_counter() - began, max(peak, largest_process())
 
 
-def holds(bench, limit):
-    at, at_seconds, at_peak = measure(bench, limit, limit.value)
-    past, past_seconds, past_peak = measure(bench, limit, limit.past or limit.value + 1)
+def holds(portal, limit):
+    at, at_seconds, at_peak = measure(portal, limit, limit.value)
+    past, past_seconds, past_peak = measure(portal, limit, limit.past or limit.value + 1)
     faults = {
         f"Refused at its value: {at.said[:200]!r}.": not at.accepted,
         "Accepted past it.": past.accepted,
@@ -58,12 +58,12 @@ def main():
     if not (chosen := [limit for limit in LIMITS if options.only.lower() in limit.name.lower()]):
         parser.error("no limit has that in its name")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers stop too.
-    with Bench() as bench:
-        bench.set_up(postgresql=options.postgresql)
+    with CappedPortal() as portal:
+        portal.set_up(postgresql=options.postgresql)
         print("| Limit | Value | Seconds at it | Seconds past it | Largest process, MB | |")
         print("|---|---|---|---|---|---|")
-        held = [holds(bench, limit) for limit in chosen]
-        bench.node.run("verify")
+        held = [holds(portal, limit) for limit in chosen]
+        portal.node.run("verify")
     sys.exit(not all(held))
 
 

@@ -4,39 +4,39 @@ import zipfile
 
 import openpyxl
 
-from benchmarks.limits.bench import MB, Limit
+from benchmarks.limits.capped_portal import MB, Limit
 
 
-def preview(bench, path):
-    return bench.command("sources", "sites", "import", path, "--preview")
+def preview(portal, path):
+    return portal.command("sources", "sites", "import", path, "--preview")
 
 
-def listing(bench, text):
-    (path := bench.folder / "sites.csv").write_text(text)
-    return preview(bench, path)
+def listing(portal, text):
+    (path := portal.folder / "sites.csv").write_text(text)
+    return preview(portal, path)
 
 
-def rows(bench, number):
-    return listing(bench, "".join(f"club{each}.example.org\n" for each in range(number)))
+def rows(portal, number):
+    return listing(portal, "".join(f"club{each}.example.org\n" for each in range(number)))
 
 
-def size(bench, bytes):
+def size(portal, bytes):
     lines = "".join(f"club{each}.example.org,{'note ' * 200}\n" for each in range(5000))
-    return listing(bench, lines.ljust(bytes, "\n"))
+    return listing(portal, lines.ljust(bytes, "\n"))
 
 
-def workbook(bench, unpacked):
-    book, path = openpyxl.Workbook(), bench.folder / "sites.xlsx"
+def workbook(portal, unpacked):
+    book, path = openpyxl.Workbook(), portal.folder / "sites.xlsx"
     book.active.append(["club.example.org"])
     book.save(path)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("padding", bytes(unpacked - sum(p.file_size for p in archive.infolist())))
-    return preview(bench, path)
+    return preview(portal, path)
 
 
-def address(bench, length):
+def address(portal, length):
     url = f"https://club{length}.example.org/".ljust(length, "a")
-    return bench.command("sources", "sites", "add", url)
+    return portal.command("sources", "sites", "add", url)
 
 
 LIMITS = [

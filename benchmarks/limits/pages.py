@@ -6,26 +6,26 @@ from io import BytesIO
 
 from PIL import Image
 
-from benchmarks.limits.bench import MB, Limit, Outcome, prose
+from benchmarks.limits.capped_portal import MB, Attempt, Limit, prose
 
 PICKED = re.compile(r'name="article" value="(\w+:\w+:[\w-]+)"')
 
 
-def write(bench, image=b"", **fields):
+def write(portal, image=b"", **fields):
     copy = {"title": "Quay news", "markdown": "It is open.", "image_alt": "The quay"} | fields
-    return bench.post("/desk/write/", {"image": image} if image else {"none": b""}, **copy)
+    return portal.post("/desk/write/", {"image": image} if image else {"none": b""}, **copy)
 
 
-def field(name, bench, length):
-    return write(bench, **{name: prose(length)})
+def field(name, portal, length):
+    return write(portal, **{name: prose(length)})
 
 
-def markdown(make, bench, number):
-    return write(bench, markdown=make(number))
+def markdown(make, portal, number):
+    return write(portal, markdown=make(number))
 
 
-def tags(bench, number):
-    return write(bench, tags=",".join(f"tag {each}" for each in range(number)))
+def tags(portal, number):
+    return write(portal, tags=",".join(f"tag {each}" for each in range(number)))
 
 
 def picture(pixels):
@@ -33,35 +33,35 @@ def picture(pixels):
     return png.getvalue()
 
 
-def request(bench, size):
+def request(portal, size):
     """To a page that takes no POST, so that only the size can be refused."""
-    response = bench.editor.client.post("/", content=bytes(size))
-    return Outcome(response.status_code == 405, f"{response.status_code} {response.text}")
+    response = portal.editor.client.post("/", content=bytes(size))
+    return Attempt(response.status_code == 405, f"{response.status_code} {response.text}")
 
 
-def public_articles(bench, number):
+def public_articles(portal, number):
     pages = (
-        bench.get(f"/desk/?tab=public&page={page}").said for page in range(1, number // 50 + 2)
+        portal.get(f"/desk/?tab=public&page={page}").said for page in range(1, number // 50 + 2)
     )
     return [each for page in pages for each in PICKED.findall(page)][:number]
 
 
-def note(bench, length):
-    key, digest, seen = public_articles(bench, 1)[0].split(":")
-    return bench.post(
+def note(portal, length):
+    key, digest, seen = public_articles(portal, 1)[0].split(":")
+    return portal.post(
         f"/desk/articles/{key}/withdraw/", digest=digest, seen=seen, note=prose(length)
     )
 
 
-def bulk(bench, number):
-    picked = public_articles(bench, number)
-    said = bench.post("/desk/bulk/", article=picked, verb="hold", confirmed="on").said
-    return Outcome(f"Held: {number} articles" in said, said)
+def bulk(portal, number):
+    picked = public_articles(portal, number)
+    said = portal.post("/desk/bulk/", article=picked, verb="hold", confirmed="on").said
+    return Attempt(f"Held: {number} articles" in said, said)
 
 
-def desk_search(bench, length):
-    said = bench.get(f"/desk/?q={prose(length)}").said
-    return Outcome(said.startswith("200") and "at most" not in said, said)
+def desk_search(portal, length):
+    said = portal.get(f"/desk/?q={prose(length)}").said
+    return Attempt(said.startswith("200") and "at most" not in said, said)
 
 
 FIELDS = {

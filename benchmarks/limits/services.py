@@ -5,91 +5,91 @@ import json
 from dataclasses import replace
 from functools import partial
 
-from benchmarks.limits.bench import MB, Limit, Outcome, prose
+from benchmarks.limits.capped_portal import MB, Attempt, Limit, prose
 from ingest.kinds.contentfeed.sandbox.wire import EntityRefs, Named
 
 NO_ONE = {"competition": None, "athletes": []}
 
 
-def rewritten(bench, body, **headers):
+def rewritten(portal, body, **headers):
     """One page of changes, with its body passed through a function."""
-    bench.feed.rewrite = lambda reply: replace(reply, body=body(reply.body), headers=headers)
-    return bench.command("sync", "wire")
+    portal.feed.rewrite = lambda reply: replace(reply, body=body(reply.body), headers=headers)
+    return portal.command("sync", "wire")
 
 
-def reply(bench, size):
-    return rewritten(bench, lambda body: body.ljust(size))
+def reply(portal, size):
+    return rewritten(portal, lambda body: body.ljust(size))
 
 
-def zipped_reply(bench, size):
+def zipped_reply(portal, size):
     def zipped(body):
         return gzip.compress(body.ljust(size), 1)
 
-    return rewritten(bench, zipped, **{"Content-Encoding": "gzip"})
+    return rewritten(portal, zipped, **{"Content-Encoding": "gzip"})
 
 
-def nested_reply(bench, depth):
+def nested_reply(portal, depth):
     deep = b'{"new":' + b"[" * depth + b"]" * depth + b","
-    return rewritten(bench, lambda body: deep + body[1:])
+    return rewritten(portal, lambda body: deep + body[1:])
 
 
-def cursor(bench, length):
+def cursor(portal, length):
     def padded(body):
         page = json.loads(body)
         return json.dumps(page | {"next_cursor": page["next_cursor"].ljust(length, "~")}).encode()
 
-    return rewritten(bench, padded)
+    return rewritten(portal, padded)
 
 
-def article(bench, **fields):
+def article(portal, **fields):
     """Accepted, it must also be served."""
-    story = bench.feed.newsroom.publish(**fields)
-    outcome = bench.command("sync", "wire")
+    story = portal.feed.newsroom.publish(**fields)
+    outcome = portal.command("sync", "wire")
     if not outcome.accepted:
         mended = dict.fromkeys(fields, "Mended") | {"entity_refs": NO_ONE}
-        bench.feed.spoil(story.id, **mended)  # Or the feed would stay stuck on it.
+        portal.feed.spoil(story.id, **mended)  # Or the feed would stay stuck on it.
         return outcome
-    return bench.get(f"/articles/{bench.editor.key_of(story.id)}/")
+    return portal.get(f"/articles/{portal.editor.key_of(story.id)}/")
 
 
-def text(field, bench, length):
-    return article(bench, **{field: prose(length)})
+def text(field, portal, length):
+    return article(portal, **{field: prose(length)})
 
 
-def players(bench, number):
+def players(portal, number):
     named = tuple(Named(f"player_{each}", f"Player {each}") for each in range(number))
-    return article(bench, entity_refs=EntityRefs(Named("open", "The Open"), named))
+    return article(portal, entity_refs=EntityRefs(Named("open", "The Open"), named))
 
 
-def competition_id(bench, length):
-    return article(bench, entity_refs=EntityRefs(Named("c" * length, "The Open"), ()))
+def competition_id(portal, length):
+    return article(portal, entity_refs=EntityRefs(Named("c" * length, "The Open"), ()))
 
 
-def pull(bench, token, *options):
-    name = f"token-{next(bench.numbers)}"
-    bench.node.run("connect", "tokens", name, "--url", bench.tokens.url, *options, input=token)
-    return bench.command("sync", name)
+def pull(portal, token, *options):
+    name = f"token-{next(portal.numbers)}"
+    portal.node.run("connect", "tokens", name, "--url", portal.tokens.url, *options, input=token)
+    return portal.command("sync", name)
 
 
-def item(bench, *, id="", title="Grips", html="<p>Dry them.</p>", markdown="Dry them."):
-    token, id = bench.tokens.issue(), id or f"item-{next(bench.numbers)}"
-    offered = bench.tokens.offer(title, token=token, id=id)
+def item(portal, *, id="", title="Grips", html="<p>Dry them.</p>", markdown="Dry them."):
+    token, id = portal.tokens.issue(), id or f"item-{next(portal.numbers)}"
+    offered = portal.tokens.offer(title, token=token, id=id)
     offered.fields["rendered"] = {"html": html, "markdown": markdown}
-    said = pull(bench, token).said
-    return Outcome(bool(bench.editor.key_of(id)), said + bench.get("/desk/").said)
+    said = pull(portal, token).said
+    return Attempt(bool(portal.editor.key_of(id)), said + portal.get("/desk/").said)
 
 
-def batch(bench, number):
-    token = bench.tokens.issue()
-    fields = bench.tokens.offer("Grips", token=token).fields
-    bench.tokens.fail(200, {"items": [fields | {"id": str(each)} for each in range(number)]})
-    return pull(bench, token, "--batch")
+def batch(portal, number):
+    token = portal.tokens.issue()
+    fields = portal.tokens.offer("Grips", token=token).fields
+    portal.tokens.fail(200, {"items": [fields | {"id": str(each)} for each in range(number)]})
+    return pull(portal, token, "--batch")
 
 
-def crowded_reply(bench, values):
+def crowded_reply(portal, values):
     """Empty lists take the most memory for their size."""
-    bench.tokens.fail(200, b'{"available":false,"new":' + crowd(values - 2) + b"}")
-    return pull(bench, bench.tokens.issue())
+    portal.tokens.fail(200, b'{"available":false,"new":' + crowd(values - 2) + b"}")
+    return pull(portal, portal.tokens.issue())
 
 
 def crowd(values):
@@ -97,9 +97,9 @@ def crowd(values):
     return b"[" + b"[]," * ((values - 1) // 2) + b"0," * ((values - 1) % 2) + b"0]"
 
 
-def secret(bench, length):
-    options = ["--url", bench.tokens.url]
-    return bench.command("connect", "tokens", "long", *options, input="s" * length)
+def secret(portal, length):
+    options = ["--url", portal.tokens.url]
+    return portal.command("connect", "tokens", "long", *options, input="s" * length)
 
 
 def nest(depth):

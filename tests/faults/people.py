@@ -18,7 +18,7 @@ HIDDEN = re.compile(r'name="(digest|seen|ticket)" value="([^"]*)"')
 STORY_PATH = re.compile(r"/articles/[\w-]+/")
 
 
-def hire(node):
+def create_editor(node):
     """Make the account that every `Editor` signs in with."""
     node.python(
         "from django.contrib.auth.models import User;"

@@ -62,8 +62,12 @@ VERBS = table(
     (EDITORS | OPERATORS, "ingest.kinds.sources.verbs.", "list_sources add change allow_changes"),
     (ADMINS | OPERATORS, "ingest.setup.connections.", "connect save pause resume retire"),
     (ADMINS | OPERATORS, "ingest.setup.connections.", "sync_soon start_snapshot"),
-    (EDITORS | OPERATORS, "ingest.kinds.sources.imports.", "preview start stop"),
-    (ADMINS | OPERATORS, "ingest.", "trial.try_credential spectra.acceptance.check_connection"),
+    (EDITORS | OPERATORS, "ingest.kinds.sources.import_verbs.", "preview start stop"),
+    (
+        ADMINS | OPERATORS,
+        "ingest.",
+        "trial.try_credential spectra.connection_check.check_connection",
+    ),
     (ADMINS | OPERATORS, "portal.accounts.people.", "set_access reset_two_step"),
 )
 # Django admin's pages are for Admins. These of them refuse everyone: the record is read-only,

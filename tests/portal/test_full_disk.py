@@ -14,7 +14,7 @@ from editorial.database import disk
 from ingest.kinds.contentfeed.sandbox.service import FeedService
 from tests.equipment import eventually
 from tests.faults.ledger import Ledger
-from tests.faults.people import HIDDEN, Editor, hire
+from tests.faults.people import HIDDEN, Editor, create_editor
 
 KILOBYTE = 1024
 
@@ -92,7 +92,7 @@ def test_a_first_serve_that_runs_out_of_room_says_so_and_later_starts(embedded_n
 
 
 def test_a_running_portal_tells_editors_serves_readers_and_recovers(node, feed):
-    hire(node)
+    create_editor(node)
     server, ledger = node.serve(), Ledger()
     editor = Editor(server.url, ledger, Random()).sign_in()
     editor.write(story := ledger.new_story())

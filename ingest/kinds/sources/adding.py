@@ -3,9 +3,9 @@
 import math
 from contextlib import suppress
 
-from ingest.kinds.sources import client, mirror
+from ingest.kinds.sources import client, local_copy
 from ingest.kinds.sources.address import either_spelling
-from ingest.kinds.sources.models import Listing, Source
+from ingest.kinds.sources.models import Source, SourceFeed
 from ingest.models import Connection
 from ingest.network.errors import LONGEST_WAIT, UpstreamError
 from ingest.schedule import clock, rate_limits
@@ -20,7 +20,7 @@ def claim_turn(connection: Connection) -> float:
     The limit is an organization's, and a key does not tell whose it is. So every feed at one
     address shares it.
     """
-    feeds = Listing.objects.filter(connection__url=connection.url)
+    feeds = SourceFeed.objects.filter(connection__url=connection.url)
     times = feeds.values_list("adds_not_before", flat=True)
     if wait := max((clock.seconds_left(until, LONGEST_WAIT) for until in times), default=0):
         return wait
@@ -33,13 +33,13 @@ def minutes_for(adds: int) -> int:
 
 def send(connection: Connection, domain: str) -> Source | None:
     """Add a site in a turn that was claimed. Returns None if the feed already had it."""
-    known = mirror.holding(connection, domain)
+    known = local_copy.find_site(connection, domain)
     try:
-        return mirror.keep(connection, client.add_site(connection, domain))
+        return local_copy.store(connection, client.add_site(connection, domain))
     except UpstreamError as error:
         if error.status == 409:
             with suppress(UpstreamError):  # The list only adds the spelling that it has.
-                mirror.refresh(connection)
+                local_copy.refresh(connection)
             return None
         if client.in_doubt(error):
             for source in list_again(connection, error):
@@ -51,7 +51,7 @@ def send(connection: Connection, domain: str) -> Source | None:
 def list_again(connection: Connection, doubt: UpstreamError) -> list[Source]:
     """See what became of a change whose reply did not say."""
     try:
-        return mirror.refresh(connection)
+        return local_copy.refresh(connection)
     except UpstreamError:
         step = "It is not known whether the change was made: list the sources again later."
         raise doubt.reworded(str(doubt), step) from None

@@ -13,7 +13,7 @@ from django.utils import timezone
 from editorial.errors import Refused
 from editorial.manuscripts.words import one_line
 from ingest.kinds.sources import wire
-from ingest.kinds.sources.models import Listing
+from ingest.kinds.sources.models import SourceFeed
 from ingest.models import Connection
 from ingest.network import http
 from ingest.network.errors import LONGEST_WAIT, UpstreamError
@@ -45,32 +45,34 @@ EXPLANATIONS = {
 TYPE_NOT_ALLOWED = ("Only support can add this type of source.", "Ask them to add it.")
 
 
-class Detail(msgspec.Struct):
+class ErrorDetail(msgspec.Struct):
     code: str | int = ""
     message: str = ""
 
 
-class Complaint(Detail):
+class ErrorEnvelope(ErrorDetail):
     """The contract names no error envelope: these are the usual ones."""
 
-    error: Detail | str = ""
+    error: ErrorDetail | str = ""
 
 
-def list_sources(connection: Connection, seconds: float = http.TOTAL_SECONDS) -> list[wire.Source]:
-    return _ask(connection, "GET", wire.Many, seconds=seconds).data
+def list_sources(
+    connection: Connection, seconds: float = http.TOTAL_SECONDS
+) -> list[wire.ListedSource]:
+    return _ask(connection, "GET", wire.ManySources, seconds=seconds).data
 
 
-def add_site(connection: Connection, domain: str) -> wire.Source:
+def add_site(connection: Connection, domain: str) -> wire.ListedSource:
     body = {"type": "site", "url": f"https://{domain}"}
-    return _ask(connection, "POST", wire.One, json=body).data
+    return _ask(connection, "POST", wire.OneSource, json=body).data
 
 
-def set_enabled(connection: Connection, key: str, enabled: bool) -> wire.Source:
-    return _ask(connection, "PATCH", wire.One, key=key, json={"enabled": enabled}).data
+def set_enabled(connection: Connection, key: str, enabled: bool) -> wire.ListedSource:
+    return _ask(connection, "PATCH", wire.OneSource, key=key, json={"enabled": enabled}).data
 
 
 def remove(connection: Connection, key: str) -> None:
-    _ask(connection, "DELETE", wire.Done, key=key)
+    _ask(connection, "DELETE", wire.Success, key=key)
 
 
 def in_doubt(error: UpstreamError) -> bool:
@@ -93,7 +95,7 @@ def _ask(
 ) -> T:
     if reason := polling.obstacle(connection):
         raise Refused(f"Nothing can be asked of {connection} now. {reason}")
-    until = None if key is None else Listing.of(connection).changes_not_before
+    until = None if key is None else SourceFeed.of(connection).changes_not_before
     if wait := clock.seconds_left(until, LONGEST_WAIT):
         raise Refused(f"The service asked us to wait. Try again in {in_seconds(wait)}.")
     segments = [connection.feed_type, connection.feed, "sources", *([] if key is None else [key])]
@@ -118,7 +120,7 @@ def _ask(
 def _remember(connection: Connection, method: str, error: UpstreamError) -> None:
     if error.status == 429 and error.retry_after is None:
         error.retry_after = polling.DEFAULT_WAIT
-    listing = Listing.of(connection)
+    listing = SourceFeed.of(connection)
     if error.retry_after is not None:
         until = timezone.now() + timedelta(seconds=error.retry_after)
         if method == "POST":
@@ -134,12 +136,14 @@ def _remember(connection: Connection, method: str, error: UpstreamError) -> None
 
 
 def _explained(error: UpstreamError, method: str, secret: str) -> UpstreamError:
-    said = Detail()
+    said = ErrorDetail()
     with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
-        complaint = msgspec.json.decode(error.body, type=Complaint)
+        complaint = msgspec.json.decode(error.body, type=ErrorEnvelope)
         inner = complaint.error
         said = (
-            Detail(complaint.code, complaint.message or inner) if isinstance(inner, str) else inner
+            ErrorDetail(complaint.code, complaint.message or inner)
+            if isinstance(inner, str)
+            else inner
         )
     cause, step = EXPLANATIONS.get(error.status or 0, (str(error), ""))
     if said.code == "SOURCE_TYPE_NOT_ALLOWED":

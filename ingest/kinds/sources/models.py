@@ -6,7 +6,7 @@ from django.utils import timezone
 from ingest.models import Connection
 
 
-class Listing(models.Model):
+class SourceFeed(models.Model):
     """What we know of a feed beside its sources."""
 
     connection = models.OneToOneField(Connection, models.CASCADE, primary_key=True)
@@ -17,7 +17,7 @@ class Listing(models.Model):
     refused_entry = models.CharField(max_length=64, blank=True)  # The `entry` that got a 403.
 
     @classmethod
-    def of(cls, connection: Connection) -> "Listing":
+    def of(cls, connection: Connection) -> "SourceFeed":
         listing, _ = cls.objects.get_or_create(connection=connection)
         listing.connection = connection
         return listing
@@ -32,7 +32,7 @@ class Listing(models.Model):
         return self.refused_entry == self.entry
 
     def update(self, **fields: object) -> None:
-        Listing.objects.filter(pk=self.pk).update(**fields)
+        SourceFeed.objects.filter(pk=self.pk).update(**fields)
 
 
 class Source(models.Model):

@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from editorial.database.locks import named_lock
-from ingest.kinds.sources.models import Import, ImportRow, Listing
+from ingest.kinds.sources.models import Import, ImportRow, SourceFeed
 from ingest.models import Connection
 from ingest.schedule.polling import PollResult, Progress
 
@@ -15,19 +15,16 @@ KEEP_RESULTS = timedelta(days=30)
 
 
 def poll(connection: Connection, progress: Progress) -> PollResult:
-    from ingest.kinds.sources import (
-        importer,
-        mirror,  # `details` needs no HTTP client.
-    )
+    from ingest.kinds.sources import import_runner, local_copy
 
     _prune(connection)
     running = connection.imports.filter(state=Import.State.RUNNING)
     with named_lock(f"import {connection.pk}", wait=False) as alone:
-        summary = f"Listed {len(mirror.refresh(connection)):,} sources."
+        summary = f"Listed {len(local_copy.refresh(connection)):,} sources."
         # The newest goes first: a short list should not wait hours behind a long one.
         if not (job := running.first()):
             return PollResult(summary)
-        wait = importer.carry_on(job, progress) if alone else 1
+        wait = import_runner.add_rows(job, progress) if alone else 1
     tally = job.tally()
     summary += f" Importing {job}: {tally['added']:,} added, {tally['waiting']:,} to go."
     if not running.exists():
@@ -41,7 +38,7 @@ def details(connection: Connection) -> dict[str, str | int | datetime]:
     rows = ImportRow.objects.filter(job__connection=connection, job__state=Import.State.RUNNING)
     if waiting := rows.filter(fate=ImportRow.Fate.WAITING).count():
         facts["Sites waiting to be added"] = waiting
-    if Listing.of(connection).read_only:
+    if SourceFeed.of(connection).read_only:
         facts["Access"] = "Read-only"
     return facts
 

@@ -8,10 +8,10 @@ from enum import StrEnum
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
-from ingest.kinds.sources import adding, client, mirror
+from ingest.kinds.sources import adding, client, local_copy
 from ingest.kinds.sources.address import domain_of
 from ingest.kinds.sources.audit_actions import SourceAction
-from ingest.kinds.sources.models import Listing, Source
+from ingest.kinds.sources.models import Source, SourceFeed
 from ingest.models import Connection
 from ingest.network import http
 from ingest.network.errors import UpstreamError
@@ -24,7 +24,7 @@ BACKFILL = (
 GAP = "What a source publishes while it is disabled will not be backfilled."
 
 
-class Change(StrEnum):
+class SourceChange(StrEnum):
     ENABLE = "enable"
     DISABLE = "disable"
     REMOVE = "remove"
@@ -35,8 +35,8 @@ class Change(StrEnum):
 
 
 @dataclass
-class Outcome:
-    change: Change
+class ChangeResult:
+    change: SourceChange
     changed: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
@@ -47,10 +47,12 @@ class Outcome:
         which = (
             ", ".join(self.changed) if len(self.changed) <= 3 else f"{len(self.changed)} sources"
         )
-        return f"{self.change.done} {which}." + (f" {GAP}" if self.change is Change.DISABLE else "")
+        return f"{self.change.done} {which}." + (
+            f" {GAP}" if self.change is SourceChange.DISABLE else ""
+        )
 
 
-class Unchanged(Refused):
+class SourceNotChanged(Refused):
     """One source was not changed, for a reason that says nothing of the others."""
 
 
@@ -58,8 +60,8 @@ def list_sources(
     *, connection: Connection, by: Actor, seconds: float = http.TOTAL_SECONDS
 ) -> list[Source]:
     require(by, Can.MANAGE_SOURCES)
-    with _in_words(connection):
-        return mirror.refresh(connection, seconds)
+    with _errors_as_refusals(connection):
+        return local_copy.refresh(connection, seconds)
 
 
 def add(*, connection: Connection, address: str, by: Actor) -> str:
@@ -71,27 +73,29 @@ def add(*, connection: Connection, address: str, by: Actor) -> str:
             f"Adding has to wait: the service takes {adding.ADDS_A_MINUTE} adds a minute. "
             f"Try again in {client.in_seconds(wait)}, or import it: an import waits its turn."
         )
-    with _in_words(connection):
+    with _errors_as_refusals(connection):
         source = adding.send(connection, domain)
     if not source:
-        return already_there(mirror.holding(connection, domain))
+        return already_there(local_copy.find_site(connection, domain))
     audit(by, SourceAction.ADDED, connection, source)
     return f"Added {source}. {BACKFILL}"
 
 
-def change(*, connection: Connection, change: Change, keys: Sequence[str], by: Actor) -> Outcome:
+def change(
+    *, connection: Connection, change: SourceChange, keys: Sequence[str], by: Actor
+) -> ChangeResult:
     """Enable, disable or remove sources in turn, up to a failure that the rest would share."""
     require(by, Can.MANAGE_SOURCES)
-    outcome, untried = Outcome(change), list(dict.fromkeys(keys))
+    outcome, untried = ChangeResult(change), list(dict.fromkeys(keys))
     while untried:
         key = untried.pop(0)
         known = connection.sources.filter(key=key).first() if key.isprintable() else None
         try:
-            with _in_words(connection):
+            with _errors_as_refusals(connection):
                 source = _apply(connection, change, key, known)
         except Refused as refusal:
             outcome.failures.append(f"Could not {change} {known or key[:60]!s}. {refusal}")
-            if untried and not isinstance(refusal, Unchanged):
+            if untried and not isinstance(refusal, SourceNotChanged):
                 outcome.failures.append(f"{len(untried)} more were not tried.")
                 break
         else:
@@ -103,7 +107,7 @@ def change(*, connection: Connection, change: Change, keys: Sequence[str], by: A
 def allow_changes(*, connection: Connection, by: Actor) -> None:
     """Forget a 403: only trying a change can show that the feed is no longer read-only."""
     require(by, Can.MANAGE_SOURCES)
-    Listing.of(connection).update(refused_entry="")
+    SourceFeed.of(connection).update(refused_entry="")
 
 
 def already_there(source: Source | None) -> str:
@@ -118,35 +122,35 @@ def audit(
     AuditEntry.write(actor, action, source, f"{connection}: {source.type} {source.key}")
 
 
-def _apply(connection: Connection, change: Change, key: str, known: Source | None) -> Source:
-    enable = change is Change.ENABLE
+def _apply(connection: Connection, change: SourceChange, key: str, known: Source | None) -> Source:
+    enable = change is SourceChange.ENABLE
     try:
-        if change is Change.REMOVE:
+        if change is SourceChange.REMOVE:
             client.remove(connection, key)
-            mirror.forget(connection, key)
+            local_copy.delete(connection, key)
             return known or Source(key=key, type="source")
-        source = mirror.keep(connection, client.set_enabled(connection, key, enable))
+        source = local_copy.store(connection, client.set_enabled(connection, key, enable))
     except UpstreamError as error:
         if error.status != 404 and not client.in_doubt(error):
             raise
         gone = error.status == 404  # The source or the whole feed: the list tells which.
-        listed = mirror.refresh(connection) if gone else adding.list_again(connection, error)
+        listed = local_copy.refresh(connection) if gone else adding.list_again(connection, error)
         found = next((source for source in listed if source.key == key), None)
         # A 404 for a source that we knew may follow our own removal, whose reply was lost.
-        if change is Change.REMOVE and known and not found:
+        if change is SourceChange.REMOVE and known and not found:
             return known
         if not found:
-            raise Unchanged("It is not on this feed. Someone may have removed it.") from None
-        if change is Change.REMOVE or found.enabled != enable:
+            raise SourceNotChanged("It is not on this feed. Someone may have removed it.") from None
+        if change is SourceChange.REMOVE or found.enabled != enable:
             raise
         source = found
     if source.enabled != enable:
-        raise Unchanged(f"The service answered that it is still {source.state}. Try again.")
+        raise SourceNotChanged(f"The service answered that it is still {source.state}. Try again.")
     return source
 
 
 @contextmanager
-def _in_words(connection: Connection) -> Iterator[None]:
+def _errors_as_refusals(connection: Connection) -> Iterator[None]:
     try:
         yield
     except UpstreamError as error:

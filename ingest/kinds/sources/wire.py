@@ -24,7 +24,7 @@ class Identity(msgspec.Struct, frozen=True, rename="camel"):
     id: Text | int | None = None
 
 
-class Source(msgspec.Struct, frozen=True, rename="camel"):
+class ListedSource(msgspec.Struct, frozen=True, rename="camel"):
     id: Id
     type: Id
     identity: Identity | None
@@ -59,13 +59,13 @@ class Source(msgspec.Struct, frozen=True, rename="camel"):
         return f"https://{quote(who.domain, safe='')}/" if who.domain else ""
 
 
-class Done(msgspec.Struct, frozen=True):
+class Success(msgspec.Struct, frozen=True):
     success: Literal[True]
 
 
-class One(Done, frozen=True):
-    data: Source
+class OneSource(Success, frozen=True):
+    data: ListedSource
 
 
-class Many(Done, frozen=True):
-    data: list[Source]
+class ManySources(Success, frozen=True):
+    data: list[ListedSource]

@@ -28,19 +28,19 @@ from ingest.schedule import clock
 Data = TypeVar("Data")
 
 FRESH = timedelta(seconds=30)
-PASSING_TROUBLE = timedelta(seconds=3)  # Long enough for whoever waits on it to hear of it.
+FAILURE_LIFETIME = timedelta(seconds=3)  # Long enough for whoever waits on it to hear of it.
 PATIENCE = timedelta(seconds=2)
 WAITING_THREADS = 6
 CALLS_IN_FLIGHT = 12
 BUSY = Failure("Too many requests are waiting on SPECTRA. Try again in a moment.", Advice.RETRY)
 
-_places = threading.BoundedSemaphore(WAITING_THREADS)
-_landed = threading.Condition()
+_waiting_slots = threading.BoundedSemaphore(WAITING_THREADS)
+_answered = threading.Condition()
 in_flight: set[str] = set()
 
 
 @dataclass(frozen=True)
-class Answer(Generic[Data]):
+class CachedAnswer(Generic[Data]):
     """The data, or why there is none, or neither while the request is still out."""
 
     data: Data | None = None
@@ -53,36 +53,36 @@ class Answer(Generic[Data]):
 
 
 @contextmanager
-def place_to_wait() -> Iterator[bool]:
+def waiting_slot() -> Iterator[bool]:
     """Whether this web thread may be kept waiting on SPECTRA."""
-    taken = _places.acquire(blocking=False)
+    taken = _waiting_slots.acquire(blocking=False)
     try:
         yield taken
     finally:
         if taken:
-            _places.release()
+            _waiting_slots.release()
 
 
-def read(connection: Connection, calls: Mapping[str, Call[Any]]) -> dict[str, Answer[Any]]:
+def read(connection: Connection, calls: Mapping[str, Call[Any]]) -> dict[str, CachedAnswer[Any]]:
     """An answer for each named call, as far as they have come within `PATIENCE`."""
     began = timezone.now()
     answers = peek(connection, calls)
-    with place_to_wait() as may_wait:
+    with waiting_slot() as may_wait:
         while pending := {name: calls[name] for name in calls if answers[name].pending}:
             for name, call in pending.items():
                 if answers[name].asked_at is None:
-                    _launch(connection, call)
+                    _start_fetch(connection, call)
             # A request that has outlasted one page's patience does not get another's.
             since = max(min(answers[name].asked_at or began, began) for name in pending)
             if not may_wait or timezone.now() - since > PATIENCE:
                 break
-            with _landed:
-                _landed.wait(0.025)  # An answer that lands in another process wakes nobody here.
+            with _answered:
+                _answered.wait(0.025)  # An answer that lands in another process wakes nobody here.
             answers |= peek(connection, pending)
     return answers
 
 
-def peek(connection: Connection, calls: Mapping[str, Call[Any]]) -> dict[str, Answer[Any]]:
+def peek(connection: Connection, calls: Mapping[str, Call[Any]]) -> dict[str, CachedAnswer[Any]]:
     """What is already known. It asks SPECTRA nothing."""
     keys = {name: _key(connection, call) for name, call in calls.items()}
     rows = CachedReply.objects.filter(_current()).in_bulk(keys.values())
@@ -107,45 +107,45 @@ def _key(connection: Connection, call: Call[Any]) -> str:
     return hashlib.sha256(msgspec.json.encode(asked)).hexdigest()
 
 
-def _answer(call: Call[Data], row: CachedReply | None) -> Answer[Data]:
+def _answer(call: Call[Data], row: CachedReply | None) -> CachedAnswer[Data]:
     if row is None:
-        return Answer()
+        return CachedAnswer()
     if row.failure is not None:
-        return Answer(None, msgspec.json.decode(row.failure, type=Failure), row.asked_at)
+        return CachedAnswer(None, msgspec.json.decode(row.failure, type=Failure), row.asked_at)
     data = None if row.body is None else client.decode(call, bytes(row.body))
     if isinstance(data, Failure):
-        return Answer(None, data, row.asked_at)
-    return Answer(data, None, row.asked_at)
+        return CachedAnswer(None, data, row.asked_at)
+    return CachedAnswer(data, None, row.asked_at)
 
 
-def _launch(connection: Connection, call: Call[Any]) -> None:
+def _start_fetch(connection: Connection, call: Call[Any]) -> None:
     key = _key(connection, call)
-    with _landed:
+    with _answered:
         if key not in in_flight and len(in_flight) < CALLS_IN_FLIGHT:
-            threading.Thread(target=_fly, args=(connection, call, key), daemon=True).start()
+            threading.Thread(target=_fetch, args=(connection, call, key), daemon=True).start()
             in_flight.add(key)
 
 
-def _fly(connection: Connection, call: Call[Any], key: str) -> None:
+def _fetch(connection: Connection, call: Call[Any], key: str) -> None:
     try:
         prune()
         now = timezone.now()
         # If this process dies, its claim lapses soon after the request would have timed out.
         claim = {"asked_at": now, "expires_at": now + timedelta(seconds=client.SECONDS + 5)}
         if CachedReply.objects.get_or_create(key=key, defaults=claim)[1]:
-            CachedReply.objects.filter(key=key, asked_at=now).update(**_outcome(connection, call))
+            CachedReply.objects.filter(key=key, asked_at=now).update(**_row_for(connection, call))
     finally:
-        with _landed:
+        with _answered:
             in_flight.discard(key)
-            _landed.notify_all()
+            _answered.notify_all()
         db.connection.close()
 
 
-def _outcome(connection: Connection, call: Call[Any]) -> dict[str, object]:
+def _row_for(connection: Connection, call: Call[Any]) -> dict[str, object]:
     reply = client.send(connection, call)
     failure = reply if isinstance(reply, Failure) else client.decode(call, reply.body)
     if not isinstance(reply, Failure) and not isinstance(failure, Failure):
         return {"body": reply.body, "expires_at": timezone.now() + FRESH}
     # A missing scope would otherwise cost a request on every page.
-    life = FRESH if failure.status == 403 else PASSING_TROUBLE
+    life = FRESH if failure.status == 403 else FAILURE_LIFETIME
     return {"failure": msgspec.json.encode(failure), "expires_at": timezone.now() + life}

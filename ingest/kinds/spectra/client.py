@@ -35,7 +35,7 @@ class Failure(msgspec.Struct, frozen=True):
     advice: Advice = Advice.STOP
     status: int | None = None
     retry_after: float | None = None
-    problem: wire.Problem = wire.Problem()
+    problem: wire.ApiProblem = wire.ApiProblem()
 
     def __str__(self) -> str:
         request_id = self.problem.request_id
@@ -105,14 +105,16 @@ def _explain(connection: Connection, call: Call[Data], error: UpstreamError) -> 
     return failure
 
 
-def _problem(connection: Connection, body: bytes) -> wire.Problem:
+def _problem(connection: Connection, body: bytes) -> wire.ApiProblem:
     """The error's own words, fit for a page or a log. A proxy's HTML has none."""
     try:
-        fields = msgspec.structs.astuple(http.decode(body, wire.Problem))
+        fields = msgspec.structs.astuple(http.decode(body, wire.ApiProblem))
     except UpstreamError:
-        return wire.Problem()
+        return wire.ApiProblem()
     secret = connection.secret
-    return wire.Problem(*(text and printable(text.replace(secret, "…"))[:200] for text in fields))
+    return wire.ApiProblem(
+        *(text and printable(text.replace(secret, "…"))[:200] for text in fields)
+    )
 
 
 def _try_again(seconds: float) -> str:

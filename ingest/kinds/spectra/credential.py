@@ -33,6 +33,6 @@ def warning(issued_at: datetime, days: int) -> str:
     return f"The SPECTRA credential {when} {in_both_zones(expiry(issued_at))}."
 
 
-def in_both_zones(moment: datetime) -> str:
-    utc, wat = (f"{moment.astimezone(zone):%Y-%m-%d %H:%M:%S %Z}" for zone in (UTC, WAT))
+def in_both_zones(when: datetime) -> str:
+    utc, wat = (f"{when.astimezone(zone):%Y-%m-%d %H:%M:%S %Z}" for zone in (UTC, WAT))
     return f"{utc} ({wat})"

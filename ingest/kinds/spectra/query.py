@@ -109,7 +109,7 @@ class Query(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, renam
         as_of = now if self.as_of_utc is None else instant(self.as_of_utc)
         if as_of is None:
             yield "asOfUtc", "This link's place in the list is damaged. Apply the filters again."
-        elif any(moment and moment.tzinfo is None for moment in (self.start, self.end)):
+        elif any(when and when.tzinfo is None for when in (self.start, self.end)):
             yield "from", "Times need an offset from UTC."
         elif (end := self.end or as_of) > as_of:
             yield "to", "The range cannot end in the future."

@@ -51,18 +51,22 @@ class Call(Generic[Data]):
     parameters: dict[str, str]
 
 
-status = Route("/status", "status.read", wire.Status)
+status = Route("/status", "status.read", wire.ServiceStatus)
 monitors = Route(
-    "/monitors", "monitors.read", wire.Page[wire.Monitor], MATCHING | {"status"}, MONITOR_STATES
+    "/monitors",
+    "monitors.read",
+    wire.ResultPage[wire.Monitor],
+    MATCHING | {"status"},
+    MONITOR_STATES,
 )
 monitor = Route("/monitors/{id}", "monitors.read", wire.Monitor)
-topics = Route("/topics", "monitors.read", wire.Page[wire.Topic], PAGING | {"q"})
+topics = Route("/topics", "monitors.read", wire.ResultPage[wire.MonitorTopic], PAGING | {"q"})
 countries = Route("/countries", "analytics.read", list[wire.Country])
-evidence = Route("/content", "content.read", wire.Page[wire.Evidence], FILTERS)
+evidence = Route("/content", "content.read", wire.ResultPage[wire.Evidence], FILTERS)
 evidence_item = Route("/content/{id}", "content.read", wire.Evidence)
 summary = Route("/analytics/summary", "analytics.read", wire.Analytics, FILTERS)
 by_sentiment = Route("/analytics/sentiment", "analytics.read", wire.Analytics, FILTERS)
 by_country = Route("/analytics/countries", "analytics.read", wire.Analytics, FILTERS)
-reports = Route("/reports", "reports.read", wire.Page[wire.Report], PAGING | {"status"})
+reports = Route("/reports", "reports.read", wire.ResultPage[wire.Report], PAGING | {"status"})
 report = Route("/reports/{id}", "reports.read", wire.ReportDetail)
 download = Route("/reports/{id}/download", "reports.read", wire.ReportDetail, frozenset({"format"}))

@@ -10,7 +10,7 @@ from uuid import UUID
 
 import msgspec
 
-Moment = Annotated[datetime, msgspec.Meta(tz=True)]
+AwareTime = Annotated[datetime, msgspec.Meta(tz=True)]
 Item = TypeVar("Item")
 
 
@@ -18,14 +18,14 @@ class Wire(msgspec.Struct, rename="camel", frozen=True):
     def __post_init__(self) -> None:
         """Whatever offset a time came with, it is held in UTC."""
         for name in self.__struct_fields__:
-            if isinstance(moment := getattr(self, name), datetime) and moment.utcoffset():
+            if isinstance(when := getattr(self, name), datetime) and when.utcoffset():
                 try:
-                    msgspec.structs.force_setattr(self, name, moment.astimezone(UTC))
+                    msgspec.structs.force_setattr(self, name, when.astimezone(UTC))
                 except OverflowError:
                     raise ValueError(f"{name} is out of range") from None
 
 
-class Page(Wire, Generic[Item], frozen=True):
+class ResultPage(Wire, Generic[Item], frozen=True):
     items: list[Item]
     page: int
     page_size: int
@@ -35,7 +35,7 @@ class Page(Wire, Generic[Item], frozen=True):
     request_id: str
 
 
-class Problem(Wire, frozen=True):
+class ApiProblem(Wire, frozen=True):
     """An error body. A proxy's may hold none of these."""
 
     title: str | None = None
@@ -44,7 +44,7 @@ class Problem(Wire, frozen=True):
     state: str | None = None
 
 
-class Coverage(Wire, frozen=True):
+class ProviderCoverage(Wire, frozen=True):
     provider: str
     collection_verified: bool
     stored_evidence_count: int
@@ -52,17 +52,17 @@ class Coverage(Wire, frozen=True):
     failed_runs: int
     state: str
     stored_content_coverage: bool
-    last_successful_collection_at_utc: Moment | None = None
+    last_successful_collection_at_utc: AwareTime | None = None
 
 
-class Status(Wire, frozen=True):
+class ServiceStatus(Wire, frozen=True):
     schema_version: str
-    observed_at_utc: Moment
+    observed_at_utc: AwareTime
     active_monitors: int
     maximum_active_monitors: int
     stored_evidence_count: int
     collection_state: str
-    sources: list[Coverage]
+    sources: list[ProviderCoverage]
     alerts: list[str]
     paid_analysis_triggered: bool
 
@@ -71,12 +71,12 @@ class CollectionRun(Wire, frozen=True):
     id: UUID
     provider: str
     state: str
-    started_at_utc: Moment
+    started_at_utc: AwareTime
     returned_occurrences: int
     new_records: int
     duplicates: int
     errors: int
-    completed_at_utc: Moment | None = None
+    completed_at_utc: AwareTime | None = None
     error_code: str | None = None
 
 
@@ -97,14 +97,14 @@ class Monitor(Wire, frozen=True):
     sources: list[str]
     geographic_scope: str
     intended_countries: list[str]
-    starts_at_utc: Moment
+    starts_at_utc: AwareTime
     continuous: bool
     stored_evidence_count: int
     stale: bool
     objective: str | None = None
     collection_interval_seconds: int | None = None
-    ends_at_utc: Moment | None = None
-    last_successful_collection_at_utc: Moment | None = None
+    ends_at_utc: AwareTime | None = None
+    last_successful_collection_at_utc: AwareTime | None = None
     last_run: CollectionRun | None = None
     geography_targets: list[Target] | None = None
     languages: list[str] | None = None
@@ -112,7 +112,7 @@ class Monitor(Wire, frozen=True):
     time_zone: str | None = None
 
 
-class Topic(Wire, frozen=True):
+class MonitorTopic(Wire, frozen=True):
     id: UUID
     name: str
     keywords: list[str]
@@ -133,7 +133,7 @@ class Sentiment(Wire, frozen=True):
     state: str
     confidence_meaning: str
     label: str | None = None
-    analyzed_at_utc: Moment | None = None
+    analyzed_at_utc: AwareTime | None = None
     method: str | None = None
     analyzer_version: str | None = None
     score: float | None = None
@@ -153,7 +153,7 @@ class Place(Wire, frozen=True):
 class Evidence(Wire, frozen=True):
     id: UUID
     provider: str
-    collected_at_utc: Moment
+    collected_at_utc: AwareTime
     sentiment: Sentiment
     geography: list[Place]
     monitor_ids: list[UUID]
@@ -164,7 +164,7 @@ class Evidence(Wire, frozen=True):
     canonical_url: str | None = None
     title: str | None = None
     language: str | None = None
-    published_at_utc: Moment | None = None
+    published_at_utc: AwareTime | None = None
 
 
 class Count(Wire, frozen=True):
@@ -180,7 +180,7 @@ class CountryCount(Wire, frozen=True):
     provenance: list[str]
 
 
-class Trend(Wire, frozen=True):
+class DayCounts(Wire, frozen=True):
     date_utc: str
     evidence_count: int
     positive: int
@@ -202,10 +202,10 @@ class Reference(Wire, frozen=True):
 
 
 class Analytics(Wire, frozen=True):
-    generated_at_utc: Moment
+    generated_at_utc: AwareTime
     as_of_utc: str
-    from_utc: Moment
-    to_utc: Moment
+    from_utc: AwareTime
+    to_utc: AwareTime
     date_basis: str
     total_evidence_count: int
     sample_size: int
@@ -215,8 +215,8 @@ class Analytics(Wire, frozen=True):
     unknown_location_count: int
     withheld_location_count: int
     sources: list[Count]
-    trends: list[Trend]
-    source_coverage: list[Coverage]
+    trends: list[DayCounts]
+    source_coverage: list[ProviderCoverage]
     evidence_references: list[Reference]
     limitations: list[str]
     evidence_fingerprint: str
@@ -226,9 +226,9 @@ class Report(Wire, frozen=True):
     id: UUID
     title: str
     state: str
-    requested_at_utc: Moment
-    expires_at_utc: Moment
-    generated_at_utc: Moment | None = None
+    requested_at_utc: AwareTime
+    expires_at_utc: AwareTime
+    generated_at_utc: AwareTime | None = None
     snapshot_sha256: str | None = None
     failure_code: str | None = None
 

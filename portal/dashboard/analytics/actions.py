@@ -7,10 +7,10 @@ from django.http import Http404, HttpResponse
 
 from editorial.errors import Refused
 from ingest.kinds.spectra import cache, client, downloads, poll, routes, wire
-from ingest.kinds.spectra.acceptance import check_connection
 from ingest.kinds.spectra.client import Failure
+from ingest.kinds.spectra.connection_check import check_connection
 from ingest.spreadsheet import safe_csv
-from portal.dashboard.analytics.page import Page, analytics_page
+from portal.dashboard.analytics.page import AnalyticsPage, analytics_page
 from portal.dashboard.analytics.tables import TABLES
 
 Data = TypeVar("Data")
@@ -19,8 +19,8 @@ FAILED_DEPENDENCY = 424
 
 
 @analytics_page
-def download(page: Page, id: UUID, format: str) -> HttpResponse:
-    with cache.place_to_wait() as may_wait:
+def download(page: AnalyticsPage, id: UUID, format: str) -> HttpResponse:
+    with cache.waiting_slot() as may_wait:
         file = downloads.download(page.connection, id, format) if may_wait else cache.BUSY
     if isinstance(file, Failure):
         return _no_file(page, file, id)
@@ -28,7 +28,7 @@ def download(page: Page, id: UUID, format: str) -> HttpResponse:
 
 
 @analytics_page
-def table(page: Page, table: str) -> HttpResponse:
+def table(page: AnalyticsPage, table: str) -> HttpResponse:
     if table not in TABLES:
         raise Http404
     filters = page.filter(routes.summary)
@@ -42,14 +42,14 @@ def table(page: Page, table: str) -> HttpResponse:
 
 
 @analytics_page
-def report_table(page: Page, id: UUID, table: str) -> HttpResponse:
+def report_table(page: AnalyticsPage, id: UUID, table: str) -> HttpResponse:
     if table not in TABLES:
         raise Http404
     detail = _ask(page, routes.report(id=id))
     if isinstance(detail, Failure):
         return _no_file(page, detail, id)
     if detail.results is None:
-        problem = wire.Problem(state=detail.report.state)
+        problem = wire.ApiProblem(state=detail.report.state)
         return _no_file(
             page, Failure("The report has no results.", status=409, problem=problem), id
         )
@@ -59,11 +59,11 @@ def report_table(page: Page, id: UUID, table: str) -> HttpResponse:
 
 
 @analytics_page
-def check(page: Page) -> HttpResponse:
+def check(page: AnalyticsPage) -> HttpResponse:
     checkup, refusal = None, ""
     if page.request.method == "POST":
         try:
-            with cache.place_to_wait() as may_wait:
+            with cache.waiting_slot() as may_wait:
                 if not may_wait:
                     raise Refused(cache.BUSY.message)
                 checkup = check_connection(connection=page.connection, by=page.request.user)
@@ -73,8 +73,8 @@ def check(page: Page) -> HttpResponse:
     return page.render("check", checkup=checkup, refusal=refusal, dates=dates)
 
 
-def _ask(page: Page, call: routes.Call[Data]) -> Data | Failure:
-    with cache.place_to_wait() as may_wait:
+def _ask(page: AnalyticsPage, call: routes.Call[Data]) -> Data | Failure:
+    with cache.waiting_slot() as may_wait:
         return client.ask(page.connection, call) if may_wait else cache.BUSY
 
 
@@ -89,7 +89,7 @@ def _file(body: bytes, name: str, format: str) -> HttpResponse:
     return HttpResponse(body, downloads.CONTENT_TYPES[format], headers=headers)
 
 
-def _no_file(page: Page, failure: Failure, report: UUID | None = None) -> HttpResponse:
+def _no_file(page: AnalyticsPage, failure: Failure, report: UUID | None = None) -> HttpResponse:
     status = failure.status if failure.status in (404, 409) else FAILED_DEPENDENCY
     tab = "reports" if report else "overview"
     return page.render("no_download", tab, status, failure=failure, id=report, form=None)

@@ -9,7 +9,7 @@ from ingest.kinds.spectra import query, wire
 from portal.dashboard.analytics.wording import plain, provider
 
 # Gives the link to the evidence behind a figure, from the filters that narrow to it.
-Drill = Callable[[dict[str, str]], str]
+LinkTo = Callable[[dict[str, str]], str]
 
 # Each band of the palette, and the sentiment states in it. Only the first four are readings.
 BANDS = {
@@ -27,7 +27,7 @@ DAY_LABELS = 5
 LONGEST_CALENDAR = 100
 
 
-def no_drill(narrower: dict[str, str]) -> str:
+def no_link(narrower: dict[str, str]) -> str:
     return ""
 
 
@@ -88,14 +88,14 @@ class Bars:
         return leaders[0] if len(leaders) == 1 else None
 
 
-def sentiment(figures: wire.Analytics, drill: Drill) -> Bars:
+def sentiment(figures: wire.Analytics, link_to: LinkTo) -> Bars:
     order = {state: place for place, state in enumerate(BAND_OF)}
     bars = [
         Bar(
             plain(count.key),
             count.count,
             BAND_OF.get(count.key, "unknown"),
-            drill({"sentiment": count.key}) if count.key in query.SENTIMENTS else "",
+            link_to({"sentiment": count.key}) if count.key in query.SENTIMENTS else "",
         )
         for count in sorted(figures.sentiment, key=lambda count: order.get(count.key, len(order)))
     ]
@@ -103,12 +103,12 @@ def sentiment(figures: wire.Analytics, drill: Drill) -> Bars:
     return Bars.of(readings, [bar for bar in bars if bar.band not in READINGS], figures.sample_size)
 
 
-def providers(figures: wire.Analytics, drill: Drill) -> Bars:
+def providers(figures: wire.Analytics, link_to: LinkTo) -> Bars:
     bars = [
         Bar(
             provider(c.key),
             c.count,
-            link=drill({"provider": c.key}) if c.key in query.PROVIDERS else "",
+            link=link_to({"provider": c.key}) if c.key in query.PROVIDERS else "",
         )
         for c in sorted(figures.sources, key=lambda count: -count.count)
     ]
@@ -119,17 +119,17 @@ def ranked_countries(figures: wire.Analytics) -> list[wire.CountryCount]:
     return sorted(figures.countries, key=lambda country: (-country.evidence_count, country.name))
 
 
-def countries(figures: wire.Analytics, drill: Drill, most: int | None = None) -> Bars:
+def countries(figures: wire.Analytics, link_to: LinkTo, most: int | None = None) -> Bars:
     ranked = [
         Bar(
             country.name,
             country.evidence_count,
-            link=drill({"country": country.country_iso_code}),
+            link=link_to({"country": country.country_iso_code}),
             note=", ".join(map(plain, country.provenance)),
         )
         for country in ranked_countries(figures)[:most]
     ]
-    unknown = drill({"country": "unknown"})
+    unknown = link_to({"country": "unknown"})
     apart = [
         Bar("Unknown location", figures.unknown_location_count, "unknown", unknown),
         Bar("Location withheld", figures.withheld_location_count, "withheld"),
@@ -138,7 +138,7 @@ def countries(figures: wire.Analytics, drill: Drill, most: int | None = None) ->
 
 
 @dataclass(frozen=True)
-class Column:
+class DayColumn:
     """One day. Its `total` is None where SPECTRA gave no figure, which is not a zero."""
 
     day: str
@@ -156,7 +156,7 @@ class Column:
 class Trend:
     axis: Axis
     width: str
-    columns: list[Column]
+    columns: list[DayColumn]
     states = tuple(map(plain, BAND_OF))
     bands = tuple(BANDS)
 
@@ -165,7 +165,7 @@ class Trend:
         return any(column.total is None for column in self.columns)
 
 
-def trend(figures: wire.Analytics, drill: Drill) -> Trend:
+def trend(figures: wire.Analytics, link_to: LinkTo) -> Trend:
     given = {day.date_utc[:10]: day for day in figures.trends}
     days = sorted({*given, *_calendar(figures)})
     axis = Axis.reaching(day.evidence_count for day in figures.trends)
@@ -174,13 +174,13 @@ def trend(figures: wire.Analytics, drill: Drill) -> Trend:
     for place, day in enumerate(days):
         figure = given.get(day)
         columns.append(
-            Column(
+            DayColumn(
                 day=day,
                 name=_day_name(day),
                 labelled=place % math.ceil(len(days) / DAY_LABELS) == 0,
                 left=_percent(slot * (place + 0.15)),
                 middle=_percent(slot * (place + 0.5)),
-                link=drill({"from": day, "to": day}) if figure else "",
+                link=link_to({"from": day, "to": day}) if figure else "",
                 total=figure.evidence_count if figure else None,
                 counts=[getattr(figure, state) for state in BAND_OF] if figure else [],
                 blocks=list(_blocks(figure, axis)) if figure else [],
@@ -196,7 +196,7 @@ def _calendar(figures: wire.Analytics) -> Iterator[str]:
         yield from (str(first.date() + timedelta(days=n)) for n in range(length))
 
 
-def _blocks(day: wire.Trend, axis: Axis) -> Iterator[tuple[str, str, str]]:
+def _blocks(day: wire.DayCounts, axis: Axis) -> Iterator[tuple[str, str, str]]:
     counts = {band: sum(getattr(day, s) for s in states) for band, states in BANDS.items()}
     counts["unknown"] += max(0, day.evidence_count - sum(counts.values()))  # States new to us.
     stacked = 0

@@ -27,7 +27,7 @@ CARRIED = "filters"  # Holds the shared filters, on pages that they do not apply
 Options = list[tuple[str, str]]
 
 
-class Choice(forms.ChoiceField):
+class AnyCaseChoice(forms.ChoiceField):
     """A drop-down list whose values may be typed into the URL in any letter case."""
 
     def __init__(self, label: str, choices: Options) -> None:
@@ -92,13 +92,13 @@ def _fields(route: routes.Route[Any]) -> dict[str, forms.Field]:
             label="Text" if searches_evidence else "Name", widget=forms.SearchInput
         ),
         "country": Countries(label="Countries"),
-        "geographyRole": Choice("Geography role", [(r, r.title()) for r in rules.ROLES]),
-        "provider": Choice("Provider", any_of(rules.PROVIDERS, wording.provider)),
+        "geographyRole": AnyCaseChoice("Geography role", [(r, r.title()) for r in rules.ROLES]),
+        "provider": AnyCaseChoice("Provider", any_of(rules.PROVIDERS, wording.provider)),
         "language": forms.CharField(
             label="Language", widget=forms.TextInput({"placeholder": "fr, or en-GB"})
         ),
-        "sentiment": Choice("Sentiment", any_of(rules.SENTIMENTS)),
-        "status": Choice("State", any_of(route.states))
+        "sentiment": AnyCaseChoice("Sentiment", any_of(rules.SENTIMENTS)),
+        "status": AnyCaseChoice("State", any_of(route.states))
         if route.states
         else forms.CharField(label="State", widget=forms.TextInput({"list": "report-states"})),
         "pageSize": forms.IntegerField(label="Rows a page", widget=forms.Select),

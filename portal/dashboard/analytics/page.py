@@ -23,13 +23,13 @@ OTHER_TABS = ("monitors", "topics", "reports", "check")
 MONITOR_CHOICES = routes.monitors(Query(page_size=MAX_PAGE_SIZE))
 
 
-class Page:
+class AnalyticsPage:
     def __init__(self, request: StaffRequest, connection: Connection, others: list[str]) -> None:
         self.request, self.connection, self.others = request, connection, others
         # Links keep to the chosen connection, where there is a choice.
         self._connection = {"connection": connection.name} if others else {}
         self.filters: Filters | None = None
-        self.answers: dict[str, cache.Answer[Any]] = {}
+        self.answers: dict[str, cache.CachedAnswer[Any]] = {}
 
     @property
     def kept(self) -> QueryDict:
@@ -82,14 +82,14 @@ class Page:
         self.filters.offer("pageSize", {size: size for size in ("25", "50", "100")})
 
     def monitor_names(self) -> dict[str, str]:
-        listed = self.answers.get("monitors", cache.Answer()).data
+        listed = self.answers.get("monitors", cache.CachedAnswer()).data
         return {str(monitor.id): monitor.name for monitor in listed.items} if listed else {}
 
-    def drill(self, figures: wire.Analytics) -> Callable[[dict[str, str]], str]:
+    def link_to(self, figures: wire.Analytics) -> Callable[[dict[str, str]], str]:
         """Links to the evidence behind these figures, as it stood when they were counted."""
         filters, path = self.filters, reverse("analytics:evidence")
         if filters is None:  # A report does not say which filters made it.
-            return charts.no_drill
+            return charts.no_link
         return lambda narrower: filters.link(path, asOfUtc=figures.as_of_utc, **narrower)
 
     def table_link(self, figures: wire.Analytics, table: str) -> str:
@@ -103,7 +103,7 @@ class Page:
         )
 
     def pager(self) -> dict[str, object]:
-        listed: wire.Page[Any] | None = self.answers["main"].data
+        listed: wire.ResultPage[Any] | None = self.answers["main"].data
         assert listed and self.filters, "Only a list that has arrived is paged."
         link, as_of = self.filters.link, listed.as_of_utc
         first = (listed.page - 1) * listed.page_size + 1
@@ -152,7 +152,7 @@ class Page:
 
 
 def analytics_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Guard a view, and hand it a `Page` on the connection that the URL names, or the first."""
+    """Guard a view, and hand it a page on the connection that the URL names, or the first."""
 
     @needs(Can.SEE_ANALYTICS)
     @wraps(view)
@@ -165,7 +165,7 @@ def analytics_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespo
             status = 404 if name else 200
             return render(request, "analytics/unconnected.html", {"name": name}, status=status)
         connection = found.pop(name)
-        return view(Page(request, connection, list(found)), **arguments)
+        return view(AnalyticsPage(request, connection, list(found)), **arguments)
 
     return with_page
 

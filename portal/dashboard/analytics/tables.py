@@ -16,7 +16,7 @@ NOT_NEUTRAL = "Only positive, neutral, negative and mixed are readings. The rest
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvTable:
     headings: tuple[str, ...]
     rows: Callable[[wire.Analytics], Iterator[Row]]
     caveats: tuple[str, ...] = ()
@@ -27,9 +27,9 @@ class Table:
             "Sample size": figures.sample_size,
             "Evidence count": figures.total_evidence_count,
             "Truncated": "yes" if figures.truncated else "no",
-            "From (UTC)": _moment(figures.from_utc),
-            "Until (UTC)": _moment(figures.to_utc),
-            "Last collection (UTC)": _moment(wording.last_collection(figures)),
+            "From (UTC)": _timestamp(figures.from_utc),
+            "Until (UTC)": _timestamp(figures.to_utc),
+            "Last collection (UTC)": _timestamp(wording.last_collection(figures)),
             "Filters": selection,
             "Caveats": " ".join([*_caveats(figures), *self.caveats]),
         }
@@ -47,17 +47,17 @@ def _caveats(figures: wire.Analytics) -> Iterator[str]:
     yield f"Items are dated by {figures.date_basis}."
 
 
-def _moment(moment: datetime | None) -> str:
-    return f"{moment:%Y-%m-%d %H:%M:%S}" if moment else ""
+def _timestamp(when: datetime | None) -> str:
+    return f"{when:%Y-%m-%d %H:%M:%S}" if when else ""
 
 
 def _days(figures: wire.Analytics) -> Iterator[Row]:
-    for column in charts.trend(figures, charts.no_drill).columns:
+    for column in charts.trend(figures, charts.no_link).columns:
         yield [column.day] if column.total is None else [column.day, column.total, *column.counts]
 
 
 def _sentiment(figures: wire.Analytics) -> Iterator[Row]:
-    bars = charts.sentiment(figures, charts.no_drill)
+    bars = charts.sentiment(figures, charts.no_link)
     for bar in bars.ranked + bars.apart:
         yield [bar.name, bar.band.capitalize(), bar.count]
 
@@ -67,17 +67,17 @@ def _countries(figures: wire.Analytics) -> Iterator[Row]:
         known_by = ", ".join(map(wording.plain, country.provenance))
         code, role = country.country_iso_code, country.geography_role
         yield [country.name, code, country.evidence_count, role, known_by]
-    for bar in charts.countries(figures, charts.no_drill).apart:
+    for bar in charts.countries(figures, charts.no_link).apart:
         yield [bar.name, "", bar.count]
 
 
 def _providers(figures: wire.Analytics) -> Iterator[Row]:
-    for bar in charts.providers(figures, charts.no_drill).ranked:
+    for bar in charts.providers(figures, charts.no_link).ranked:
         yield [bar.name, bar.count]
 
 
 TABLES = {
-    "days": Table(
+    "days": CsvTable(
         ("Day (UTC)", "All", *charts.Trend.states),
         _days,
         (
@@ -86,8 +86,8 @@ TABLES = {
             NOT_NEUTRAL,
         ),
     ),
-    "sentiment": Table(("Sentiment", "Band", "Items"), _sentiment, (NOT_NEUTRAL,)),
-    "countries": Table(
+    "sentiment": CsvTable(("Sentiment", "Band", "Items"), _sentiment, (NOT_NEUTRAL,)),
+    "countries": CsvTable(
         ("Country", "Code", "Items", "Role", "Provenance"),
         _countries,
         (
@@ -95,5 +95,5 @@ TABLES = {
             "A country never means an author’s nationality or residence.",
         ),
     ),
-    "providers": Table(("Provider", "Items"), _providers),
+    "providers": CsvTable(("Provider", "Items"), _providers),
 }

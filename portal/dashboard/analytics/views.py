@@ -1,4 +1,4 @@
-"""The pages that only read. Each names its routes, and `Page` fetches them side by side."""
+"""The pages that only read. Each names its routes, which are fetched side by side."""
 
 from uuid import UUID
 
@@ -6,37 +6,37 @@ from django.http import HttpResponse
 
 from ingest.kinds.spectra import routes, wire
 from portal.dashboard.analytics import charts
-from portal.dashboard.analytics.page import MONITOR_CHOICES, Page, analytics_page
+from portal.dashboard.analytics.page import MONITOR_CHOICES, AnalyticsPage, analytics_page
 
 TOP_COUNTRIES = 8
 
 
 @analytics_page
-def overview(page: Page) -> HttpResponse:
+def overview(page: AnalyticsPage) -> HttpResponse:
     figures = page.read_filtered(routes.summary, collection=routes.status, items=routes.evidence)
     return page.render("overview", charts=_charts(page, figures, TOP_COUNTRIES))
 
 
 @analytics_page
-def sentiment(page: Page) -> HttpResponse:
+def sentiment(page: AnalyticsPage) -> HttpResponse:
     figures = page.read_filtered(routes.by_sentiment)
     return page.render_panel("sentiment", charts=_charts(page, figures))
 
 
 @analytics_page
-def countries(page: Page) -> HttpResponse:
+def countries(page: AnalyticsPage) -> HttpResponse:
     figures = page.read_filtered(routes.by_country, coverage=routes.countries)
     return page.render("countries", charts=_charts(page, figures))
 
 
 @analytics_page
-def evidence(page: Page) -> HttpResponse:
+def evidence(page: AnalyticsPage) -> HttpResponse:
     page.read_filtered(routes.evidence)
     return page.render_panel("evidence")
 
 
 @analytics_page
-def evidence_item(page: Page, id: UUID) -> HttpResponse:
+def evidence_item(page: AnalyticsPage, id: UUID) -> HttpResponse:
     item = page.read(main=routes.evidence_item(id=id), monitors=MONITOR_CHOICES)
     names = page.monitor_names()
     matched = {id: names.get(str(id), id) for id in item.monitor_ids} if item else {}
@@ -44,44 +44,44 @@ def evidence_item(page: Page, id: UUID) -> HttpResponse:
 
 
 @analytics_page
-def monitors(page: Page) -> HttpResponse:
+def monitors(page: AnalyticsPage) -> HttpResponse:
     page.read_filtered(routes.monitors)
     return page.render_panel("monitors")
 
 
 @analytics_page
-def monitor(page: Page, id: UUID) -> HttpResponse:
+def monitor(page: AnalyticsPage, id: UUID) -> HttpResponse:
     page.read(main=routes.monitor(id=id))
     return page.render_panel("monitor", "monitors")
 
 
 @analytics_page
-def topics(page: Page) -> HttpResponse:
+def topics(page: AnalyticsPage) -> HttpResponse:
     page.read_filtered(routes.topics)
     return page.render_panel("topics")
 
 
 @analytics_page
-def reports(page: Page) -> HttpResponse:
+def reports(page: AnalyticsPage) -> HttpResponse:
     page.read_filtered(routes.reports)
     return page.render_panel("reports")
 
 
 @analytics_page
-def report(page: Page, id: UUID) -> HttpResponse:
+def report(page: AnalyticsPage, id: UUID) -> HttpResponse:
     detail = page.read(main=routes.report(id=id))
     return page.render_panel("report", "reports", charts=_charts(page, detail and detail.results))
 
 
 def _charts(
-    page: Page, figures: wire.Analytics | None, most_countries: int | None = None
+    page: AnalyticsPage, figures: wire.Analytics | None, most_countries: int | None = None
 ) -> dict[str, object]:
     if figures is None:
         return {}
-    drill = page.drill(figures)
+    link_to = page.link_to(figures)
     return {
-        "trend": charts.trend(figures, drill),
-        "sentiment": charts.sentiment(figures, drill),
-        "providers": charts.providers(figures, drill),
-        "countries": charts.countries(figures, drill, most_countries),
+        "trend": charts.trend(figures, link_to),
+        "sentiment": charts.sentiment(figures, link_to),
+        "providers": charts.providers(figures, link_to),
+        "countries": charts.countries(figures, link_to, most_countries),
     }

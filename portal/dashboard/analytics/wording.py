@@ -44,30 +44,30 @@ def last_collection(figures: wire.Analytics) -> datetime | None:
     return max(filter(None, times), default=None)
 
 
-def _behind(figures: wire.Analytics) -> list[wire.Coverage]:
+def _behind(figures: wire.Analytics) -> list[wire.ProviderCoverage]:
     counted = {count.key for count in figures.sources}
     return [c for c in figures.source_coverage if c.provider in counted or not counted]
 
 
 @dataclass(frozen=True)
-class Standing:
+class Freshness:
     """How far a provider's evidence can be taken as current."""
 
     tone: str
     name: str
 
 
-def standing(coverage: wire.Coverage, now: datetime) -> Standing:
+def standing(coverage: wire.ProviderCoverage, now: datetime) -> Freshness:
     """The contract lists no states, so only proof of recent collection earns "collecting"."""
     last = coverage.last_successful_collection_at_utc
     if SAMPLE.search(coverage.state):
-        return Standing("warn sample", "Sample data")
+        return Freshness("warn sample", "Sample data")
     recent = last is not None and now - last <= RECENT
     if coverage.collection_verified and recent and not IDLE.search(coverage.state):
-        return Standing("good", "Actively collected")
+        return Freshness("good", "Actively collected")
     if coverage.stored_evidence_count:
-        return Standing("info", "Stored evidence")
-    return Standing("", "No evidence")
+        return Freshness("info", "Stored evidence")
+    return Freshness("", "No evidence")
 
 
 def is_sample(figures: wire.Analytics) -> bool:

@@ -2,8 +2,8 @@ from typing import Any
 
 from django import forms
 
+from ingest.kinds.sources.files.tables import MAX_BYTES, TOO_LARGE
 from ingest.kinds.sources.models import Source
-from ingest.kinds.sources.tables import MAX_BYTES, TOO_LARGE
 
 # Django takes 2.5 MB of fields, and a browser sends each line end as two bytes.
 PASTE_LIMIT = {

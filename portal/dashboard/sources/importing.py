@@ -9,9 +9,9 @@ from django_htmx.http import HTMX_STOP_POLLING
 
 from editorial.errors import Refused
 from editorial.roles import Can
-from ingest.kinds.sources import adding, export, imports, verbs
-from ingest.kinds.sources.importfile import SeveralColumnsError
-from ingest.kinds.sources.models import Import, ImportRow, Listing
+from ingest.kinds.sources import adding, export, import_verbs, verbs
+from ingest.kinds.sources.files.find_addresses import SeveralColumnsError
+from ingest.kinds.sources.models import Import, ImportRow, SourceFeed
 from ingest.monitoring.health import health, worker_is_alive
 from portal.dashboard.sources.feeds import chosen, download, feeds, list_url
 from portal.dashboard.sources.forms import ImportForm
@@ -25,13 +25,13 @@ PAGE_SIZE = 100
 @needs(Can.MANAGE_SOURCES)
 def upload(request: StaffRequest) -> HttpResponse:
     feed, columns = chosen(request), []
-    if Listing.of(feed).read_only:
+    if SourceFeed.of(feed).read_only:
         return send_to(request, list_url(feed))
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         (title, data), column = form.contents(), form.cleaned_data["column"]
         try:
-            new = imports.preview(
+            new = import_verbs.preview(
                 connection=feed, data=data, title=title, column=column, by=request.user
             )
             return send_to(request, reverse("dashboard:sources:job", args=[new.pk]))
@@ -48,7 +48,9 @@ def job(request: StaffRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Import, pk=pk, connection__in=feeds())
     if request.method == "POST":
         try:
-            (imports.start if "start" in request.POST else imports.stop)(job=job, by=request.user)
+            (import_verbs.start if "start" in request.POST else import_verbs.stop)(
+                job=job, by=request.user
+            )
         except Refused as refusal:
             messages.warning(request, str(refusal))
         return redirect(request.path)
@@ -58,7 +60,7 @@ def job(request: StaffRequest, pk: int) -> HttpResponse:
     context = {
         "job": job,
         "feed": job.connection,
-        "read_only": Listing.of(job.connection).read_only,
+        "read_only": SourceFeed.of(job.connection).read_only,
         "fates": [(one, tally[one]) for one in Fate if tally[one]],
         "fate": fate,
         "total": total,

@@ -11,10 +11,10 @@ from django.views.decorators.http import require_POST
 
 from editorial.errors import Refused
 from editorial.roles import Can
-from ingest.kinds.sources import export, mirror, verbs
+from ingest.kinds.sources import export, local_copy, verbs
 from ingest.kinds.sources.address import AddressError, domain_of, readable
-from ingest.kinds.sources.models import Import, Listing, Source
-from ingest.kinds.sources.verbs import Change
+from ingest.kinds.sources.models import Import, Source, SourceFeed
+from ingest.kinds.sources.verbs import SourceChange
 from ingest.models import Connection
 from portal.dashboard.sources.feeds import chosen, download, feeds
 from portal.dashboard.sources.forms import FilterForm
@@ -55,7 +55,10 @@ def check(request: StaffRequest) -> HttpResponse:
     try:
         domain = domain_of(address)
         found = {"domain": domain, "readable": readable(domain)}
-        found |= {"held": mirror.holding(feed, domain), "listed": Listing.of(feed).listed_at}
+        found |= {
+            "held": local_copy.find_site(feed, domain),
+            "listed": SourceFeed.of(feed).listed_at,
+        }
     except AddressError as error:
         found["problem"] = address and error
     return render(request, "sources/check.html", found)
@@ -83,17 +86,17 @@ def change(request: StaffRequest) -> HttpResponse:
     feed = chosen(request)
     name, _, key = request.POST.get("change", "").partition(" ")
     keys = [key] if key else request.POST.getlist("source")
-    if name not in list(Change) or len(keys) > PAGE_SIZE or not "".join(keys).isprintable():
+    if name not in list(SourceChange) or len(keys) > PAGE_SIZE or not "".join(keys).isprintable():
         return HttpResponseBadRequest(f"Enable, disable or remove up to {PAGE_SIZE} sources.")
     if not keys:
         return _answer(request, feed, [Message(messages.WARNING, f"Tick the sources to {name}.")])
-    if name == Change.REMOVE and "confirmed" not in request.POST:
+    if name == SourceChange.REMOVE and "confirmed" not in request.POST:
         if removing := list(feed.sources.filter(key__in=keys)):
             special = [source for source in removing if source.needs_support]
             ticked = request.POST.getlist("source")
             return _page(request, feed, removing=removing, special=special, ticked=ticked)
         return _answer(request, feed, [Message(messages.WARNING, "That is no longer on the feed.")])
-    outcome = verbs.change(connection=feed, change=Change(name), keys=keys, by=request.user)
+    outcome = verbs.change(connection=feed, change=SourceChange(name), keys=keys, by=request.user)
     said = [Message(messages.SUCCESS, outcome.summary)] if outcome.summary else []
     return _answer(request, feed, said + [Message(messages.ERROR, it) for it in outcome.failures])
 
@@ -116,7 +119,9 @@ def _answer(request: StaffRequest, feed: Connection, said: list[Message]) -> Htt
 
 def _found(feed: Connection, filters: FilterForm) -> QuerySet[Source]:
     return (
-        mirror.search(feed, **filters.cleaned_data) if filters.is_valid() else feed.sources.none()
+        local_copy.search(feed, **filters.cleaned_data)
+        if filters.is_valid()
+        else feed.sources.none()
     )
 
 
@@ -127,7 +132,7 @@ def _page(request: StaffRequest, feed: Connection, **extra: object) -> HttpRespo
         "feed": feed,
         "change_url": f"{reverse('dashboard:sources:change')}?{query.urlencode()}",
         "feeds": feeds(),
-        "listing": Listing.of(feed),
+        "listing": SourceFeed.of(feed),
         "filters": filters,
         "page": Paginator(_found(feed, filters), PAGE_SIZE).get_page(request.GET.get("page")),
         "total": feed.sources.count(),

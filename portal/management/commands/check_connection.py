@@ -16,7 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("name", help="the connection's name")
 
     def handle(self, *, name: str, **_: Any) -> None:
-        from ingest.kinds.spectra.acceptance import check_connection
+        from ingest.kinds.spectra.connection_check import check_connection
         from ingest.kinds.spectra.poll import details
 
         connection = connection_named(name)

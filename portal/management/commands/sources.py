@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from editorial.manuscripts.words import one_line
 from editorial.roles import OPERATOR
-from ingest.kinds.sources import export, imports, verbs
-from ingest.kinds.sources.importfile import SeveralColumnsError
+from ingest.kinds.sources import export, import_verbs, verbs
+from ingest.kinds.sources.files.find_addresses import SeveralColumnsError
+from ingest.kinds.sources.files.tables import MAX_BYTES
 from ingest.kinds.sources.models import Import, ImportRow
-from ingest.kinds.sources.tables import MAX_BYTES
 from ingest.models import Connection
 from ingest.schedule import polling
 from portal.management.base import connection_named
@@ -32,10 +32,10 @@ class Command(BaseCommand):
         listing = actions.add_parser("list", help="id, type, state and identity, newest first")
         listing.add_argument("--csv", action="store_true", help="with links and dates, as CSV")
         actions.add_parser("add", help="add the whole site that a URL is on").add_argument("url")
-        for change in verbs.Change:
+        for change in verbs.SourceChange:
             action = actions.add_parser(change.value, help=f"{change} sources")
             action.add_argument("ids", nargs="+", metavar="ID")
-            if change is verbs.Change.REMOVE:
+            if change is verbs.SourceChange.REMOVE:
                 action.add_argument("--yes", action="store_true", help="do not ask")
         importing = actions.add_parser("import", help="add the sites in text, CSV, xlsx or OPML")
         importing.add_argument("file", help="- is standard input")
@@ -53,7 +53,9 @@ class Command(BaseCommand):
         elif action == "import":
             self.bring_in(feed, options["file"], options["column"], preview=options["preview"])
         else:
-            self.change(feed, verbs.Change(action), options["ids"], ask=not options.get("yes"))
+            self.change(
+                feed, verbs.SourceChange(action), options["ids"], ask=not options.get("yes")
+            )
 
     def say(self, *columns: object) -> None:
         self.stdout.write("\t".join(one_line(str(cell)) for cell in columns))
@@ -66,8 +68,10 @@ class Command(BaseCommand):
         for source in sources:
             self.say(source.key, source.type, source.state, source.name or "(no crawl record)")
 
-    def change(self, feed: Connection, change: verbs.Change, keys: list[str], *, ask: bool) -> None:
-        if change is verbs.Change.REMOVE:
+    def change(
+        self, feed: Connection, change: verbs.SourceChange, keys: list[str], *, ask: bool
+    ) -> None:
+        if change is verbs.SourceChange.REMOVE:
             listed = verbs.list_sources(connection=feed, by=OPERATOR)
             if special := [str(one) for one in listed if one.key in keys and one.needs_support]:
                 self.say(f"Only support can add these back: {', '.join(special)}.")
@@ -87,7 +91,7 @@ class Command(BaseCommand):
         except OSError as error:
             raise CommandError(f"{file} cannot be read: {error.strerror}.") from None
         try:
-            job = imports.preview(
+            job = import_verbs.preview(
                 connection=feed, data=data, title=title, column=column, by=OPERATOR
             )
         except SeveralColumnsError as error:
@@ -116,7 +120,7 @@ class Command(BaseCommand):
         console = Console(stderr=True)
         columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
         total = waiting.count()
-        imports.start(job=job, by=OPERATOR)
+        import_verbs.start(job=job, by=OPERATOR)
         feed.update(failures=0)
         try:
             with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
@@ -136,7 +140,7 @@ class Command(BaseCommand):
                         console.print(f"{waiting.count():,} to go. Waiting {wait:.0f} seconds.")
                     time.sleep(max(wait, 0.1))
         except KeyboardInterrupt:
-            imports.stop(job=job, by=OPERATOR)
+            import_verbs.stop(job=job, by=OPERATOR)
             return "The import was stopped. Run it again to add the rest."
 
 

@@ -13,11 +13,11 @@ from ingest.kinds.contentfeed.sandbox.wire import Article
 ANY_FEED = "*"
 
 
-class Entry(msgspec.Struct, frozen=True, gc=False):
+class JournalEntry(msgspec.Struct, frozen=True, gc=False):
     """One version. It is kept encoded and compressed: a benchmark holds 100,000 of them."""
 
     position: int
-    earlier: "Entry | None"
+    earlier: "JournalEntry | None"
     id: str
     retracted: bool
     players: tuple[str, ...]
@@ -42,7 +42,7 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
 
 
 @dataclass(frozen=True)
-class Coverage:
+class CoverageFilter:
     """Any value within a group will do, every group must agree, and an empty group always does."""
 
     players: frozenset[str] = frozenset()
@@ -59,14 +59,14 @@ class Coverage:
     ) -> Self:
         return cls(frozenset(players), frozenset(countries), frozenset(competitions))
 
-    def includes(self, entry: Entry) -> bool:
+    def includes(self, entry: JournalEntry) -> bool:
         return (
             (not self.players or not self.players.isdisjoint(entry.players))
             and (not self.countries or not self.countries.isdisjoint(entry.countries))
             and (not self.competitions or entry.competition in self.competitions)
         )
 
-    def action(self, entry: Entry) -> str | None:
+    def action(self, entry: JournalEntry) -> str | None:
         """What a feed is told of this version: nothing, if it never covered the article."""
         if self.includes(entry):
             return "remove" if entry.retracted else "upsert"
@@ -78,13 +78,13 @@ class Coverage:
 
 class Journal:
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[JournalEntry] = []
         self.ids: list[str] = []
-        self.heads: dict[str, Entry] = {}
+        self.heads: dict[str, JournalEntry] = {}
 
     def append(self, article: Article, *, head: bool = True) -> None:
         """Record a version. Unless it is a `head`, it is a change that no snapshot lists."""
-        entry = Entry(
+        entry = JournalEntry(
             position=len(self.entries),
             earlier=self.heads.get(article.id),
             id=article.id,
@@ -100,9 +100,9 @@ class Journal:
         if head:
             self.heads[article.id] = entry
 
-    def head_before(self, id: str, position: int) -> Entry | None:
+    def head_before(self, id: str, position: int) -> JournalEntry | None:
         """The article as it stood when the journal had this length."""
-        entry: Entry | None = self.heads[id]
+        entry: JournalEntry | None = self.heads[id]
         while entry and entry.position >= position:
             entry = entry.earlier
         return entry

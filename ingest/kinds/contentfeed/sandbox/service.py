@@ -21,7 +21,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ingest.kinds.contentfeed.sandbox.cursors import Cursor, seal, unseal
-from ingest.kinds.contentfeed.sandbox.journal import Coverage, Entry
+from ingest.kinds.contentfeed.sandbox.journal import CoverageFilter, JournalEntry
 from ingest.kinds.contentfeed.sandbox.newsroom import Newsroom
 from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service
 
@@ -41,10 +41,10 @@ STATUSES = {
 
 
 @dataclass
-class Feed:
+class SandboxFeed:
     id: str
     newsroom: Newsroom
-    coverage: Coverage
+    coverage: CoverageFilter
     revision: int = 1
 
 
@@ -76,7 +76,7 @@ class FeedService(Service):
         self.snapshots_name_retractions = False
         self.used: Counter[tuple[str, date]] = Counter()
         self.newsrooms: dict[str, Newsroom] = {}
-        self.feeds: dict[str, Feed] = {}
+        self.feeds: dict[str, SandboxFeed] = {}
         self._seed = seed
         self._secret = secrets.token_bytes()
         self._keys: dict[str, str] = {}
@@ -86,21 +86,21 @@ class FeedService(Service):
 
     def add_feed(
         self, id: str, *, organization: str | None = None, **coverage: Collection[str]
-    ) -> Feed:
+    ) -> SandboxFeed:
         """Add a feed, and its organization if that is new. `coverage` is as for `cover`."""
         name = organization or self.organization
         with self.lock:
             if name not in self.newsrooms:
                 self.newsrooms[name] = Newsroom(name, seed=self._seed, now=self.now, lock=self.lock)
-            self.feeds[id] = Feed(id, self.newsrooms[name], Coverage.of(**coverage))
+            self.feeds[id] = SandboxFeed(id, self.newsrooms[name], CoverageFilter.of(**coverage))
             return self.feeds[id]
 
     def cover(self, feed: str | None = None, **coverage: Collection[str]) -> None:
         """Choose a feed's `players`, `countries` and `competitions`. With none, it covers all."""
         with self.lock:
             changed = self.feeds[feed or self.feed]
-            if changed.coverage != Coverage.of(**coverage):
-                changed.coverage = Coverage.of(**coverage)
+            if changed.coverage != CoverageFilter.of(**coverage):
+                changed.coverage = CoverageFilter.of(**coverage)
                 changed.revision += 1
 
     def issue_key(self, organization: str | None = None) -> str:
@@ -153,7 +153,7 @@ class FeedService(Service):
         body = msgspec.json.encode(page(feed, cursor))
         return Reply.json(body, headers={"Cache-Control": "private, no-store"})
 
-    def _cursor(self, request: Request, feed: Feed, endpoint: str, now: datetime) -> Cursor:
+    def _cursor(self, request: Request, feed: SandboxFeed, endpoint: str, now: datetime) -> Cursor:
         tokens = request.query.get("cursor")
         if tokens is None:
             start = Cursor(feed.id, endpoint, feed.revision, now, 0)
@@ -170,7 +170,7 @@ class FeedService(Service):
             raise Refusal(error("cursor_expired"))
         return replace(cursor, issued=now)
 
-    def _snapshot(self, feed: Feed, cursor: Cursor) -> dict[str, object]:
+    def _snapshot(self, feed: SandboxFeed, cursor: Cursor) -> dict[str, object]:
         journal = feed.newsroom.journal
         end = cursor.scanned + self.page_size
         # One head past the page tells whether there is more. Ids are in order of first release.
@@ -198,7 +198,7 @@ class FeedService(Service):
             "resume_cursor": None if more else token,
         }
 
-    def _changes(self, feed: Feed, cursor: Cursor) -> dict[str, object]:
+    def _changes(self, feed: SandboxFeed, cursor: Cursor) -> dict[str, object]:
         entries = feed.newsroom.journal.entries
         end = min(cursor.journal + self.page_size, len(entries))
         return {
@@ -207,14 +207,14 @@ class FeedService(Service):
             "has_more": end < len(entries),
         }
 
-    def _items(self, feed: Feed, entries: Iterable[Entry]) -> list[dict[str, object]]:
+    def _items(self, feed: SandboxFeed, entries: Iterable[JournalEntry]) -> list[dict[str, object]]:
         return [
             {"action": action, "article": self._article(feed, entry)}
             for entry in entries
             if (action := feed.coverage.action(entry))
         ]
 
-    def _article(self, feed: Feed, entry: Entry) -> object:
+    def _article(self, feed: SandboxFeed, entry: JournalEntry) -> object:
         encoded = entry.encoded(feed.id)
         if spoiled := self._spoiled.get(entry.id):
             return msgspec.json.decode(encoded) | spoiled

@@ -72,5 +72,5 @@ FICTION = Rights("synthetic-demo-only", "Invented for the sandbox")
 REPORTING = Rights("publisher-approved-text-v1", "Match data: API-Tennis")
 
 
-def timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+def timestamp(when: datetime) -> str:
+    return when.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -23,7 +23,7 @@ Source = dict[str, Any]
 
 
 @dataclass
-class Feed:
+class OwnedFeed:
     owner: str
     subscribers: set[str] = field(default_factory=set)
     sources: dict[str, Source] = field(default_factory=dict)  # By id, oldest first.
@@ -55,20 +55,20 @@ class Sources(Service):
             self.subscriber_token: "subscriber",
             self.stranger_token: "stranger",
         }
-        self.feeds: dict[tuple[str, str], Feed] = {}
+        self.feeds: dict[tuple[str, str], OwnedFeed] = {}
         self.unresolvable: set[str] = set()  # Besides every name under .invalid.
         self.counting = True  # False: adds cannot be counted against the limit.
         self.rate_limited = 0
         self._crawled: dict[str, str] = {}
         self._adds: defaultdict[str, deque[datetime]] = defaultdict(deque)
 
-    def feed(self, feed_type: str = "events", feed_id: str = "whats-on") -> Feed:
+    def feed(self, feed_type: str = "events", feed_id: str = "whats-on") -> OwnedFeed:
         """The feed of that name, made on first use."""
-        return self.feeds.setdefault((feed_type, feed_id), Feed("owner", {"subscriber"}))
+        return self.feeds.setdefault((feed_type, feed_id), OwnedFeed("owner", {"subscriber"}))
 
     def put(
         self,
-        feed: Feed,
+        feed: OwnedFeed,
         kind: str,
         identity: dict[str, str] | None,
         *,
@@ -111,7 +111,7 @@ class Sources(Service):
         feed.sources[key]["enabled"] = _body(request, enabled=bool)["enabled"]
         return _success(feed.sources[key])
 
-    def _add(self, feed: Feed, request: Request) -> Source:
+    def _add(self, feed: OwnedFeed, request: Request) -> Source:
         body = _body(request, type=str, url=str)
         if len(body["url"]) > 2048:
             raise refusal(400, "INVALID_BODY", "url must be at most 2048 characters.")

@@ -9,7 +9,7 @@ from uuid import UUID
 
 import pycountry
 
-from ingest.kinds.spectra.sandbox.fiction import OUTCOMES, Json, Record, stamp
+from ingest.kinds.spectra.sandbox.sample_data import OUTCOMES, Json, Record, stamp
 
 PAGED = {"page", "pageSize", "asOfUtc"}
 MATCHED = PAGED | {"monitorId", "topicId", "provider", "q"}
@@ -27,9 +27,9 @@ class Selection:
         _require(1 <= self.page <= 100_000 and 1 <= self.size <= 100, "page is out of range")
 
         self.as_of_text = given.get("asOfUtc", stamp(now))
-        self.as_of = self._moment("asOfUtc") or now
-        self.end = self._moment("to") or self.as_of
-        self.start = self._moment("from") or self.end - timedelta(days=7)
+        self.as_of = self._time("asOfUtc") or now
+        self.end = self._time("to") or self.as_of
+        self.start = self._time("from") or self.end - timedelta(days=7)
         _require(self.start < self.end <= self.as_of, "to must follow from, up to asOfUtc")
         _require(self.end - self.start <= timedelta(days=31), "the interval exceeds 31 days")
 
@@ -82,12 +82,12 @@ class Selection:
             "requestId": request_id,
         }
 
-    def _moment(self, name: str) -> datetime | None:
+    def _time(self, name: str) -> datetime | None:
         if name not in self.given:
             return None
-        moment = datetime.fromisoformat(self.given[name])
-        _require("T" in self.given[name] and bool(moment.tzinfo), f"{name} needs an offset")
-        return moment
+        when = datetime.fromisoformat(self.given[name])
+        _require("T" in self.given[name] and bool(when.tzinfo), f"{name} needs an offset")
+        return when
 
     def _text(self, name: str, limit: int) -> str:
         _require(len(self.given.get(name, "")) <= limit, f"{name} is too long")

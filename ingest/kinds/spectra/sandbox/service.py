@@ -10,8 +10,8 @@ from uuid import UUID
 
 import pycountry
 
-from ingest.kinds.spectra.sandbox import fiction, figures
-from ingest.kinds.spectra.sandbox.fiction import Json
+from ingest.kinds.spectra.sandbox import aggregates, sample_data
+from ingest.kinds.spectra.sandbox.sample_data import Json
 from ingest.kinds.spectra.sandbox.selection import FILTERED, MATCHED, PAGED, Selection
 from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service
 
@@ -34,8 +34,8 @@ class Spectra(Service):
         self.scopes = set(SCOPES)
         self.per_minute = 60
         self.bound = bound  # Records that one aggregate may process before it is truncated.
-        self.records = fiction.evidence(self.now(), size)
-        self.reports = figures.reports(self.now())
+        self.records = sample_data.evidence(self.now(), size)
+        self.reports = aggregates.reports(self.now())
         self.refused: list[str] = []  # The code of each error that the contract called for.
         self._recent: deque[datetime] = deque()
         self._request_id = ""
@@ -104,12 +104,12 @@ class Spectra(Service):
     def _status(self, _: Selection) -> Json:
         return {
             "schemaVersion": "spectra.external/v1",
-            "observedAtUtc": fiction.stamp(self.now()),
-            "activeMonitors": sum(monitor[4] == "Active" for monitor in fiction.MONITORS),
+            "observedAtUtc": sample_data.stamp(self.now()),
+            "activeMonitors": sum(monitor[4] == "Active" for monitor in sample_data.MONITORS),
             "maximumActiveMonitors": 15,
             "storedEvidenceCount": len(self.records),
             "collectionState": "sample_partially_stale",
-            "sources": figures.coverage(self.now(), self.records),
+            "sources": aggregates.coverage(self.now(), self.records),
             "alerts": ["One active monitor has collected nothing for two days."],
             "paidAnalysisTriggered": False,
         }
@@ -118,7 +118,7 @@ class Spectra(Service):
         state = selection.word("status", MONITOR_STATES.split(), any_case=True)
         items = [
             monitor
-            for monitor in fiction.monitors(self.now(), self.records)
+            for monitor in sample_data.monitors(self.now(), self.records)
             if state in (None, monitor["state"].lower())
             and selection.monitors <= {monitor["id"]}
             and selection.provider in (None, *map(str.lower, monitor["sources"]))
@@ -127,18 +127,18 @@ class Spectra(Service):
         return selection.page_of(items, self._request_id)
 
     def _monitor(self, _: Selection, id: str) -> Json:
-        return self._one(fiction.monitors(self.now(), self.records), id)
+        return self._one(sample_data.monitors(self.now(), self.records), id)
 
     def _topics(self, selection: Selection) -> Json:
-        items = [topic for topic in fiction.topics() if selection.text in topic["name"].lower()]
+        items = [topic for topic in sample_data.topics() if selection.text in topic["name"].lower()]
         return selection.page_of(items, self._request_id)
 
     def _countries(self, _: Selection) -> list[Json]:
-        watched = {code for monitor in fiction.MONITORS for code in monitor[3].split()}
+        watched = {code for monitor in sample_data.MONITORS for code in monitor[3].split()}
         return [
             {
                 "countryIsoCode": code,
-                "name": fiction.country_name(code),
+                "name": sample_data.country_name(code),
                 "coverageState": "A monitor targets it." if code in watched else "Not targeted.",
                 "providerCountryFilter": "Depends on the provider.",
             }
@@ -153,10 +153,10 @@ class Spectra(Service):
         return self._one([record.wire for record in self.records], id)
 
     def _sums(self, selection: Selection) -> Json:
-        return figures.analytics(self.records, selection, self.now(), self.bound)
+        return aggregates.analytics(self.records, selection, self.now(), self.bound)
 
     def _unexpired(self) -> list[Json]:
-        return [r for r in self.reports if r["expiresAtUtc"] > fiction.stamp(self.now())]
+        return [r for r in self.reports if r["expiresAtUtc"] > sample_data.stamp(self.now())]
 
     def _reports(self, selection: Selection) -> Json:
         state = selection.given.get("status")
@@ -167,7 +167,9 @@ class Spectra(Service):
         report, results = self._one(self._unexpired(), id), None
         if report["state"] == "Completed":
             made = datetime.fromisoformat(report["generatedAtUtc"])
-            results = figures.analytics(self.records, Selection({}, set(), made), made, self.bound)
+            results = aggregates.analytics(
+                self.records, Selection({}, set(), made), made, self.bound
+            )
         return {"report": report, "results": results, "schemaVersion": "sandbox.report/v1"}
 
     def _download(self, selection: Selection, id: str) -> Json | Reply:
@@ -177,5 +179,5 @@ class Spectra(Service):
             state = envelope["report"]["state"]
             raise self._problem(409, "report_unavailable", "It has no results.", state=state)
         if wanted == "csv":
-            return Reply(200, figures.as_csv(envelope["results"]), {"Content-Type": "text/csv"})
+            return Reply(200, aggregates.as_csv(envelope["results"]), {"Content-Type": "text/csv"})
         return envelope

@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 
 from ingest.kinds.spectra import countries, wire
 from portal.dashboard.analytics import wording
-from portal.dashboard.analytics.page import Page
+from portal.dashboard.analytics.page import AnalyticsPage
 
 register = template.Library()
 register.filter(wording.plain)
@@ -22,7 +22,7 @@ register.filter(wording.why_empty)
 register.filter(wording.reading)
 register.filter(wording.places)
 register.filter(wording.lacking)
-register.simple_tag(Page.table_link)
+register.simple_tag(AnalyticsPage.table_link)
 
 WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
 
@@ -60,17 +60,17 @@ def titled_first(items: list[wire.Evidence]) -> list[wire.Evidence]:
 
 
 @register.filter
-def standing(coverage: wire.Coverage) -> wording.Standing:
+def standing(coverage: wire.ProviderCoverage) -> wording.Freshness:
     return wording.standing(coverage, timezone.now())
 
 
 @register.filter
-def utc(moment: datetime | None, otherwise: str = "Never") -> str:
+def utc(when: datetime | None, otherwise: str = "Never") -> str:
     """SPECTRA counts its days in UTC, so every time beside its figures is in UTC too."""
-    if moment is None:
+    if when is None:
         return otherwise
-    shown = f"{moment.day} {moment:%b %Y, %H:%M} UTC"
-    return format_html('<time datetime="{}">{}</time>', moment.isoformat(), shown)
+    shown = f"{when.day} {when:%b %Y, %H:%M} UTC"
+    return format_html('<time datetime="{}">{}</time>', when.isoformat(), shown)
 
 
 @register.simple_tag

@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 
 from editorial.roles import OPERATOR
-from ingest.kinds.sources.models import Import, Listing
+from ingest.kinds.sources.models import Import, SourceFeed
 from ingest.kinds.sources.sandbox.demo import stock
 from ingest.kinds.sources.sandbox.service import Sources
 from ingest.models import Connection, Pace
@@ -58,7 +58,7 @@ def set_back(seconds):
     for pace in Pace.objects.all():
         pace.moments = [moment - seconds for moment in pace.moments]
         pace.save()
-    Listing.objects.update(
+    SourceFeed.objects.update(
         adds_not_before=F("adds_not_before") - gap, changes_not_before=F("changes_not_before") - gap
     )
     Connection.objects.update(

@@ -4,7 +4,7 @@ import json
 
 from editorial.roles import OPERATOR
 from ingest.kinds.sources import verbs
-from ingest.kinds.sources.verbs import Change
+from ingest.kinds.sources.verbs import SourceChange
 
 
 def test_the_examples_pass_through_the_client(examples, service, feed):
@@ -25,6 +25,8 @@ def test_the_examples_pass_through_the_client(examples, service, feed):
     assert feed.sources.get().name == site["identity"]["domain"] != stored.name
 
     service.fail(200, removed)
-    outcome = verbs.change(connection=feed, change=Change.REMOVE, keys=[site["id"]], by=OPERATOR)
+    outcome = verbs.change(
+        connection=feed, change=SourceChange.REMOVE, keys=[site["id"]], by=OPERATOR
+    )
     assert (outcome.changed, feed.sources.count()) == ([site["identity"]["domain"]], 0)
     assert len(service.requests) == 3

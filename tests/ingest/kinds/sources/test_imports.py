@@ -8,7 +8,7 @@ from django.utils import timezone
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import OPERATOR
-from ingest.kinds.sources import importer, imports
+from ingest.kinds.sources import import_runner, import_verbs
 from ingest.models import Connection
 from ingest.schedule import polling
 from tests.ingest.kinds.sources.fixtures import connect, sent, work_through
@@ -16,11 +16,11 @@ from tests.ingest.kinds.sources.fixtures import connect, sent, work_through
 
 def previewed(feed, *lines):
     data = "\n".join(lines).encode()
-    return imports.preview(connection=feed, data=data, title="venues.txt", by=OPERATOR)
+    return import_verbs.preview(connection=feed, data=data, title="venues.txt", by=OPERATOR)
 
 
 def started(feed, *lines):
-    imports.start(job=(job := previewed(feed, *lines)), by=OPERATOR)
+    import_verbs.start(job=(job := previewed(feed, *lines)), by=OPERATOR)
     return job
 
 
@@ -84,16 +84,16 @@ def test_an_address_that_fails_does_not_hold_back_the_rest(service, feed):
     job = started(feed, "a.example", "b.example")
     service.fail(500, method="POST")
     polling.run(feed)
-    polling.run(feed, lambda line: imports.stop(job=job, by=OPERATOR))
+    polling.run(feed, lambda line: import_verbs.stop(job=job, by=OPERATOR))
     assert fates(job) == ["waiting", "added"]
 
 
 def test_a_row_that_the_service_always_failed_on_can_be_tried_again(service, feed):
     job = started(feed, "a.example")
-    service.fail(500, method="POST", times=importer.MOST_ATTEMPTS)
+    service.fail(500, method="POST", times=import_runner.MOST_ATTEMPTS)
     work_through(service, feed)
     assert fates(job) == ["failed"]
-    imports.start(job=job, by=OPERATOR)
+    import_verbs.start(job=job, by=OPERATOR)
     work_through(service, feed)
     assert fates(job) == ["added"]
 
@@ -103,7 +103,7 @@ def test_already_there_is_checked_again_when_the_import_runs(service, feed):
     job = previewed(feed, "a.example", "www.a.example", "lantern-theatre.example")
     assert fates(job) == ["already"] * 3
     del service.feed().sources[leaving["id"]]
-    imports.start(job=job, by=OPERATOR)
+    import_verbs.start(job=job, by=OPERATOR)
     work_through(service, feed)
     assert fates(job) == ["added", "repeated", "already"]
     assert "a.example" in service.feed().domains
@@ -130,10 +130,10 @@ def test_an_import_outlasts_a_refused_secret(service, feed):
 def test_a_stopped_import_adds_no_more_and_can_go_on(service, feed):
     job = started(feed, "a.example", "b.example")
     with pytest.raises(Refused, match="already been started"):
-        imports.start(job=job, by=OPERATOR)
-    polling.run(feed, lambda line: imports.stop(job=job, by=OPERATOR))
+        import_verbs.start(job=job, by=OPERATOR)
+    polling.run(feed, lambda line: import_verbs.stop(job=job, by=OPERATOR))
     assert fates(job) == ["added", "waiting"]
-    imports.start(job=job, by=OPERATOR)
+    import_verbs.start(job=job, by=OPERATOR)
     work_through(service, feed)
     assert fates(job) == ["added", "added"]
 

@@ -9,10 +9,10 @@ from django.db import connection
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import OPERATOR
-from ingest.kinds.sources import mirror, verbs, wire
+from ingest.kinds.sources import local_copy, verbs, wire
 from ingest.kinds.sources.client import in_seconds
-from ingest.kinds.sources.models import Listing
-from ingest.kinds.sources.verbs import Change
+from ingest.kinds.sources.models import SourceFeed
+from ingest.kinds.sources.verbs import SourceChange
 from ingest.schedule import polling
 from ingest.setup import connections
 from tests.ingest.kinds.sources.fixtures import connect, held, let_pass, sent
@@ -23,7 +23,7 @@ def add(feed, address="new.example"):
 
 
 def change(feed, change, *keys):
-    return verbs.change(connection=feed, change=Change(change), keys=keys, by=OPERATOR)
+    return verbs.change(connection=feed, change=SourceChange(change), keys=keys, by=OPERATOR)
 
 
 def audited():
@@ -32,7 +32,7 @@ def audited():
 
 
 def test_every_type_has_its_own_identity_and_link(feed):
-    mirror.refresh(feed)
+    local_copy.refresh(feed)
     assert {(source.type, source.name, source.link) for source in feed.sources.all()} >= {
         ("site", "www.lantern-theatre.example", "https://www.lantern-theatre.example/"),
         ("site", "", ""),
@@ -47,15 +47,15 @@ def test_every_type_has_its_own_identity_and_link(feed):
 
 def test_a_new_type_is_listed_and_only_web_links_are_kept(service, feed):
     service.put(service.feed(), "podcast", {"url": "javascript:alert(1)", "episodes": "3"})
-    newest = mirror.refresh(feed)[0]
+    newest = local_copy.refresh(feed)[0]
     assert (newest.get_type_display(), newest.link, newest.needs_support) == ("podcast", "", True)
 
 
 def test_the_copy_follows_the_service(service, feed):
-    mirror.refresh(feed)
+    local_copy.refresh(feed)
     del service.feed().sources[held(service, "tiktok")["id"]]
     held(service, "twitter")["enabled"] = False
-    mirror.refresh(feed)
+    local_copy.refresh(feed)
     assert list(feed.sources.values_list("key", "enabled")) == [
         (key, source["enabled"]) for key, source in reversed(service.feed().sources.items())
     ]
@@ -63,10 +63,10 @@ def test_the_copy_follows_the_service(service, feed):
 
 def test_a_slow_list_does_not_undo_a_later_change(transactional_db, service, feed):
     def slow_list():
-        mirror.refresh(feed)
+        local_copy.refresh(feed)
         connection.close()
 
-    mirror.refresh(feed)
+    local_copy.refresh(feed)
     key, hold = held(service, "site")["id"], service.hold(method="GET")
     with ThreadPoolExecutor() as pool:
         listed = pool.submit(slow_list)
@@ -141,7 +141,7 @@ def test_any_error_envelope_is_read_by_its_status(service, feed, body, quoted):
 
 def test_the_key_can_go_in_a_header_of_choice(service, db):
     service.key_header = "X-API-Key"
-    assert len(mirror.refresh(connect(service, auth_header="X-API-Key"))) == 12
+    assert len(local_copy.refresh(connect(service, auth_header="X-API-Key"))) == 12
     assert "authorization" not in service.requests[0].headers
 
 
@@ -220,8 +220,8 @@ def test_a_403_makes_the_feed_read_only_until_its_secret_is_entered_again(servic
     with pytest.raises(Refused, match="read-only"):
         add(feed)
     polling.run(feed)
-    assert Listing.of(feed).read_only
-    assert not Listing.of(connect(service)).read_only
+    assert SourceFeed.of(feed).read_only
+    assert not SourceFeed.of(connect(service)).read_only
 
 
 def test_a_paused_connection_is_asked_nothing(service, feed):
@@ -235,13 +235,13 @@ def test_a_writer_may_not_change_sources(feed, writer):
     with pytest.raises(PermissionDenied):
         verbs.add(connection=feed, address="new.example", by=writer)
     with pytest.raises(PermissionDenied):
-        verbs.change(connection=feed, change=Change.REMOVE, keys=["a"], by=writer)
+        verbs.change(connection=feed, change=SourceChange.REMOVE, keys=["a"], by=writer)
 
 
 @pytest.mark.parametrize(("identity", "name"), [({"show": 1}, "s1"), ({"id": 7}, "7"), (None, "")])
 def test_only_a_null_identity_means_that_the_crawl_record_is_gone(identity, name):
     sent = {"id": "s1", "type": "podcast", "enabled": True, "addedAt": "2026-10-28T14:05:00Z"}
-    assert msgspec.convert(sent | {"identity": identity}, wire.Source).name == name
+    assert msgspec.convert(sent | {"identity": identity}, wire.ListedSource).name == name
 
 
 @pytest.mark.parametrize(("wait", "said"), [(0.2, "1 second"), (1.4, "2 seconds")])
@@ -252,7 +252,9 @@ def test_a_wait_is_never_understated(wait, said):
 def test_a_429_on_a_change_holds_only_changes(service, feed):
     def disable():
         keys = [held(service, "site")["id"]]
-        return verbs.change(connection=feed, change=verbs.Change.DISABLE, keys=keys, by=OPERATOR)
+        return verbs.change(
+            connection=feed, change=verbs.SourceChange.DISABLE, keys=keys, by=OPERATOR
+        )
 
     service.fail(429, headers={"Retry-After": "600"}, method="PATCH")
     assert disable().failures

@@ -8,7 +8,7 @@ from django.utils import timezone
 from editorial.errors import Refused
 from editorial.roles import OPERATOR
 from ingest.kinds.spectra import credential, poll, tasks
-from ingest.kinds.spectra.acceptance import check_connection
+from ingest.kinds.spectra.connection_check import check_connection
 from ingest.schedule import polling
 from tests.ingest.kinds.spectra.conftest import direct, problem
 

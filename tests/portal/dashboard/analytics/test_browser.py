@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from ingest.kinds.spectra.sandbox.fiction import identifier
+from ingest.kinds.spectra.sandbox.sample_data import identifier
 from tests.browsing import assert_accessible
 from tests.equipment import eventually
 from tests.ingest.kinds.spectra.conftest import problem

@@ -12,7 +12,7 @@ from django.utils import timezone
 from editorial.roles import OPERATOR
 from ingest.kinds.spectra import cache, wire
 from ingest.kinds.spectra.sandbox import Spectra
-from ingest.kinds.spectra.sandbox.fiction import SILENT_DAY, identifier
+from ingest.kinds.spectra.sandbox.sample_data import SILENT_DAY, identifier
 from ingest.setup.connections import connect
 from portal.dashboard.analytics import charts, wording
 from tests.ingest.kinds.spectra.conftest import direct, problem
@@ -135,7 +135,9 @@ def test_each_bar_and_day_leads_to_just_the_evidence_that_it_counts(visit):
 )
 def test_only_recent_verified_collection_counts_as_active(state, hours, standing):
     now = timezone.now()
-    coverage = wire.Coverage("Rss", True, 8, 3, 0, state, True, now - timedelta(hours=hours))
+    coverage = wire.ProviderCoverage(
+        "Rss", True, 8, 3, 0, state, True, now - timedelta(hours=hours)
+    )
     assert wording.standing(coverage, now).name == standing
     unverified = msgspec.structs.replace(coverage, collection_verified=False)
     assert wording.standing(unverified, now).name != "Actively collected"
@@ -196,7 +198,7 @@ def test_an_unknown_record_is_a_404_that_explains_itself(visit, record):
 def test_once_enough_threads_wait_on_the_service_no_more_do(visit, service):
     service.hang(times=9)
     with ExitStack() as waiting:
-        assert all(waiting.enter_context(cache.place_to_wait()) for _ in range(6))
+        assert all(waiting.enter_context(cache.waiting_slot()) for _ in range(6))
         assert "has not answered yet" in visit().text
         assert "Too many requests" in visit(f"reports/{COMPLETED}/download.csv", status=424).text
 

@@ -10,14 +10,14 @@ NUMBERS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight",
 
 
 @dataclass(frozen=True)
-class Report:
+class MatchReport:
     title: str
     summary: str
     search_description: str
     body_text: str
 
 
-def write_up(match: Match) -> Report:
+def write_up(match: Match) -> MatchReport:
     chance = random.Random(match.wording)
     facts = _facts(match)
     shape = _shape(match)
@@ -35,7 +35,7 @@ def write_up(match: Match) -> Report:
     if chance.random() < 0.7:
         paragraphs.append(say(phrases.QUOTES))
     paragraphs.append(say(phrases.CLOSINGS[match.round]))
-    return Report(
+    return MatchReport(
         title=say(phrases.HEADLINES["final" if match.round == "final" else shape]),
         summary=say(phrases.SUMMARIES),
         search_description="{W} beat {L} {score} in the {event} {round}.".format_map(facts),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Country:
+class Nation:
     code: str
     name: str
     adjective: str
@@ -19,7 +19,7 @@ class Player:
     id: str
     name: str
     surname: str
-    country: Country
+    country: Nation
     woman: bool
 
 
@@ -39,7 +39,7 @@ def _id(prefix: str, name: str) -> str:
 
 
 COUNTRIES = [
-    Country(*row.split(" | "))
+    Nation(*row.split(" | "))
     for row in """\
 AR | Argentina | Argentine | Malena Inés Rocío | Joaquín Ramiro Lautaro | Olazábal Quiroga Iriarte Bengoa
 AU | Australia | Australian | Tamsin Bronte Darcy | Lachlan Angus Flynn | Thackeray Penhale Marchbank Oakeshott

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.kinds.sources.address import domain_of
-from ingest.kinds.sources.importfile import SeveralColumnsError, read
-from ingest.kinds.sources.tables import MAX_BYTES, FileError
+from ingest.kinds.sources.files.find_addresses import SeveralColumnsError, read
+from ingest.kinds.sources.files.tables import MAX_BYTES, FileError
 
 CLEAN = (
     "Name,Website,Contact\n"

@@ -138,7 +138,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 def _workbook(data: bytes) -> dict[str, list[Row]]:
     import openpyxl
 
-    from ingest.kinds.sources.hyperlinks import web_links
+    from ingest.kinds.sources.files.hyperlinks import web_links
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
@@ -151,7 +151,7 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
                     values = sheet.iter_rows(1, MAX_SHEET_ROWS, 1, MAX_SHEET_COLUMNS, True)
                     filled = ((number, row) for number, row in enumerate(values, 1) if any(row))
                     found[sheet.title] = rows = _limited(_rows(filled))
-                    _follow(rows, web_links(archive, sheet._worksheet_path))  # type: ignore[attr-defined]
+                    _use_link_targets(rows, web_links(archive, sheet._worksheet_path))  # type: ignore[attr-defined]
             return found
     except FileError:
         raise
@@ -159,7 +159,7 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
         raise FileError(UNREADABLE) from None
 
 
-def _follow(rows: list[Row], links: dict[tuple[int, int], str]) -> None:
+def _use_link_targets(rows: list[Row], links: dict[tuple[int, int], str]) -> None:
     """Read "Visit" as its link, unless another column spells the addresses out."""
     cells = [(row, at, looks_like_address(cell)) for row in rows for at, cell in row.cells.items()]
     written = Counter(at for _, at, is_address in cells if is_address)

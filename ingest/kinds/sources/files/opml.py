@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html.parser import HTMLParser
 
-from ingest.kinds.sources.tables import FileError
+from ingest.kinds.sources.files.tables import FileError
 
 OPENING = re.compile(r"\s*+(<[?!](?s:.*?))?<opml\b", re.IGNORECASE)
 ADDRESSES = ("htmlurl", "xmlurl", "url")  # The site's own comes before that of its feed.

@@ -11,7 +11,7 @@ from ingest.kinds.sources.models import Import, ImportRow, Source
 Fate = ImportRow.Fate
 
 
-class Judge:
+class RowPlanner:
     """Takes an import's rows in order."""
 
     def __init__(self, sources: Iterable[Source]) -> None:
@@ -29,8 +29,8 @@ class Judge:
         return {"fate": Fate.WAITING.value, "reason": ""}
 
 
-def judged(entries: Iterable[tuple[int, str]], sources: Iterable[Source]) -> Iterator[bulk.Row]:
-    judge = Judge(sources)
+def plan_rows(entries: Iterable[tuple[int, str]], sources: Iterable[Source]) -> Iterator[bulk.Row]:
+    planner = RowPlanner(sources)
     for number, typed in entries:
         row = {"number": number, "typed": printable(typed[:300]), "domain": ""}
         try:
@@ -39,17 +39,17 @@ def judged(entries: Iterable[tuple[int, str]], sources: Iterable[Source]) -> Ite
             reason = str(error) if typed else "This row has no address."
             yield row | {"fate": Fate.REFUSED.value, "reason": reason}
         else:
-            yield row | {"domain": domain} | judge.fate(number, domain)
+            yield row | {"domain": domain} | planner.fate(number, domain)
 
 
 def check_again(job: Import) -> None:
     """Sites may have come and gone since the preview. The feed has just been listed."""
-    judge = Judge(job.connection.sources.all())
+    planner = RowPlanner(job.connection.sources.all())
     untried = job.rows.filter(fate__in=[Fate.WAITING, Fate.ALREADY], attempts=0)
     changed = [
         {"id": pk} | now
         for pk, number, domain, fate in untried.values_list("pk", "number", "domain", "fate")
-        if (now := judge.fate(number, domain))["fate"] != fate
+        if (now := planner.fate(number, domain))["fate"] != fate
     ]
     bulk.update(ImportRow, changed)
     Import.objects.filter(pk=job.pk).update(checked_again=True)

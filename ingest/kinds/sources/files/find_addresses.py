@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import chain, takewhile
 from string import ascii_uppercase
 
-from ingest.kinds.sources import opml
 from ingest.kinds.sources.address import (
     AddressError,
     SocialAddressError,
     domain_of,
     either_spelling,
 )
-from ingest.kinds.sources.tables import (
+from ingest.kinds.sources.files import opml
+from ingest.kinds.sources.files.tables import (
     MAX_ROWS,
     TOO_LONG,
     FileError,
@@ -29,7 +29,7 @@ EMPTY = "There is nothing to import: the list is empty."
 
 
 @dataclass(frozen=True)
-class Column:
+class AddressColumn:
     sheet: str
     index: int
     headings: list[str]  # What stands above the first address, from the top.
@@ -62,24 +62,24 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Subscriptions:
+class OpmlEntries:
     entries: list[tuple[int, str]]  # Line number and address, which may be empty.
     reading = "Read as OPML: the site of each entry or, where it names none, that of its feed."
 
 
 class SeveralColumnsError(FileError):
-    def __init__(self, columns: list[Column]) -> None:
+    def __init__(self, columns: list[AddressColumn]) -> None:
         self.columns = columns
         names = ", ".join(map(str, columns))
         super().__init__(f"Several columns could be the addresses: {names}. Say which to use.")
 
 
-def read(data: bytes, *, column: str = "") -> Column | Subscriptions:
+def read(data: bytes, *, column: str = "") -> AddressColumn | OpmlEntries:
     """The addresses. `column` chooses among several, by heading, letter or sheet."""
     contents = opened(data)
-    found: Column | Subscriptions
+    found: AddressColumn | OpmlEntries
     if isinstance(contents, str) and opml.is_opml(contents):
-        found = Subscriptions(list(opml.entries(contents)))
+        found = OpmlEntries(list(opml.entries(contents)))
     else:
         found = _column(contents, column)
     if not found.entries:
@@ -89,14 +89,14 @@ def read(data: bytes, *, column: str = "") -> Column | Subscriptions:
     return found
 
 
-def _column(contents: bytes | str, column: str) -> Column:
+def _column(contents: bytes | str, column: str) -> AddressColumn:
     tables = {name: rows for name, rows in sheets(contents).items() if rows}
     if not tables:
         raise FileError(EMPTY)
     found = [
         candidate
         for name, rows in tables.items()
-        for candidate in _candidates(name if len(tables) > 1 else "", _upright(rows))
+        for candidate in _candidates(name if len(tables) > 1 else "", _one_on_each_row(rows))
     ]
     if not found:
         raise FileError("No column holds web addresses. Put one on each row, like example.org.")
@@ -112,7 +112,7 @@ def _column(contents: bytes | str, column: str) -> Column:
     return found[0]
 
 
-def _upright(rows: list[Row]) -> list[Row]:
+def _one_on_each_row(rows: list[Row]) -> list[Row]:
     """A single line of nothing but addresses is a list too."""
     cells = rows[0].cells.values()
     if len(rows) == 1 and all(map(looks_like_address, cells)):
@@ -120,7 +120,7 @@ def _upright(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _candidates(sheet: str, rows: list[Row]) -> list[Column]:
+def _candidates(sheet: str, rows: list[Row]) -> list[AddressColumn]:
     """The column with most addresses, and any other that holds mainly addresses."""
     marked = [[at for at, cell in row.cells.items() if looks_like_address(cell)] for row in rows]
     totals = Counter(at for columns in marked for at in columns)
@@ -137,7 +137,7 @@ def _candidates(sheet: str, rows: list[Row]) -> list[Column]:
     # Lists that were joined repeat their heading.
     body = [row for row in body if not above or row.cells != above[-1].cells]
     return [
-        Column(
+        AddressColumn(
             sheet,
             at,
             [row.cells[at] for row in above if at in row.cells],
@@ -168,9 +168,9 @@ def _is_entry(row: Row, column: int) -> bool:
     return bool(cell and (NO_HEADING.fullmatch(cell) or all(map(looks_like_address, cell.split()))))
 
 
-def _distinct(columns: list[Column]) -> list[Column]:
+def _distinct(columns: list[AddressColumn]) -> list[AddressColumn]:
     """Leave out a column of social accounts, and one that only spells another's sites again."""
-    by_sites: dict[frozenset[str], Column] = {}
+    by_sites: dict[frozenset[str], AddressColumn] = {}
     for column in columns:
         if sites := frozenset(filter(None, (_site(cell) for _, cell in column.entries if cell))):
             by_sites.setdefault(sites, column)

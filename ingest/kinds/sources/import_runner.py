@@ -4,7 +4,7 @@ import time
 
 from django.db import transaction
 
-from ingest.kinds.sources import adding, client, fates, mirror, verbs
+from ingest.kinds.sources import adding, client, import_plan, local_copy, verbs
 from ingest.kinds.sources.audit_actions import SourceAction
 from ingest.kinds.sources.models import Import, ImportRow, Source
 from ingest.network.errors import UpstreamError
@@ -12,27 +12,27 @@ from ingest.schedule import polling
 
 Fate, State = ImportRow.Fate, Import.State
 
-TURN_SECONDS = 15  # After this a pass ends, so that feeds get the worker too.
+RUN_SECONDS = 15  # After this a pass ends, so that feeds get the worker too.
 MOST_ATTEMPTS = 20  # With the back-off between them, about an hour of failures.
 
 
-def carry_on(job: Import, progress: polling.Progress) -> float:
+def add_rows(job: Import, progress: polling.Progress) -> float:
     """Add rows while the pace allows. Returns the seconds to wait before calling again.
 
     The caller has just listed the feed, and holds its import lock.
     """
     running = Import.objects.filter(pk=job.pk, state=State.RUNNING)
     if not job.checked_again:
-        fates.check_again(job)
+        import_plan.check_again(job)
     # One address that the service always fails on must not hold back the rest.
     waiting = job.rows.filter(fate=Fate.WAITING).order_by("attempts", "pk")
-    deadline = time.monotonic() + TURN_SECONDS
+    deadline = time.monotonic() + RUN_SECONDS
     while row := waiting.first():
         job.connection.refresh_from_db(fields=["paused", "retired", "not_before", "wait_length"])
         if time.monotonic() > deadline or polling.obstacle(job.connection) or not running.exists():
             return 0
         try:
-            if wait := _step(job, row):
+            if wait := _add_row(job, row):
                 return wait
         except UpstreamError as error:
             if error.status not in (403, 404):
@@ -44,22 +44,22 @@ def carry_on(job: Import, progress: polling.Progress) -> float:
     return 0
 
 
-def _step(job: Import, row: ImportRow) -> float:
+def _add_row(job: Import, row: ImportRow) -> float:
     connection, earlier = job.connection, row.attempts
-    source = mirror.holding(connection, row.domain)
+    source = local_copy.find_site(connection, row.domain)
     added = bool(earlier)  # A site that turns up after an attempt of ours is our own success.
     if not source:
         if wait := adding.claim_turn(connection):
             return wait
-        _count(row, earlier + 1)
+        _store_attempts(row, earlier + 1)
         try:
             source = adding.send(connection, row.domain)
         except UpstreamError as error:
             if not client.in_doubt(error):
-                _count(row, earlier)
+                _store_attempts(row, earlier)
             return _failed(row, error)
         added = added or bool(source)
-        source = source or mirror.holding(connection, row.domain)
+        source = source or local_copy.find_site(connection, row.domain)
     with transaction.atomic():
         if added:
             row.fate, row.domain = Fate.ADDED, (source and source.name[:253]) or row.domain
@@ -86,6 +86,6 @@ def _failed(row: ImportRow, error: UpstreamError) -> float:
     return 0
 
 
-def _count(row: ImportRow, attempts: int) -> None:
+def _store_attempts(row: ImportRow, attempts: int) -> None:
     row.attempts = attempts
     row.save(update_fields=["attempts"])

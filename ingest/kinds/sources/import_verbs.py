@@ -1,4 +1,4 @@
-"""What people do to imports: preview, start and stop them. `importer` does the adding."""
+"""What people do to imports: preview, start and stop them. `import_runner` does the adding."""
 
 from django.db import transaction
 
@@ -7,8 +7,9 @@ from editorial.errors import Refused
 from editorial.manuscripts.words import printable
 from editorial.models import AuditEntry
 from editorial.roles import Actor, Can, require
-from ingest.kinds.sources import fates, importfile, verbs
+from ingest.kinds.sources import import_plan, verbs
 from ingest.kinds.sources.audit_actions import SourceAction
+from ingest.kinds.sources.files import find_addresses
 from ingest.kinds.sources.models import Import, ImportRow
 from ingest.models import Connection
 from ingest.schedule import polling
@@ -21,8 +22,10 @@ def preview(
 ) -> Import:
     """Work out each row's fate against the feed as it stands. Nothing is added."""
     require(by, Can.MANAGE_SOURCES)
-    found = importfile.read(data, column=column)
-    rows = list(fates.judged(found.entries, verbs.list_sources(connection=connection, by=by)))
+    found = find_addresses.read(data, column=column)
+    rows = list(
+        import_plan.plan_rows(found.entries, verbs.list_sources(connection=connection, by=by))
+    )
     with transaction.atomic():
         job = connection.imports.create(
             title=printable(title)[:200], reading=printable(found.reading), actor=str(by)

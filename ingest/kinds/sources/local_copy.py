@@ -7,7 +7,7 @@ from django.utils import timezone
 from editorial.database.bulk import batches
 from ingest.kinds.sources import client, wire
 from ingest.kinds.sources.address import either_spelling, readable
-from ingest.kinds.sources.models import Listing, Source
+from ingest.kinds.sources.models import Source, SourceFeed
 from ingest.models import Connection
 from ingest.network import http
 
@@ -16,12 +16,12 @@ FIELDS = ("type", "name", "link", "site", "words", "enabled", "added_at")
 
 def refresh(connection: Connection, seconds: float = http.TOTAL_SECONDS) -> list[Source]:
     """List the feed again. Returns what the service listed, newest first."""
-    listing = Listing.of(connection)
+    listing = SourceFeed.of(connection)
     answer = client.list_sources(connection, seconds)
     listed = {source.id: _row(connection, source) for source in answer}
     with transaction.atomic():
         # A list that set out before one of our changes would undo it here.
-        unchanged = Listing.objects.filter(pk=listing.pk, revision=listing.revision)
+        unchanged = SourceFeed.objects.filter(pk=listing.pk, revision=listing.revision)
         if unchanged.update(listed_at=timezone.now()):
             stored = {row[0]: row[1:] for row in connection.sources.values_list("key", *FIELDS)}
             for gone in batches(stored.keys() - listed.keys()):
@@ -35,20 +35,20 @@ def refresh(connection: Connection, seconds: float = http.TOTAL_SECONDS) -> list
     return list(listed.values())
 
 
-def keep(connection: Connection, answer: wire.Source) -> Source:
+def store(connection: Connection, answer: wire.ListedSource) -> Source:
     with transaction.atomic():
-        _changed(connection)
+        _count_change(connection)
         _write(connection, [source := _row(connection, answer)])
     return source
 
 
-def forget(connection: Connection, key: str) -> None:
+def delete(connection: Connection, key: str) -> None:
     with transaction.atomic():
-        _changed(connection)
+        _count_change(connection)
         connection.sources.filter(key=key).delete()
 
 
-def holding(connection: Connection, domain: str) -> Source | None:
+def find_site(connection: Connection, domain: str) -> Source | None:
     """The feed's source for this site, under either spelling."""
     return connection.sources.filter(site=either_spelling(domain)).first()
 
@@ -64,12 +64,12 @@ def search(
     return found.filter(enabled=state == "enabled") if state else found
 
 
-def _changed(connection: Connection) -> None:
+def _count_change(connection: Connection) -> None:
     """The service took a change, so the feed is not read-only either."""
-    Listing.of(connection).update(revision=F("revision") + 1, refused_entry="")
+    SourceFeed.of(connection).update(revision=F("revision") + 1, refused_entry="")
 
 
-def _row(connection: Connection, source: wire.Source) -> Source:
+def _row(connection: Connection, source: wire.ListedSource) -> Source:
     name, link, site = readable(source.name), source.link, either_spelling(source.domain)
     spellings = f"https://{site}/ https://www.{site}/" if site else ""
     return Source(

@@ -6,7 +6,7 @@ import io
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 
-from ingest.kinds.spectra.sandbox.fiction import (
+from ingest.kinds.spectra.sandbox.sample_data import (
     OUTCOMES,
     Json,
     Record,

@@ -14,7 +14,7 @@ from ingest.kinds.sources.sandbox.service import Sources
 from ingest.kinds.tokens.sandbox.service import Tokens
 from tests.equipment import own_postgres
 from tests.faults.ledger import Ledger
-from tests.faults.people import Editor, hire
+from tests.faults.people import Editor, create_editor
 from tests.processes import CHECKOUT, KEY, Node
 
 MB = 2**20
@@ -22,7 +22,7 @@ MEMORY_CAP = 1024 * MB  # For each process. Past it, an allocation fails.
 ARTICLES = 10_000  # Enough to fill the deepest page.
 
 
-class Outcome(NamedTuple):
+class Attempt(NamedTuple):
     accepted: bool
     said: str
 
@@ -30,12 +30,12 @@ class Outcome(NamedTuple):
 class Limit(NamedTuple):
     name: str
     value: int
-    attempt: Callable[["Bench", int], Outcome]
+    attempt: Callable[["CappedPortal", int], Attempt]
     refusal: str  # Words of the message for input past it.
     past: int = 0  # If not the value and one.
 
 
-class Feed(FeedService):
+class RewritableFeed(FeedService):
     """Its next reply can be rewritten, and its cursors padded with tildes."""
 
     rewrite = None
@@ -47,7 +47,7 @@ class Feed(FeedService):
         return rewrite(reply) if rewrite else reply
 
 
-class Bench(ExitStack):
+class CappedPortal(ExitStack):
     def set_up(self, *, postgresql):
         enter, self.numbers = self.enter_context, count(1)
         self.folder = Path(enter(tempfile.TemporaryDirectory()))
@@ -55,7 +55,7 @@ class Bench(ExitStack):
         self.node = node = Node(self.folder, capped, PORTAL_SECRET_KEY=KEY)
         if postgresql:
             node.settings["DATABASE_URL"] = enter(own_postgres())
-        self.feed, self.tokens, sources = enter(Feed()), enter(Tokens()), enter(Sources())
+        self.feed, self.tokens, sources = enter(RewritableFeed()), enter(Tokens()), enter(Sources())
         for _ in range(ARTICLES):
             self.feed.newsroom.publish(body_text="Play went on.")
         node.follow(self.feed)
@@ -63,7 +63,7 @@ class Bench(ExitStack):
         sources.feed("events", "whats-on")
         where = ["--url", sources.url, "--feed-type", "events", "--feed", "whats-on"]
         node.run("connect", "sources", "sites", *where, input=sources.owner_token)
-        hire(node)
+        create_editor(node)
         server = node.serve("--only", "web")
         self.callback(server.stop)
         self.editor = Editor(server.url, Ledger(), Random()).sign_in()
@@ -71,18 +71,18 @@ class Bench(ExitStack):
     def command(self, *arguments, input=""):
         result = self.node.run(*arguments, input=input, status=None)
         one_line = len(result.stderr.splitlines()) <= 1
-        return Outcome(not result.returncode, result.stderr if one_line else "A traceback.")
+        return Attempt(not result.returncode, result.stderr if one_line else "A traceback.")
 
     def get(self, path):
         response = self.editor.client.get(path, follow_redirects=True)
-        return Outcome(response.status_code == 200, f"{response.status_code} {response.text}")
+        return Attempt(response.status_code == 200, f"{response.status_code} {response.text}")
 
     def post(self, path, files=None, **form):
         client = self.editor.client
         form["csrfmiddlewaretoken"] = client.cookies["csrftoken"]
         response = client.post(path, data=form, files=files, follow_redirects=True)
         accepted = bool(response.history) and response.status_code == 200
-        return Outcome(accepted, f"{response.status_code} {response.text}")
+        return Attempt(accepted, f"{response.status_code} {response.text}")
 
 
 def prose(length):

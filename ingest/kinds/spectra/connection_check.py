@@ -17,23 +17,23 @@ BOTH_REFUSED = "Both were refused. The id was made up, since we know none of ano
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     name: str
     verdict: Literal["passed", "failed", "not shown"]
     detail: str
 
 
 @dataclass(frozen=True)
-class Checkup:
-    trials: list[Finding]
-    acceptance: list[Finding]
+class CheckReport:
+    trials: list[CheckResult]
+    acceptance: list[CheckResult]
 
     @property
     def passed(self) -> bool:
         return all(trial.verdict == "passed" for trial in self.trials)
 
 
-def check_connection(*, connection: Connection, by: Actor) -> Checkup:
+def check_connection(*, connection: Connection, by: Actor) -> CheckReport:
     """Seven requests, past the cache: one for each scope, an unknown id and a tenant override."""
     require(by, Can.MANAGE_CONNECTIONS)
     if connection.kind != Connection.Kind.SPECTRA:
@@ -49,7 +49,9 @@ def check_connection(*, connection: Connection, by: Actor) -> Checkup:
     for call in reads:
         failures[call.route.scope] = _try(connection, call)
     scopes = [
-        Finding(scope, "failed", str(failure)) if failure else Finding(scope, "passed", "Granted.")
+        CheckResult(scope, "failed", str(failure))
+        if failure
+        else CheckResult(scope, "passed", "Granted.")
         for scope, failure in failures.items()
     ]
 
@@ -68,7 +70,7 @@ def check_connection(*, connection: Connection, by: Actor) -> Checkup:
         _missing_scope(failures),
         _all_of("Cross-tenant rejection", rejections, BOTH_REFUSED),
     ]
-    return Checkup(scopes + rejections, acceptance)
+    return CheckReport(scopes + rejections, acceptance)
 
 
 def _try(connection: Connection, call: Call[Any]) -> Failure | None:
@@ -80,25 +82,27 @@ def _try(connection: Connection, call: Call[Any]) -> Failure | None:
     return reply
 
 
-def _rejection(name: str, expected: int, failure: Failure | None) -> Finding:
+def _rejection(name: str, expected: int, failure: Failure | None) -> CheckResult:
     if failure is None:
-        return Finding(name, "failed", f"SPECTRA answered with data, and should answer {expected}.")
+        return CheckResult(
+            name, "failed", f"SPECTRA answered with data, and should answer {expected}."
+        )
     if failure.status != expected:
-        return Finding(name, "failed", f"SPECTRA should answer {expected}. {failure}")
+        return CheckResult(name, "failed", f"SPECTRA should answer {expected}. {failure}")
     problem = failure.problem
     seen = f"Refused with {expected} {problem.code or 'and no code'}."
-    return Finding(name, "passed", f"{seen} Request ID: {problem.request_id or 'none'}.")
+    return CheckResult(name, "passed", f"{seen} Request ID: {problem.request_id or 'none'}.")
 
 
-def _all_of(name: str, trials: list[Finding], success: str) -> Finding:
+def _all_of(name: str, trials: list[CheckResult], success: str) -> CheckResult:
     if failed := [trial.name for trial in trials if trial.verdict != "passed"]:
-        return Finding(name, "failed", f"Failed: {', '.join(failed)}.")
-    return Finding(name, "passed", success)
+        return CheckResult(name, "failed", f"Failed: {', '.join(failed)}.")
+    return CheckResult(name, "passed", success)
 
 
-def _missing_scope(failures: dict[str, Failure | None]) -> Finding:
+def _missing_scope(failures: dict[str, Failure | None]) -> CheckResult:
     name = "Missing-scope rejection"
     for scope, failure in failures.items():
         if failure and (failure.status, failure.problem.code) == (403, "insufficient_scope"):
-            return Finding(name, "passed", f"{scope} was refused with 403 insufficient_scope.")
-    return Finding(name, "not shown", "To see it, check a credential that lacks a scope.")
+            return CheckResult(name, "passed", f"{scope} was refused with 403 insufficient_scope.")
+    return CheckResult(name, "not shown", "To see it, check a credential that lacks a scope.")

@@ -61,9 +61,9 @@ class Record:
         return bool(self.wire["geographyState"] == "withheld")
 
 
-def stamp(moment: datetime) -> str:
+def stamp(when: datetime) -> str:
     """With seven decimals, as .NET services write: one more than Python can hold."""
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}7Z"
+    return f"{when.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}7Z"
 
 
 def identifier(name: str) -> str:
@@ -161,10 +161,8 @@ def evidence(now: datetime, count: int) -> list[Record]:
     days = range(HISTORY_DAYS)
     busy = [chance.uniform(0.6, 1.5) for _ in days]
     silent = (now - timedelta(days=SILENT_DAY)).date()
-    moments = [
-        now - timedelta(days=d + chance.random()) for d in chance.choices(days, busy, k=count)
-    ]
-    records = [_record(chance, n, moment, now) for n, moment in enumerate(moments)]
+    dates = [now - timedelta(days=d + chance.random()) for d in chance.choices(days, busy, k=count)]
+    records = [_record(chance, n, when, now) for n, when in enumerate(dates)]
     kept = [record for record in records if record.dated.date() != silent]
     return sorted(kept, key=lambda record: record.dated, reverse=True)
 
