@@ -24,5 +24,6 @@ def unseal(sealed: str, key: str | None = None) -> str:
 
 
 def _cipher(key: str | None) -> Fernet:
-    derived = salted_hmac("ingest.setup.secrets", "connections", secret=key, algorithm="sha256")
+    # Every stored secret was sealed with this salt, so it must never change.
+    derived = salted_hmac("ingest.secrets", "connections", secret=key, algorithm="sha256")
     return Fernet(base64.urlsafe_b64encode(derived.digest()))
