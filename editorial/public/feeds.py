@@ -8,7 +8,7 @@ from django.http import HttpResponse
 
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.routes import as_json, as_xml, route, unindexed_if_fiction
-from editorial.public.syndication import Item, gather
+from editorial.public.syndication import FeedItem, gather
 
 ATOM = "http://www.w3.org/2005/Atom"
 TOMBSTONES = "http://purl.org/atompub/tombstones/1.0"
@@ -66,14 +66,14 @@ def json_feed(masthead: Masthead, **topic: str) -> HttpResponse:
     return unindexed_if_fiction(feed.items, as_json(document, kind="application/feed+json"))
 
 
-def _tombstone(item: Item) -> str:
+def _tombstone(item: FeedItem) -> str:
     return (
         f'<at:deleted-entry ref="{escape(item.id)}" when="{_stamp(item.updated_at)}">'
         f"<at:comment>{escape(item.text)}</at:comment></at:deleted-entry>\n"
     )
 
 
-def _atom_entry(item: Item, masthead: Masthead) -> str:
+def _atom_entry(item: FeedItem, masthead: Masthead) -> str:
     author = f"<author><name>{escape(item.author)}</name></author>" if item.author else ""
     categories = "".join(f'<category term="{escape(name)}"/>' for name in item.categories)
     content = f'<content type="html">{escape(item.html)}</content>' if masthead.full_text else ""
@@ -87,7 +87,7 @@ def _atom_entry(item: Item, masthead: Masthead) -> str:
     )
 
 
-def _rss_item(item: Item) -> str:
+def _rss_item(item: FeedItem) -> str:
     author = f"<dc:creator>{escape(item.author)}</dc:creator>" if item.author else ""
     categories = "".join(f"<category>{escape(name)}</category>" for name in item.categories)
     is_link = "true" if item.id.startswith(absolute("/")) else "false"
@@ -100,7 +100,7 @@ def _rss_item(item: Item) -> str:
     )
 
 
-def _json_item(item: Item, masthead: Masthead) -> dict[str, object]:
+def _json_item(item: FeedItem, masthead: Masthead) -> dict[str, object]:
     return {
         "id": item.id,
         "url": item.url,

@@ -98,18 +98,18 @@ def result(answer: Future[T]) -> T:
     return answer.result()
 
 
-def require_modest(body: bytes) -> None:
-    """Decoded, a reply of nothing but tiny values would take fifty times its size."""
+def clean_json(body: bytes) -> bytes:
+    """Make a reply safe for any JSON parser: of bounded size, and with no half of a character."""
+    # Decoded, a reply of nothing but tiny values would take fifty times its size.
     if len(body) > MOST_VALUES and sum(map(body.count, b",[{")) > MOST_VALUES:
         raise UpstreamError(f"The service's reply holds more than {MOST_VALUES:,} values.")
+    # Text cut in the middle of an emoji is valid JSON, but cannot be stored.
+    return ESCAPE.sub(lambda found: found[1] or rb"\ufffd", body)
 
 
 def decode(body: bytes, type: type[T]) -> T:
-    require_modest(body)
-    # Text cut in the middle of an emoji is valid JSON, which msgspec would refuse.
-    whole = ESCAPE.sub(lambda found: found[1] or rb"\ufffd", body)
     try:
-        return msgspec.json.decode(whole, type=type)
+        return msgspec.json.decode(clean_json(body), type=type)
     except msgspec.ValidationError as error:
         raise UpstreamError(f"The service's reply breaks its contract: {error}"[:400]) from None
     except (msgspec.DecodeError, UnicodeError):

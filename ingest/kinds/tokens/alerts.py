@@ -1,4 +1,4 @@
-"""A token's two standing alerts. Each is open for as long as any item gives it cause."""
+"""A token's alerts for unreadable items and refused answers: open while there is such an item."""
 
 from ingest.models import Connection
 from ingest.monitoring.alerts import close_alerts, raise_alert

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from ingest.kinds.tokens import alerts
 from ingest.kinds.tokens.client import AnswerRefused, Client
-from ingest.kinds.tokens.models import Answer, Item, Outcome
+from ingest.kinds.tokens.models import Answer, Item, ItemOutcome
 from ingest.models import Connection
 from ingest.network.errors import UpstreamError
 
@@ -20,7 +20,7 @@ def send_owed(connection: Connection) -> int:
     client = Client(connection)
     for item in owing:
         _send(connection, client, item)
-    return sum(item.outcome == Outcome.ARRIVED for item in owing)
+    return sum(item.outcome == ItemOutcome.ARRIVED for item in owing)
 
 
 def _send(connection: Connection, client: Client, item: Item) -> None:
@@ -30,11 +30,11 @@ def _send(connection: Connection, client: Client, item: Item) -> None:
     except AnswerRefused as refusal:
         doubt = " An earlier try may have reached it." if item.tries > 1 else ""
         with transaction.atomic():
-            item.close(Outcome.REFUSED, f"{refusal}{doubt}")
+            item.close(ItemOutcome.REFUSED, f"{refusal}{doubt}")
             alerts.review(connection)
     except UpstreamError as error:
         item.update(error=str(error))
         error.again_in = min(2 ** min(connection.failures, 10), LONGEST_RETRY)
         raise
     else:
-        item.close(Outcome.ARRIVED)
+        item.close(ItemOutcome.ARRIVED)

@@ -1,4 +1,4 @@
-"""The service's four routes. The token's id is in each path, and nothing here lets it out."""
+"""The service's four routes. Each path holds the secret token, so replies are cleared of it."""
 
 from urllib.parse import quote
 
@@ -24,35 +24,36 @@ class Client:
         self._connection = connection
         self._token = connection.secret
 
-    def pull(self) -> list[wire.Delivery]:
+    def pull(self) -> list[wire.PulledItem]:
         rule = self._connection.rule
         batch = self._connection.batch or bool(rule)  # Only /items can keep to a rule.
         try:
-            body = self._ask("GET", "items" if batch else "latest", {"rule": rule} if rule else {})
+            body = self._request(
+                "GET", "items" if batch else "latest", {"rule": rule} if rule else {}
+            )
         except UpstreamError as error:
             if error.status == 404:
                 error.next_step = "Check the address and the token's id, and connect it again."
             raise
         try:
-            http.require_modest(body)
-            deliveries = wire.deliveries(body, batch=batch)
+            pulled = wire.split_reply(body, batch=batch)
         except UpstreamError as error:  # The contract names no status for its errors.
-            raise error.reworded(f"{error}{self._complaint(body)}") from None
+            raise error.reworded(f"{error}{self._error_message(body)}") from None
         return [
             replace(item, raw=self._without_token(item.raw), rule=self._without_token(item.rule))
-            for item in deliveries
+            for item in pulled
         ]
 
     def answer(self, item_id: str, answer: Answer) -> None:
         try:
-            body = self._ask("POST", f"items/{quote(item_id, safe='')}/{answer}", {})
+            body = self._request("POST", f"items/{quote(item_id, safe='')}/{answer}", {})
         except UpstreamError as error:
             # A 401 pauses the connection, and the answer goes out once that is mended.
             if error.advice is Advice.STOP and error.status in (400, *range(402, 500)):
                 raise AnswerRefused(str(error)) from None
             raise
-        if complaint := self._complaint(body):  # The contract names no status for its errors.
-            raise AnswerRefused(f"The service did not take it.{complaint}")
+        if message := self._error_message(body):  # The contract names no status for its errors.
+            raise AnswerRefused(f"The service did not take it.{message}")
         if not body:
             return
         receipt = http.decode(body, wire.Receipt)
@@ -62,17 +63,17 @@ class Client:
         if status not in ("", STATUS_AFTER[answer]):
             raise AnswerRefused(f"The service has it marked {self._quoted(status)}.")
 
-    def _ask(self, method: str, route: str, params: dict[str, str]) -> bytes:
+    def _request(self, method: str, route: str, params: dict[str, str]) -> bytes:
         path = f"/v1/content-tokens/{quote(self._token, safe='')}/{route}"
         self._connection.count_request()
         try:
             return http.request(method, self._connection.url, path, params=params or None).body
         except UpstreamError as error:
-            raise error.reworded(f"{error}{self._complaint(error.body)}") from None
+            raise error.reworded(f"{error}{self._error_message(error.body)}") from None
 
-    def _complaint(self, body: bytes) -> str:
+    def _error_message(self, body: bytes) -> str:
         try:
-            return f" It said {self._quoted(http.decode(body, wire.Failure).error.message)}"
+            return f" It said {self._quoted(http.decode(body, wire.ErrorReply).error.message)}"
         except UpstreamError:
             return ""
 

@@ -12,7 +12,7 @@ class Answer(models.TextChoices):
     REJECT = "reject", "Rejection"
 
 
-class Outcome(models.TextChoices):
+class ItemOutcome(models.TextChoices):
     """How an item stopped holding up its token."""
 
     ARRIVED = "arrived"  # The service has our answer.
@@ -42,7 +42,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
         return self.open().filter((WAS_LIVE & open_site) | (TURNED_DOWN & ~WAS_LIVE))
 
     def refused(self) -> "ItemQuerySet":
-        return self.filter(outcome=Outcome.REFUSED, acknowledged=False)
+        return self.filter(outcome=ItemOutcome.REFUSED, acknowledged=False)
 
     def troubled(self) -> "ItemQuerySet":
         """Unreadable items and failed answers: what a person should look at."""
@@ -63,17 +63,17 @@ class Item(SharedRow):
 
     connection = models.ForeignKey(Connection, models.PROTECT, related_name="items", db_index=False)
     upstream_id = models.CharField(max_length=200, blank=True)  # Empty if it has no usable one.
-    fingerprint = models.CharField(max_length=64)  # Tells an item that is sent again.
+    fingerprint = models.CharField(max_length=64)  # The same for an item that is sent again.
     rule = models.CharField(max_length=200, blank=True)
     deliveries = models.PositiveIntegerField(null=True)  # By the service's count.
     received_at = models.DateTimeField(default=timezone.now)
 
-    # Once it has been read, it has one or the other.
+    # Once parsed, it has an article or a fault.
     article = models.OneToOneField(Article, models.PROTECT, null=True, related_name="token_item")
     fault = models.TextField(blank=True)
     rejected = models.BooleanField(default=False)  # By an editor, though it has no article.
 
-    outcome = models.CharField(max_length=9, choices=Outcome, blank=True)
+    outcome = models.CharField(max_length=9, choices=ItemOutcome, blank=True)
     closed_at = models.DateTimeField(null=True)
     tries = models.PositiveIntegerField(default=0)  # Of our answer.
     error = models.TextField(blank=True)  # Why the last try failed.
@@ -94,7 +94,7 @@ class Item(SharedRow):
     def __str__(self) -> str:
         return self.upstream_id or "An item with no id"
 
-    def close(self, outcome: Outcome, error: str = "") -> None:
+    def close(self, outcome: ItemOutcome, error: str = "") -> None:
         self.update(outcome=outcome, closed_at=timezone.now(), error=error)
 
     def reopen(self) -> None:

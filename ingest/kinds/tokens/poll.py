@@ -1,11 +1,11 @@
-"""One pass over a content token: answer what is owed, then pull if nothing is open."""
+"""One poll of a content token: answer what is owed, then pull if nothing is open."""
 
 from datetime import datetime
 
 from editorial.database.locks import named_lock
 from editorial.publishing import publications
 from ingest.kinds.tokens import alerts, waiting
-from ingest.kinds.tokens.models import Outcome
+from ingest.kinds.tokens.models import ItemOutcome
 from ingest.models import Connection
 from ingest.network.errors import Advice, UpstreamError
 from ingest.schedule.polling import PollResult, Progress, obstacle
@@ -13,12 +13,12 @@ from ingest.schedule.polling import PollResult, Progress, obstacle
 
 def poll(connection: Connection, progress: Progress) -> PollResult:
     lock = f"token {connection.pk}"
-    with named_lock(lock, wait=False) as alone:
-        if alone:
-            return _pass(connection, progress, at_once=connection.by_hand)
-    progress("Waiting for another pass to end")
-    with named_lock(lock):  # If that pass loses a pull, this one must not spend another send.
-        return _pass(connection, progress, at_once=False)
+    with named_lock(lock, wait=False) as acquired:
+        if acquired:
+            return _answer_and_pull(connection, progress, at_once=connection.by_hand)
+    progress("Waiting for another poll to end")
+    with named_lock(lock):  # If that poll lost a pull, pulling at once would waste a send.
+        return _answer_and_pull(connection, progress, at_once=False)
 
 
 def details(connection: Connection) -> dict[str, str | int | datetime]:
@@ -28,12 +28,12 @@ def details(connection: Connection) -> dict[str, str | int | datetime]:
         "Items received": items.count(),
         "Items waiting": items.open().count() - owed,
         "Answers still to send": owed,
-        "Answers refused": items.filter(outcome=Outcome.REFUSED).count(),
-        "Next pull": _reason(connection) or "At the next poll.",
+        "Answers refused": items.filter(outcome=ItemOutcome.REFUSED).count(),
+        "Next pull": _wait_reason(connection) or "At the next poll.",
     }
 
 
-def _pass(connection: Connection, progress: Progress, *, at_once: bool) -> PollResult:
+def _answer_and_pull(connection: Connection, progress: Progress, *, at_once: bool) -> PollResult:
     from ingest.kinds.tokens import (
         answering,
         pulling,  # `status` needs no HTTP client.
@@ -43,16 +43,16 @@ def _pass(connection: Connection, progress: Progress, *, at_once: bool) -> PollR
     if reason := obstacle(connection):
         raise UpstreamError(reason, Advice.RETRY)
     publications.carry_out_due()
-    pulling.read_stored(connection)  # A pass may have died between storing and reading.
+    pulling.parse_stored(connection)  # A poll may have died between storing and parsing.
     progress("Sending answers")
     answered, new = answering.send_owed(connection), 0
     if pulls := not connection.items.open().exists():
         progress("Pulling")
         new = pulling.pull(connection, at_once=at_once)
-        pulling.read_stored(connection)
+        pulling.parse_stored(connection)
         answered += answering.send_owed(connection)  # For any item that was sent again.
     alerts.review(connection)
-    reason = _reason(connection)
+    reason = _wait_reason(connection)
     news = [
         f"Answered {waiting.counted(answered)}." if answered else "",
         f"Received {waiting.counted(new)}." if new else "",
@@ -62,5 +62,5 @@ def _pass(connection: Connection, progress: Progress, *, at_once: bool) -> PollR
     return PollResult(summary, wait_reason=reason, asked=pulls or bool(answered))
 
 
-def _reason(connection: Connection) -> str:
+def _wait_reason(connection: Connection) -> str:
     return waiting.reasons(connection.items.all()).get(connection.name, "")

@@ -9,18 +9,18 @@ from editorial.database.locks import publication_lock
 from editorial.manuscripts import submissions
 from editorial.models import Article, AuditEntry
 from editorial.vocabulary import Origin
-from ingest.kinds.tokens import reading
+from ingest.kinds.tokens import parsing
 from ingest.kinds.tokens.audit_actions import ItemAction
 from ingest.kinds.tokens.client import Client
-from ingest.kinds.tokens.models import Item, Outcome, Pull
-from ingest.kinds.tokens.wire import Delivery
+from ingest.kinds.tokens.models import Item, ItemOutcome, Pull
+from ingest.kinds.tokens.wire import PulledItem
 from ingest.models import Connection
 from ingest.monitoring.alerts import close_alerts, raise_alert
 from ingest.network.errors import Advice, UpstreamError
 from ingest.schedule import clock
 from ingest.schedule.polling import YEAR
 
-SENDS = 3
+MOST_SENDS = 3
 
 
 def pull(connection: Connection, *, at_once: bool) -> int:
@@ -35,21 +35,21 @@ def pull(connection: Connection, *, at_once: bool) -> int:
     attempt = Pull(connection=connection, at=timezone.now(), sends=lost.sends + 1 if lost else 1)
     attempt.save()
     try:
-        deliveries = client.pull()
+        items = client.pull()
     except UpstreamError as error:
         if error.sent and (error.status is None or error.status >= 500 or error.status == 408):
             error.again_in = connection.every
-            _warn(attempt)
+            _alert_on_lost_pulls(attempt)
         elif lost:  # Nothing was handed out, so this one does not count.
             lost.save()
         else:
             attempt.delete()
         raise
     with transaction.atomic():
-        new = sum(_store(connection, delivery) for delivery in deliveries)
+        new = sum(_store(connection, pulled) for pulled in items)
         if new:
             connection.mark_stored()
-        if attempt.sends > SENDS and new:
+        if attempt.sends > MOST_SENDS and new:
             doubt = f"{attempt.sends - 1} pulls in a row were lost before this one."
             AuditEntry.write("The portal", ItemAction.ABANDONED, connection, doubt)
         attempt.delete()
@@ -57,13 +57,13 @@ def pull(connection: Connection, *, at_once: bool) -> int:
     return new
 
 
-def read_stored(connection: Connection) -> None:
+def parse_stored(connection: Connection) -> None:
     """Make an article of each raw item, or note why it cannot be read."""
     for pk in list(connection.items.unread().order_by("pk").values_list("pk", flat=True)):
         item = Item.objects.get(pk=pk)
         try:
-            submission = reading.read(item.upstream_id, item.raw)
-        except reading.Unreadable as fault:
+            submission = parsing.parse(item.upstream_id, item.raw)
+        except parsing.UnreadableItem as fault:
             item.update(fault=str(fault))
             continue
         article = Article(
@@ -78,7 +78,7 @@ def read_stored(connection: Connection) -> None:
 
 
 def _wait_for_the_interval(connection: Connection, lost: Pull) -> None:
-    if clock.is_ahead(lost.at):  # How long ago it was is unknown, and a send is dear.
+    if clock.is_ahead(lost.at):  # How long ago it was is unknown, and a send must not be wasted.
         lost.at = timezone.now()
         lost.save()
     left = lost.at + timedelta(seconds=min(connection.every, YEAR)) - timezone.now()
@@ -88,7 +88,7 @@ def _wait_for_the_interval(connection: Connection, lost: Pull) -> None:
         raise error
 
 
-def _warn(lost: Pull) -> None:
+def _alert_on_lost_pulls(lost: Pull) -> None:
     if lost.sends > 1:
         raise_alert(
             lost.connection,
@@ -99,18 +99,18 @@ def _warn(lost: Pull) -> None:
         )
 
 
-def _store(connection: Connection, delivery: Delivery) -> bool:
+def _store(connection: Connection, pulled: PulledItem) -> bool:
     item, new = connection.items.get_or_create(
-        fingerprint=delivery.fingerprint,
+        fingerprint=pulled.fingerprint,
         defaults={
-            "upstream_id": delivery.id,
-            "raw": delivery.raw,
-            "rule": delivery.rule,
-            "deliveries": delivery.count,
+            "upstream_id": pulled.id,
+            "raw": pulled.raw,
+            "rule": pulled.rule,
+            "deliveries": pulled.delivery_count,
         },
     )
     if not new:
-        item.update(deliveries=delivery.count)
-        if item.outcome in (Outcome.ARRIVED, Outcome.REFUSED):
+        item.update(deliveries=pulled.delivery_count)
+        if item.outcome in (ItemOutcome.ARRIVED, ItemOutcome.REFUSED):
             item.reopen()  # The service still holds it for us, so it needs the answer again.
     return new

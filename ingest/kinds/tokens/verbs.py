@@ -11,13 +11,13 @@ from editorial.models import AuditEntry
 from editorial.roles import Can, require
 from ingest.kinds.tokens import alerts
 from ingest.kinds.tokens.audit_actions import ItemAction
-from ingest.kinds.tokens.models import Item, Outcome
+from ingest.kinds.tokens.models import Item, ItemOutcome
 from ingest.schedule import polling
 
 
 def reject(*, item: Item, editor: User) -> None:
     """Turn an unreadable item down for good."""
-    with _acting(item, editor, ItemAction.REJECTED):
+    with _audited_change(item, editor, ItemAction.REJECTED):
         _require_unreadable(item)
         if not item.upstream_id:
             raise Refused("This item has no id, so the service cannot be told. Dismiss it instead.")
@@ -27,21 +27,21 @@ def reject(*, item: Item, editor: User) -> None:
 
 def dismiss(*, item: Item, editor: User) -> None:
     """Take off the desk what cannot be answered: an item with no id, or a refused answer."""
-    with _acting(item, editor, ItemAction.DISMISSED):
-        if item.outcome == Outcome.REFUSED and not item.acknowledged:
+    with _audited_change(item, editor, ItemAction.DISMISSED):
+        if item.outcome == ItemOutcome.REFUSED and not item.acknowledged:
             item.update(acknowledged=True)
             return
         _require_unreadable(item)
         if item.upstream_id:
             raise Refused("This item has an id. Reject it, so that the service is told.")
-        item.close(Outcome.DISMISSED)
+        item.close(ItemOutcome.DISMISSED)
         polling.wake(item.connection)
 
 
 def retry(*, item: Item, editor: User) -> None:
     """Send a refused answer once more."""
-    with _acting(item, editor, ItemAction.ANSWER_RESENT):
-        if item.outcome != Outcome.REFUSED:
+    with _audited_change(item, editor, ItemAction.ANSWER_RESENT):
+        if item.outcome != ItemOutcome.REFUSED:
             raise Refused("The service has not refused this item's answer.")
         item.reopen()
         item.update(acknowledged=False)
@@ -49,7 +49,7 @@ def retry(*, item: Item, editor: User) -> None:
 
 
 @contextmanager
-def _acting(item: Item, editor: User, action: ItemAction) -> Iterator[None]:
+def _audited_change(item: Item, editor: User, action: ItemAction) -> Iterator[None]:
     require(editor, Can.DECIDE)
     with publication_lock():
         item.refresh_from_db()

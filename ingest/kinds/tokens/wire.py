@@ -1,4 +1,4 @@
-"""What the service sends. A reply is cut into deliveries before any item in it is judged."""
+"""What the service sends. A reply is split into items first, so that a bad one spoils no other."""
 
 import hashlib
 import json
@@ -8,20 +8,21 @@ import msgspec
 from msgspec import Struct
 
 from editorial.manuscripts.words import printable
+from ingest.network import http
 from ingest.network.errors import Advice, UpstreamError
 
 LONGEST_ID = 200
 MOST_ITEMS = 1000  # In one reply. The service sends 100 at most.
 
 
-class Delivery(Struct, frozen=True):
-    """An item as it came, and what can be told of it whatever state it is in."""
+class PulledItem(Struct, frozen=True):
+    """An item's JSON, and the few fields that are read even if the rest breaks the contract."""
 
     raw: str
     id: str  # Empty unless an answer could name it.
     fingerprint: str
     rule: str
-    count: int | None
+    delivery_count: int | None
 
 
 class Post(Struct, rename="camel"):
@@ -31,14 +32,14 @@ class Post(Struct, rename="camel"):
     slug_suggestion: object = None
 
 
-class Rendered(Struct):
+class RenderedPost(Struct):
     html: str
     markdown: str | None = None
 
 
-class Content(Struct):
+class ItemContent(Struct):
     post: Post
-    rendered: Rendered
+    rendered: RenderedPost
 
 
 class ReceiptItem(Struct):
@@ -50,29 +51,29 @@ class Receipt(Struct):
     item: ReceiptItem | None = None
 
 
-class Complaint(Struct):
+class ErrorMessage(Struct):
     message: str
 
 
-class Failure(Struct):
-    error: Complaint
+class ErrorReply(Struct):
+    error: ErrorMessage
 
 
-class _Latest(Struct):
+class _LatestReply(Struct):
     available: bool
     item: Any = None
 
 
-class _Batch(Struct):
+class _BatchReply(Struct):
     items: list[Any]
 
 
-def deliveries(body: bytes, *, batch: bool) -> list[Delivery]:
-    # Not msgspec's decoder: it refuses a whole reply for half an emoji in one item.
+def split_reply(body: bytes, *, batch: bool) -> list[PulledItem]:
+    # Not msgspec's decoder: it refuses a whole reply for one item's stray byte, tab or NaN.
     try:
-        reply = json.loads(body.decode(errors="replace"), strict=False)
+        reply = json.loads(http.clean_json(body).decode(errors="replace"), strict=False)
         items = _batch(reply) if batch else _latest(reply)
-        return [_delivery(item) for item in items]
+        return [_pulled_item(item) for item in items]
     except msgspec.ValidationError as error:
         raise UpstreamError(f"The service's reply breaks its contract: {error}.") from None
     except ValueError:
@@ -82,7 +83,7 @@ def deliveries(body: bytes, *, batch: bool) -> list[Delivery]:
 
 
 def _latest(reply: object) -> list[object]:
-    latest = msgspec.convert(reply, _Latest)
+    latest = msgspec.convert(reply, _LatestReply)
     if latest.available and latest.item is None:
         raise UpstreamError("The service said that an item is available, and sent none.")
     return [latest.item] if latest.available else []
@@ -91,23 +92,24 @@ def _latest(reply: object) -> list[object]:
 def _batch(reply: object) -> list[object]:
     if isinstance(reply, dict) and reply.get("available") is False:
         return []
-    items = msgspec.convert(reply, _Batch).items
+    items = msgspec.convert(reply, _BatchReply).items
     if len(items) > MOST_ITEMS:
         raise UpstreamError(f"The service sent more than {MOST_ITEMS:,} items at once.")
     return items
 
 
-def _delivery(item: object) -> Delivery:
+def _pulled_item(item: object) -> PulledItem:
     fields = item if isinstance(item, dict) else {}
     id, rule, count = fields.get("id"), fields.get("ruleName"), fields.get("deliveryCount")
+    id = id if isinstance(id, str) and id.isprintable() and "\ufffd" not in id else ""
     # A path would lose "." and "..", and the answer would go somewhere else.
-    if not (isinstance(id, str) and id.isprintable() and id.strip(". ") and len(id) <= LONGEST_ID):
+    if not id.strip(". ") or len(id) > LONGEST_ID:
         id = ""
     identity = [id] if id else ["", fields | {"deliveryCount": None} if fields else item]
-    return Delivery(
-        raw=json.dumps(item, ensure_ascii=False).encode(errors="backslashreplace").decode(),
+    return PulledItem(
+        raw=json.dumps(item, ensure_ascii=False),
         id=id,
         fingerprint=hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest(),
         rule=printable(rule)[:200] if isinstance(rule, str) else "",
-        count=count if type(count) is int and 0 <= count < 2**31 else None,
+        delivery_count=count if type(count) is int and 0 <= count < 2**31 else None,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ingest.kinds.tokens.models import Answer, Item, Outcome
+from ingest.kinds.tokens.models import Answer, Item, ItemOutcome
 
 
 def notes(articles: Collection[int]) -> dict[int, str]:
@@ -23,14 +23,14 @@ def delivered(item: Item) -> str:
 
 
 def answer(item: Item) -> str:
-    if item.outcome == Outcome.DISMISSED:
+    if item.outcome == ItemOutcome.DISMISSED:
         return "Dismissed"
     if not item.answer:
         return "Not answered yet"
     name = Answer(item.answer).label
-    if item.outcome == Outcome.ARRIVED:
+    if item.outcome == ItemOutcome.ARRIVED:
         return "Confirmed" if item.answer == Answer.CONFIRM else "Rejection received"
-    if item.outcome == Outcome.REFUSED:
+    if item.outcome == ItemOutcome.REFUSED:
         return f"{name} refused"
     return f"{name} failing" if item.error else f"{name} not sent yet"
 

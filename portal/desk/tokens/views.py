@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 from editorial.errors import Refused
 from editorial.roles import Can
 from ingest.kinds.tokens import verbs
-from ingest.kinds.tokens.models import Item, Outcome
+from ingest.kinds.tokens.models import Item, ItemOutcome
 from portal.desk.deciding import announce
 from portal.staff import StaffRequest, needs
 
@@ -34,7 +34,7 @@ def reject(request: StaffRequest, pk: int) -> HttpResponse:
 @needs(Can.DECIDE)
 @require_POST
 def dismiss(request: StaffRequest, pk: int) -> HttpResponse:
-    dismissed = Q(outcome=Outcome.DISMISSED) | Q(acknowledged=True)
+    dismissed = Q(outcome=ItemOutcome.DISMISSED) | Q(acknowledged=True)
     return _act(request, pk, verbs.dismiss, dismissed, "Dismissed.")
 
 

@@ -6,7 +6,7 @@ from django import db
 
 from editorial.decisions import verbs
 from editorial.models import Article, AuditEntry, Publication
-from ingest.kinds.tokens import reading
+from ingest.kinds.tokens import parsing
 from ingest.kinds.tokens.models import Item
 from ingest.models import Connection, Run
 from ingest.monitoring.health import health
@@ -121,7 +121,7 @@ def test_an_unknown_token_is_alerted_and_a_right_one_works_at_once(service, db):
 def test_the_raw_item_is_kept_even_if_reading_it_fails(service, token, monkeypatch):
     item = service.offer("Grips")
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "read", lambda *_: 1 / 0)
+        patch.setattr(parsing, "parse", lambda *_: 1 / 0)
         assert not sync(token).caught_up
     assert "Grips" in Item.objects.get().raw
     sync(token)

@@ -1,4 +1,4 @@
-"""Something to edit for an item that came with no Markdown: its words, headings and links."""
+"""Markdown to edit, for text that came only as HTML. It keeps words, headings, lists and links."""
 
 import re
 from html.parser import HTMLParser
@@ -13,15 +13,15 @@ OPENINGS = {
 BLOCKS = {"ul", "ol", "table", *OPENINGS} - {"li", "th", "td", "a"}
 
 
-def markdown_of(safe_html: str) -> str:
-    transcript = _Transcript()
-    transcript.feed(safe_html)
-    transcript.close()
-    lines = (line.strip() for line in "".join(transcript.pieces).split("\n"))
+def convert(safe_html: str) -> str:
+    writer = _MarkdownWriter()
+    writer.feed(safe_html)
+    writer.close()
+    lines = (line.strip() for line in "".join(writer.pieces).split("\n"))
     return re.sub("\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-class _Transcript(HTMLParser):
+class _MarkdownWriter(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.pieces: list[str] = []

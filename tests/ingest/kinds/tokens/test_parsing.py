@@ -13,7 +13,7 @@ from editorial.errors import Refused
 from editorial.manuscripts import markup, writing
 from editorial.manuscripts.words import UNPRINTABLE
 from editorial.models import Article, Publication
-from ingest.kinds.tokens import reading, wire
+from ingest.kinds.tokens import parsing, wire
 from ingest.kinds.tokens import verbs as token_verbs
 from ingest.kinds.tokens.models import Item
 from ingest.kinds.tokens.sandbox import demo
@@ -56,7 +56,7 @@ def test_html_is_sanitised_and_the_slug_is_not_trusted(service, token, editor):
     )
     sync(token)
     words = article_of(item).latest
-    assert (words.title, words.summary) == ("Grips for wet days", "Dry it")
+    assert (words.title, words.summary) == ("Grips \ufffdfor wet days", "Dry it")
     assert words.body == "<p>Dry it</p><h2>More</h2>"
     decide(verbs.publish, article_of(item), editor)
     assert Publication.objects.get().slug == "admin-b"
@@ -106,7 +106,7 @@ def test_an_unreadable_item_is_kept_raw_until_it_is_rejected(service, token, edi
     assert not alerts(token)
 
 
-@pytest.mark.parametrize("id", [None, 7, "", "..", "a\x00", "x" * 201])
+@pytest.mark.parametrize("id", [None, 7, "", "..", "a\x00", "a\ud83d", "x" * 201])
 def test_an_item_with_no_usable_id_is_dismissed_once(service, token, editor, id):
     item, following = service.offer("Grips"), service.offer("The next one")
     item.fields["id"] = id
@@ -151,7 +151,7 @@ def test_only_an_editor_acts_and_never_around_the_gate(service, token, writer, e
 )
 def test_a_reply_past_the_limits_is_refused_by_name(body, message):
     with pytest.raises(UpstreamError, match=message):
-        wire.deliveries(body, batch=True)
+        wire.split_reply(body, batch=True)
 
 
 SNIPPETS = [
@@ -203,12 +203,13 @@ class SafeMarkup(HTMLParser):
 @given(mutated_items())
 def test_any_item_is_kept_whole_and_is_either_safe_words_or_a_reason(item):
     body = json.dumps({"available": True, "item": item}).encode()
-    [delivery] = wire.deliveries(body, batch=False)
-    assert json.dumps(json.loads(delivery.raw)) == json.dumps(item)
-    assert b"\x00" not in (delivery.raw + delivery.id + delivery.rule).encode()
+    [pulled] = wire.split_reply(body, batch=False)
+    mended = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(item, ensure_ascii=False))
+    assert pulled.raw == mended
+    assert b"\x00" not in (pulled.raw + pulled.id + pulled.rule).encode()
     try:
-        submission = reading.read(delivery.id, delivery.raw)
-    except reading.Unreadable as reason:
+        submission = parsing.parse(pulled.id, pulled.raw)
+    except parsing.UnreadableItem as reason:
         assert str(reason).isprintable()
         return
     assert submission.words.title
