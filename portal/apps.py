@@ -11,11 +11,11 @@ class PortalConfig(AppConfig):
         from editorial.decisions.verbs import erasing
         from ingest.signals import housekeeping
 
-        erasing.connect(_purge_remnants)
-        housekeeping.connect(_purge_remnants)
+        erasing.connect(_vacuum_erased_words)
+        housekeeping.connect(_vacuum_erased_words)
 
 
-def _purge_remnants(**_: Any) -> None:
-    from portal.maintenance import remnants
+def _vacuum_erased_words(**_: Any) -> None:
+    from portal.maintenance import vacuum
 
-    transaction.on_commit(remnants.purge, robust=True)
+    transaction.on_commit(vacuum.purge, robust=True)

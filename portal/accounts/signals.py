@@ -49,7 +49,7 @@ def audit_changes(instance: User, raw: bool, update_fields: Any, **_: Any) -> No
 
 
 @receiver(post_save, sender=User)
-def welcome(instance: User, created: bool, raw: bool, **_: Any) -> None:
+def set_up_new_account(instance: User, created: bool, raw: bool, **_: Any) -> None:
     if created and not raw:
         _audit(AccountAction.CREATED, instance)
         if instance.is_superuser:
@@ -81,7 +81,7 @@ def audit_grants(
 
 
 @receiver(housekeeping)
-def sweep(**_: Any) -> None:
+def delete_expired(**_: Any) -> None:
     now = timezone.now()
     for expired in (
         Session.objects.filter(expire_date__lt=now),

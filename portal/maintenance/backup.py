@@ -13,12 +13,12 @@ from editorial.database import bulk
 from portal.maintenance.backup_format import (
     FORMAT,
     MANIFEST,
+    BackupTable,
     Manifest,
-    Table,
-    lasting_models,
-    member,
+    backed_up_models,
+    table_file,
 )
-from portal.maintenance.provenance import founded_at, require_own_backup
+from portal.maintenance.backup_identity import founded_at, require_own_backup
 from portal.maintenance.snapshot import snapshot
 
 ROWS_AT_ONCE = 40  # A row may hold an image or a very long article.
@@ -45,19 +45,19 @@ def _write(archive: zipfile.ZipFile) -> Manifest:
     migrations = MigrationLoader(connection).graph.leaf_nodes()
     manifest = Manifest(FORMAT, portal.__version__, timezone.now(), migrations, {}, founded_at())
     with snapshot():
-        for model in lasting_models():
+        for model in backed_up_models():
             manifest.tables[model._meta.db_table] = _write_table(archive, model)
     archive.writestr(MANIFEST, msgspec.json.encode(manifest))
     return manifest
 
 
-def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> Table:
+def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> BackupTable:
     fields = model._meta.concrete_fields
-    table = Table([str(field.column) for field in fields], 0)
+    table = BackupTable([str(field.column) for field in fields], 0)
     rows = model._base_manager.order_by(model._meta.pk.attname).values_list(
         *(field.attname for field in fields)
     )
-    with archive.open(member(model._meta.db_table), "w", force_zip64=True) as file:
+    with archive.open(table_file(model._meta.db_table), "w", force_zip64=True) as file:
         for batch in bulk.batches(rows.iterator(ROWS_AT_ONCE), ROWS_AT_ONCE):
             file.write(msgspec.json.Encoder().encode_lines(batch))
             table.rows += len(batch)

@@ -18,13 +18,13 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 LARGEST_MANIFEST = 2**20
 # What reading a damaged archive, or some other file, may raise.
-DAMAGE = (
+READ_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, msgspec.DecodeError),
     *(LookupError, OSError, EOFError, RuntimeError, ValueError),
 )
 
 
-class Table(msgspec.Struct):
+class BackupTable(msgspec.Struct):
     columns: list[str]
     rows: int
 
@@ -34,15 +34,15 @@ class Manifest(msgspec.Struct):
     version: str  # Of the portal that wrote it.
     created_at: datetime
     migrations: list[tuple[str, str]]  # Each app's last: the schema that the tables follow.
-    tables: dict[str, Table]
+    tables: dict[str, BackupTable]
     founded_at: datetime | None = None  # When its database was set up. 0.1.0 did not say.
 
 
-def member(table: str) -> str:
+def table_file(table: str) -> str:
     return f"tables/{table}.jsonl"
 
 
-def lasting_models() -> list[type[models.Model]]:
+def backed_up_models() -> list[type[models.Model]]:
     """All but caches and sign-ins."""
     return [
         model
@@ -56,12 +56,12 @@ def read_manifest(archive: zipfile.ZipFile) -> Manifest:
         raise zipfile.BadZipFile
     manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
     for table in manifest.tables:
-        archive.getinfo(member(table))
+        archive.getinfo(table_file(table))
     return manifest
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
+def open_backup(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
     """The archive, once every byte of it has passed its checksum."""
     with path.open("rb") as file:
         try:
@@ -69,6 +69,6 @@ def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
             if archive.testzip():
                 raise zipfile.BadZipFile
             manifest = read_manifest(archive)
-        except DAMAGE:
+        except READ_ERRORS:
             raise Refused(f"{path} is damaged, or is not a backup. Nothing was changed.") from None
         yield archive, manifest

@@ -17,7 +17,7 @@ from portal.audit_actions import MaintenanceAction
 from portal.serving import secret_key
 
 
-class Losses(Struct):
+class LostSecrets(Struct):
     """What could not be read, and so must be entered again."""
 
     connections: list[str] = []
@@ -33,7 +33,7 @@ class Losses(Struct):
         return "\n".join(lines)
 
 
-def rotate(*, previous: str | None) -> Losses:
+def rotate(*, previous: str | None) -> LostSecrets:
     """`previous` is the key that the database is under, or None if that is lost."""
     with transaction.atomic():
         stamp = Site.current().key_check
@@ -43,15 +43,15 @@ def rotate(*, previous: str | None) -> Losses:
             raise Refused("That is not the key that the database is under. Nothing was changed.")
         secret_key.make()
         AuditEntry.write(OPERATOR, MaintenanceAction.KEY_CHANGED, "The portal")
-        return adopt(previous=previous)
+        return reseal_secrets(previous=previous)
 
 
-def adopt(*, previous: str | None) -> Losses:
+def reseal_secrets(*, previous: str | None) -> LostSecrets:
     """Seal again what this key or the previous one can read, and drop the rest."""
     if Site.current().key_check == secret_key.fingerprint():
-        return Losses()
+        return LostSecrets()
     readers = [settings.SECRET_KEY, *([previous] if previous else [])]
-    losses = Losses()
+    losses = LostSecrets()
     for connection in Connection.objects.exclude(sealed_secret=""):
         connection.update(sealed_secret=_resealed(connection.sealed_secret, readers))
         if not connection.sealed_secret:

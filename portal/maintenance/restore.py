@@ -21,7 +21,14 @@ from editorial.roles import OPERATOR
 from editorial.search import fulltext
 from portal.audit_actions import MaintenanceAction
 from portal.maintenance import keys
-from portal.maintenance.backup_format import FORMAT, Manifest, Table, lasting_models, member, opened
+from portal.maintenance.backup_format import (
+    FORMAT,
+    BackupTable,
+    Manifest,
+    backed_up_models,
+    open_backup,
+    table_file,
+)
 
 # What migrating puts into a portal that nobody has used.
 SEEDED = (Site, ContentType, Permission, Group, Group.permissions.through)
@@ -35,9 +42,9 @@ AS_TEXT = (
 )
 
 
-def restore(path: Path) -> tuple[Manifest, keys.Losses]:
+def restore(path: Path) -> tuple[Manifest, keys.LostSecrets]:
     """Fill an empty portal, closed to readers. The rows go in whole or not at all."""
-    with named_lock("migrate"), opened(path) as (archive, manifest):
+    with named_lock("migrate"), open_backup(path) as (archive, manifest):
         _require_empty()
         loader = MigrationLoader(connection)
         if manifest.format != FORMAT or not set(manifest.migrations) <= set(loader.graph.nodes):
@@ -49,14 +56,14 @@ def restore(path: Path) -> tuple[Manifest, keys.Losses]:
         with connection.constraint_checks_disabled(), transaction.atomic():
             _load(archive, manifest, loader.project_state(manifest.migrations).apps)
             if not older:
-                return manifest, _take_over(path)
+                return manifest, _finish(path)
         call_command("migrate", interactive=False, verbosity=0)
         with publication_lock():
-            return manifest, _take_over(path)
+            return manifest, _finish(path)
 
 
 def _require_empty() -> None:
-    for model in lasting_models():
+    for model in backed_up_models():
         if model not in SEEDED and model._base_manager.exists():
             raise Refused(
                 f"This portal holds data ({model._meta.verbose_name_plural}), so nothing was "
@@ -80,7 +87,7 @@ def _load(archive: zipfile.ZipFile, manifest: Manifest, schema: Apps) -> None:
     connection.check_constraints()
 
 
-def _load_table(archive: zipfile.ZipFile, model: type[models.Model], table: Table) -> int:
+def _load_table(archive: zipfile.ZipFile, model: type[models.Model], table: BackupTable) -> int:
     fields = {field.column: field for field in model._meta.concrete_fields}
     if set(table.columns) != set(fields):
         return -1
@@ -90,7 +97,7 @@ def _load_table(archive: zipfile.ZipFile, model: type[models.Model], table: Tabl
         if isinstance(fields[column], AS_TEXT)
     }
     loaded = 0
-    with archive.open(member(model._meta.db_table)) as file:
+    with archive.open(table_file(model._meta.db_table)) as file:
         while lines := file.readlines(BYTES_AT_ONCE):
             rows = [msgspec.json.decode(line) for line in lines]
             for row in rows:
@@ -118,9 +125,9 @@ def _reader(field: Any) -> Callable[[Any], Any]:
     return lambda value: field.get_db_prep_save(field.to_python(value), database)
 
 
-def _take_over(path: Path) -> keys.Losses:
+def _finish(path: Path) -> keys.LostSecrets:
     """Rebuild what a backup leaves out."""
     fulltext.rebuild(Manuscript.objects.all())
     SiteVersion.renew()
     AuditEntry.write(OPERATOR, MaintenanceAction.RESTORED, path.name)
-    return keys.adopt(previous=None)
+    return keys.reseal_secrets(previous=None)

@@ -4,7 +4,7 @@ from portal.settings.application import MIDDLEWARE
 
 MIDDLEWARE += [
     "portal.accounts.sign_in_guard.SignInGuardMiddleware",
-    "portal.desk.writing.keeping.KeepingMiddleware",
+    "portal.desk.writing.autosave.KeepUnsavedMiddleware",
 ]
 
 AUTHENTICATION_BACKENDS = [

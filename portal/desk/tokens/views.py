@@ -10,7 +10,7 @@ from editorial.errors import Refused
 from editorial.roles import Can
 from ingest.kinds.tokens import verbs
 from ingest.kinds.tokens.models import Item, ItemOutcome
-from portal.desk.deciding import announce
+from portal.desk.decisions.confirm import announce
 from portal.staff import StaffRequest, needs
 
 LONGEST_SHOWN = 50_000

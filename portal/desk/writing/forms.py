@@ -13,7 +13,7 @@ from editorial.manuscripts.writing import Copy
 from editorial.models import Image, Manuscript
 
 
-class Line(forms.CharField):
+class TypedTextField(forms.CharField):
     """No `maxlength`: a browser would cut pasted words short without saying so."""
 
     def __init__(self, label: str, hint: str = "", rows: int = 0) -> None:
@@ -35,13 +35,13 @@ class CopyForm(forms.Form):
 
     digest = forms.CharField(required=False, widget=forms.HiddenInput)
     base = forms.CharField(required=False, widget=forms.HiddenInput)  # The manuscript's id.
-    title = Line("Title")
-    summary = Line("Summary", "Shown under the title, and in lists and feeds.", rows=2)
-    markdown = Line("Text", "In Markdown. A blank line starts a paragraph.", rows=20)
-    byline = Line("Byline")
-    section = Line("Section")
-    tags = Line("Tags", "Separated by commas.")
-    search_description = Line("Search description", "What search engines show.", rows=2)
+    title = TypedTextField("Title")
+    summary = TypedTextField("Summary", "Shown under the title, and in lists and feeds.", rows=2)
+    markdown = TypedTextField("Text", "In Markdown. A blank line starts a paragraph.", rows=20)
+    byline = TypedTextField("Byline")
+    section = TypedTextField("Section")
+    tags = TypedTextField("Tags", "Separated by commas.")
+    search_description = TypedTextField("Search description", "What search engines show.", rows=2)
     ai_assisted = forms.BooleanField(label="AI-assisted", required=False)
     sponsored = forms.BooleanField(
         required=False, help_text="Labels it wherever it is listed, and marks its links as paid."
@@ -59,8 +59,8 @@ class CopyForm(forms.Form):
         ),
     )
     remove_image = forms.BooleanField(label="Remove the image", required=False)
-    image_alt = Line("Alt text", "What the image shows, for readers who cannot see it.")
-    image_credit = Line("Credit")
+    image_alt = TypedTextField("Alt text", "What the image shows, for readers who cannot see it.")
+    image_credit = TypedTextField("Credit")
 
     @classmethod
     def showing(
@@ -91,5 +91,5 @@ CopyForm.TYPED = [name for name in CopyForm.base_fields if name != "image"]
 CopyForm.LABELS = {
     name: str(field.label)
     for name, field in CopyForm.base_fields.items()
-    if isinstance(field, Line)
+    if isinstance(field, TypedTextField)
 }

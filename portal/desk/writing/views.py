@@ -9,9 +9,9 @@ from editorial.models import Article, Rendition
 from editorial.models.articles import new_key
 from editorial.roles import Can
 from editorial.vocabulary import Kind, Origin
-from portal.desk.writing import keeping
+from portal.desk.writing import autosave
 from portal.desk.writing.models import Unsaved
-from portal.desk.writing.sitting import Sitting
+from portal.desk.writing.page import WritingPage
 from portal.staff import StaffRequest, needs
 
 
@@ -61,39 +61,39 @@ def upload(request: StaffRequest, key: str) -> HttpResponse:
 
 def _unsaved(request: StaffRequest) -> Unsaved:
     if request.method == "POST":
-        return keeping.keep(request, request.user)
-    keeping.sweep()
+        return autosave.keep(request, request.user)
+    autosave.delete_expired()
     here = Unsaved.objects.filter(writer=request.user, path=request.path)
     return here.filter(key=request.GET.get("unsaved", "")).first() or Unsaved(key=new_key())
 
 
 def _write(request: StaffRequest, article: Article, unsaved: Unsaved) -> HttpResponse:
-    sitting = Sitting(article, request.user, unsaved)
+    page = WritingPage(article, request.user, unsaved)
     action = request.POST.get("action", "hand-in") if request.method == "POST" else ""
     if action == "live":
-        return _live_preview(request, sitting)
+        return _live_preview(request, page)
     # A token's next item waits for a decision on this one, so it never leaves the queue.
     draft = action == "draft" and article.origin == Origin.OWN
     was_waiting = bool(article.attention)
-    if action in ("draft", "hand-in") and sitting.save(draft=draft):
+    if action in ("draft", "hand-in") and page.save(draft=draft):
         messages.success(request, _outcome(article, was_waiting))
         return redirect("desk:writing:edit" if draft else "desk:article", article.key)
     others = Unsaved.objects.left_by(request.user).filter(path=request.path)
-    context = sitting.context() | {
+    context = page.context() | {
         "restored": unsaved.typed and not action and unsaved,
         "left": others.exclude(key=unsaved.key),
     }
-    return render(request, "writing/write.html", context, status=409 if sitting.clash else 200)
+    return render(request, "writing/write.html", context, status=409 if page.clash else 200)
 
 
-def _live_preview(request: StaffRequest, sitting: Sitting) -> HttpResponse:
-    preview = sitting.preview()
+def _live_preview(request: StaffRequest, page: WritingPage) -> HttpResponse:
+    preview = page.preview()
     response = render(request, "writing/preview.html", {"preview": preview})
     if preview.get("is_saved"):
-        sitting.unsaved.discard()
+        page.unsaved.discard()
         response["Words"] = "saved"
     else:
-        response["Words"] = "kept" if sitting.unsaved.is_stored else "refused"
+        response["Words"] = "kept" if page.unsaved.is_stored else "refused"
     return response
 
 

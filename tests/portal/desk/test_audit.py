@@ -5,7 +5,7 @@ import pytest
 from editorial.decisions import verbs
 from editorial.models import Article, AuditEntry
 from editorial.search import staff
-from portal.desk import audit
+from portal.desk.lists import audit_log
 from tests.feeds import stored, sync
 from tests.newsroom import decide, published
 from tests.portal.desk.pages import text
@@ -37,7 +37,7 @@ def test_the_log_finds_editors_publishers_and_changes(desk, editor, feed, monkey
 
 
 def test_paging_gives_every_line_once_though_their_times_are_equal(desk, feed, monkeypatch):
-    monkeypatch.setattr(audit, "PAGE", 2)
+    monkeypatch.setattr(audit_log, "PAGE_SIZE", 2)
     at = datetime(2025, 3, 1, tzinfo=UTC)
     for number in range(5):
         feed.newsroom.publish(at=at)

@@ -9,7 +9,7 @@ from editorial.manuscripts import images, submissions, writing
 from editorial.manuscripts.words import Words
 from editorial.models import Article, Publication, Site
 from editorial.publishing import publications
-from portal.desk import actions
+from portal.desk.decisions import actions
 from tests.feeds import stored, sync
 from tests.newsroom import decide, published, write
 from tests.pictures import photo

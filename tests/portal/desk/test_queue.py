@@ -12,7 +12,7 @@ from editorial.manuscripts.words import Words
 from editorial.models import Article, Site
 from editorial.search import staff
 from ingest.models import Connection
-from portal.desk import queue
+from portal.desk.lists import queue
 from tests.feeds import stored, sync
 from tests.newsroom import decide, published, write
 from tests.portal.desk.pages import address, live_titles, marks, rows, text, titles
@@ -104,8 +104,8 @@ def test_filters_take_the_source_and_days_in_the_sites_zone(desk, feed):
 
 @pytest.mark.parametrize("filters", [{}, {"q": "story"}])
 def test_pages_hold_every_article_once(desk, monkeypatch, filters):
-    monkeypatch.setattr(queue, "PAGE", 2)
-    monkeypatch.setattr(queue, "COUNTED", 3)
+    monkeypatch.setattr(queue, "PAGE_SIZE", 2)
+    monkeypatch.setattr(queue, "MAX_COUNTED", 3)
     written = [write(f"Story {number}").latest.title for number in range(7)]
     page = desk.get("/desk/", filters)
     assert ("of more than 3" if filters else "1 to 2 of 7") in text(page)

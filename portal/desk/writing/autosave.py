@@ -15,15 +15,26 @@ from editorial.manuscripts.words import printable
 from editorial.models.articles import Article, new_key
 from editorial.roles import may
 from editorial.vocabulary import State
-from portal.desk.writing import turned_away
+from portal.desk.writing import middleware
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import KEPT_FOR, Unsaved
 from portal.desk.writing.tickets import Ticket
 from portal.staff import StaffRequest
 
-PAGES = {"desk:writing:new", "desk:writing:new_page", "desk:writing:edit"}
+WRITING_VIEWS = {"desk:writing:new", "desk:writing:new_page", "desk:writing:edit"}
 # What a decision's page may hold. Consent to an erasure is not kept: it is given afresh.
-DECISION = ("digest", "seen", "note", "reason", "day", "time", "which", "verb", "article", "back")
+DECISION_FIELDS = (
+    "digest",
+    "seen",
+    "note",
+    "reason",
+    "day",
+    "time",
+    "which",
+    "verb",
+    "article",
+    "back",
+)
 
 
 def keep(request: HttpRequest, writer: User) -> Unsaved:
@@ -31,7 +42,7 @@ def keep(request: HttpRequest, writer: User) -> Unsaved:
     request.words_heard = True  # type: ignore[attr-defined]
     if (ticket := Ticket.of(request)).writer != writer.pk:
         ticket = Ticket(writer.pk, new_key())
-    sent = _sent(request, ticket)
+    sent = _from_request(request, ticket)
     picked = [pick.partition(":")[0] for pick in sent.typed.get("article", "").split()]
     with publication_lock():  # So that an erasure comes wholly before this, or wholly after.
         keys = [sent.article_key, *request.path.split("/"), *picked]
@@ -49,17 +60,19 @@ def keep(request: HttpRequest, writer: User) -> Unsaved:
         return sent
 
 
-def _sent(request: HttpRequest, ticket: Ticket) -> Unsaved:
+def _from_request(request: HttpRequest, ticket: Ticket) -> Unsaved:
     sent = Unsaved(
         key=ticket.key,
         article_key=ticket.article_key or ticket.key,
         writer_id=ticket.writer,
         path=request.path,
     )
-    if request.resolver_match and request.resolver_match.view_name in PAGES:
+    if request.resolver_match and request.resolver_match.view_name in WRITING_VIEWS:
         sent.typed = CopyForm.typed(request.POST)
     else:
-        sent.typed = {name: printable(" ".join(request.POST.getlist(name))) for name in DECISION}
+        sent.typed = {
+            name: printable(" ".join(request.POST.getlist(name))) for name in DECISION_FIELDS
+        }
     if re.fullmatch("[0-9]{1,15}", typed_at := request.POST.get("typed_at", "")):
         sent.typed_at = int(typed_at)
     if file := request.FILES.get("image"):
@@ -71,7 +84,7 @@ def _sent(request: HttpRequest, ticket: Ticket) -> Unsaved:
     return sent
 
 
-def decision(request: StaffRequest) -> tuple[dict[str, str] | None, dict[str, object]]:
+def decision_form_data(request: StaffRequest) -> tuple[dict[str, str] | None, dict[str, object]]:
     """What a decision's page was sent, now or before signing in, and desk/kept.html's context."""
     request.words_heard = True  # type: ignore[attr-defined]
     if request.method == "POST":
@@ -83,16 +96,16 @@ def decision(request: StaffRequest) -> tuple[dict[str, str] | None, dict[str, ob
     return None, {"ticket": Ticket(request.user.pk, new_key()).signed()}
 
 
-def decided(request: StaffRequest) -> None:
+def discard_decision(request: StaffRequest) -> None:
     Unsaved.objects.filter(writer=request.user, key=Ticket.of(request).key).delete()
-    sweep()
+    delete_expired()
 
 
-def sweep() -> None:
+def delete_expired() -> None:
     Unsaved.objects.filter(kept_at__lt=timezone.now() - KEPT_FOR).delete()
 
 
-class KeepingMiddleware(MiddlewareMixin):
+class KeepUnsavedMiddleware(MiddlewareMixin):
     """Keeps the words of a request that was turned away before it reached its page."""
 
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
@@ -107,11 +120,15 @@ class KeepingMiddleware(MiddlewareMixin):
             return response
         if not ((match := request.resolver_match) and (writer := _ticket_holder(request))):
             return response
-        has_words = match.view_name in PAGES or request.POST.keys() & {"note", "reason", "day"}
+        has_words = match.view_name in WRITING_VIEWS or request.POST.keys() & {
+            "note",
+            "reason",
+            "day",
+        }
         if not (has_words or (request.user.is_authenticated and request.user != writer)):
             return response
         allowed = may(writer, match.func.permission)  # type: ignore[attr-defined]
-        return turned_away.answer(request, writer, keep(request, writer) if allowed else None)
+        return middleware.answer(request, writer, keep(request, writer) if allowed else None)
 
 
 def _ticket_holder(request: HttpRequest) -> User | None:

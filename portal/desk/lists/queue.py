@@ -16,13 +16,13 @@ from editorial.roles import Can
 from editorial.search.staff import StaffSearch
 from editorial.vocabulary import Attention, Kind, Origin, State
 from ingest.models import Connection
-from portal.desk import tabs
 from portal.desk.forms import SearchForm
+from portal.desk.lists import tabs
 from portal.desk.tokens import summary
 from portal.staff import StaffRequest, needs
 
-PAGE = 50
-COUNTED = 1000  # Matches past this page's are counted only so far.
+PAGE_SIZE = 50
+MAX_COUNTED = 1000  # Matches past this page's are counted only so far.
 OWN = "(own)"  # No connection can have this name.
 
 
@@ -48,7 +48,7 @@ class QueueForm(SearchForm):
         return condition
 
 
-class Page(Struct):
+class QueuePage(Struct):
     number: int
     ids: list[int]
     total: int
@@ -57,7 +57,7 @@ class Page(Struct):
 
     @property
     def first(self) -> int:
-        return (self.number - 1) * PAGE + 1
+        return (self.number - 1) * PAGE_SIZE + 1
 
     @property
     def last(self) -> int:
@@ -87,17 +87,17 @@ def queue(request: StaffRequest) -> HttpResponse:
     return render(request, "desk/queue.html", context, status=400 if form.errors else 200)
 
 
-def _page(tab: tabs.Tab, condition: Q, number: int, total: int) -> Page:
+def _page(tab: tabs.Tab, condition: Q, number: int, total: int) -> QueuePage:
     """A number past the end, as after deciding a last page's articles, gives the last page."""
     ids = tab.articles().filter(condition).values_list("pk", flat=True)
     capped = False
     if condition:
-        most = (number - 1) * PAGE + COUNTED
+        most = (number - 1) * PAGE_SIZE + MAX_COUNTED
         ids = list(ids[: most + 1])  # type: ignore[assignment]
         total, capped = min(len(ids), most), len(ids) > most
-    number = min(number, max(total - 1, 0) // PAGE + 1)
-    shown = list(ids[(number - 1) * PAGE : number * PAGE])
-    return Page(number, shown, total, bool(condition), capped)
+    number = min(number, max(total - 1, 0) // PAGE_SIZE + 1)
+    shown = list(ids[(number - 1) * PAGE_SIZE : number * PAGE_SIZE])
+    return QueuePage(number, shown, total, bool(condition), capped)
 
 
 def _rows(ids: list[int]) -> list[dict[str, Any]]:

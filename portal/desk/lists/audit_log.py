@@ -14,21 +14,21 @@ from editorial.models import Article, AuditEntry, Decision
 from editorial.roles import Can
 from editorial.search.staff import StaffSearch
 from editorial.vocabulary import State
+from portal.desk.article.history import publishers_title
 from portal.desk.forms import SearchForm
-from portal.desk.history import publishers_title
 from portal.staff import StaffRequest, needs
 
-PAGE = 50
-EPOCH = datetime(1, 1, 1, tzinfo=UTC)
+PAGE_SIZE = 50
+EARLIEST = datetime(1, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 PUBLISHERS, STAFF = 0, 1
 
 # A line's time, table and id. Paging by it costs the same at any depth.
-Place = tuple[datetime, int, int]
+Position = tuple[datetime, int, int]
 
 
-class Line(Struct):
-    place: Place
+class LogRow(Struct):
+    place: Position
     who: str
     what: str
     subject: str
@@ -38,7 +38,7 @@ class Line(Struct):
     @property
     def cursor(self) -> str:
         at, table, id = self.place
-        return f"{(at - EPOCH) // MICROSECOND}-{table}-{id}"
+        return f"{(at - EARLIEST) // MICROSECOND}-{table}-{id}"
 
 
 class AuditForm(SearchForm):
@@ -56,12 +56,12 @@ class AuditForm(SearchForm):
         r"^[0-9]{1,18}-[01]-[0-9]{1,18}\Z", required=False, widget=forms.HiddenInput
     )
 
-    def clean_before(self) -> Place | None:
+    def clean_before(self) -> Position | None:
         if not self.cleaned_data["before"]:
             return None
         microseconds, table, id = map(int, self.cleaned_data["before"].split("-"))
         try:
-            return EPOCH + microseconds * MICROSECOND, table, id
+            return EARLIEST + microseconds * MICROSECOND, table, id
         except OverflowError:
             raise forms.ValidationError("The log has no such page.") from None
 
@@ -81,13 +81,15 @@ def audit(request: StaffRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "desk/audit.html", {"form": form}, status=400)
     search = StaffSearch(query) if (query := form.cleaned_data["q"]) else None
-    lines = [*_staff(form, search), *_publishers(form, search)]
+    lines = [*_staff_rows(form, search), *_publisher_rows(form, search)]
     lines.sort(key=lambda line: line.place, reverse=True)
-    older = lines[PAGE - 1].cursor if len(lines) > PAGE else None
-    return render(request, "desk/audit.html", {"form": form, "lines": lines[:PAGE], "older": older})
+    older = lines[PAGE_SIZE - 1].cursor if len(lines) > PAGE_SIZE else None
+    return render(
+        request, "desk/audit.html", {"form": form, "lines": lines[:PAGE_SIZE], "older": older}
+    )
 
 
-def _staff(form: AuditForm, search: StaffSearch | None) -> Iterator[Line]:
+def _staff_rows(form: AuditForm, search: StaffSearch | None) -> Iterator[LogRow]:
     if (kind := form.cleaned_data["kind"]) == "publishers":
         return
     entries = AuditEntry.objects.filter(form.span("at", STAFF))
@@ -95,24 +97,24 @@ def _staff(form: AuditForm, search: StaffSearch | None) -> Iterator[Line]:
         entries = entries.filter(decision__isnull=kind == "changes")
     if search:
         entries = entries.filter(search.audit_entries())
-    found = list(entries.order_by("-at", "-pk")[: PAGE + 1])
-    decisions = _headlined().in_bulk([entry.decision_id for entry in found])
+    found = list(entries.order_by("-at", "-pk")[: PAGE_SIZE + 1])
+    decisions = _decisions_with_titles().in_bulk([entry.decision_id for entry in found])
     for entry in found:
         decision = decisions.get(entry.decision_id)
         place = entry.at, STAFF, entry.pk
-        yield Line(place, entry.actor, entry.wording, entry.subject, entry.detail, decision)
+        yield LogRow(place, entry.actor, entry.wording, entry.subject, entry.detail, decision)
 
 
-def _publishers(form: AuditForm, search: StaffSearch | None) -> Iterator[Line]:
+def _publisher_rows(form: AuditForm, search: StaffSearch | None) -> Iterator[LogRow]:
     if form.cleaned_data["kind"] not in ("", "publishers"):
         return
     decisions = Decision.objects.filter(form.span("decided_at", PUBLISHERS), editor__isnull=True)
     if search:
         decisions = decisions.filter(search.decisions())
     arrived = decisions.exclude(article__in=Article.objects.filter(state=State.STAGED))
-    ids = list(arrived.order_by("-decided_at", "-pk").values_list("pk", flat=True)[: PAGE + 1])
-    for decision in _headlined().filter(pk__in=ids):
-        yield Line(
+    ids = list(arrived.order_by("-decided_at", "-pk").values_list("pk", flat=True)[: PAGE_SIZE + 1])
+    for decision in _decisions_with_titles().filter(pk__in=ids):
+        yield LogRow(
             (decision.decided_at, PUBLISHERS, decision.pk),
             f"The publisher ({decision.article.source})",
             publishers_title(decision),
@@ -121,7 +123,7 @@ def _publishers(form: AuditForm, search: StaffSearch | None) -> Iterator[Line]:
         )
 
 
-def _headlined() -> QuerySet[Decision]:
+def _decisions_with_titles() -> QuerySet[Decision]:
     return Decision.objects.select_related("article", "manuscript").only(
         *("digest", "verdict", "decided_at", "effective_at", "version", "reference", "note"),
         *("article__key", "article__source", "article__upstream_id", "manuscript__title"),

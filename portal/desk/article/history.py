@@ -22,14 +22,14 @@ def publishers_title(decision: Decision) -> str:
     return CORRECTION if corrects else decision.get_verdict_display()
 
 
-class Stored(Struct):
+class ManuscriptSummary(Struct):
     id: int
     digest: str
     created_at: datetime
     author: str | None
 
 
-class Event(Struct):
+class HistoryRow(Struct):
     at: datetime
     who: str
     what: str
@@ -42,7 +42,7 @@ class Event(Struct):
         return self.what in PUBLIC_NOTES
 
 
-class History(DecisionRules):
+class ArticleHistory(DecisionRules):
     def __init__(self, key: str) -> None:
         articles = Article.objects.arrived().select_related("manuscript", "ruling")
         article = get_object_or_404(articles.annotate(last=seen.LAST_BY_EDITOR), key=key)
@@ -51,7 +51,7 @@ class History(DecisionRules):
         self.seen = seen.name(row, row["last"])
         rows = self.article.manuscripts.order_by("pk")
         self.manuscripts = [
-            Stored(*row)
+            ManuscriptSummary(*row)
             for row in rows.values_list("id", "digest", "created_at", "author__username")
         ]
         self.numbers = {row.id: number for number, row in enumerate(self.manuscripts, 1)}
@@ -90,10 +90,10 @@ class History(DecisionRules):
             else None
         )
 
-    def events(self, most: int | None) -> list[Event]:
+    def events(self, most: int | None) -> list[HistoryRow]:
         """The newest first."""
         events = [
-            Event(
+            HistoryRow(
                 row.created_at,
                 row.author or self._source,
                 "Written" if row.author else "Received",
@@ -105,7 +105,7 @@ class History(DecisionRules):
         events += self._decided(self.article.decisions.order_by("-pk")[:most])
         return sorted(events, key=lambda event: event.at, reverse=True)[:most]
 
-    def since(self, state_seen: str) -> list[Event]:
+    def since(self, state_seen: str) -> list[HistoryRow]:
         """What has been decided since a page was shown, the oldest first."""
         return self._decided(seen.decisions_since(self.article, state_seen))
 
@@ -115,9 +115,9 @@ class History(DecisionRules):
             return "The publisher"
         return self.article.source or "The source"
 
-    def _decided(self, decisions: QuerySet[Decision]) -> list[Event]:
+    def _decided(self, decisions: QuerySet[Decision]) -> list[HistoryRow]:
         return [
-            Event(
+            HistoryRow(
                 each.decided_at,
                 str(each.editor or self._source),
                 self.action(each.verdict, each.note, each.decided_at).label

@@ -18,7 +18,7 @@ STAFF_NOTE = note_field("Note", "Only staff see it, in the history and the audit
 PUBLIC = "Readers will see this, with its date."
 
 
-class Action(Struct, frozen=True, kw_only=True):
+class DeskAction(Struct, frozen=True, kw_only=True):
     name: str
     verb: Callable[..., Decision]
     verdict: Verdict
@@ -57,7 +57,7 @@ def _newer(rules: DecisionRules) -> bool:
     return rules.article.attention == Attention.NEWER
 
 
-PUBLISH = Action(
+PUBLISH = DeskAction(
     name="publish",
     verb=verbs.publish,
     verdict=Verdict.PUBLISH,
@@ -68,7 +68,7 @@ PUBLISH = Action(
     style="primary",
     key="p",
 )
-CORRECT = Action(
+CORRECT = DeskAction(
     name="correct",
     verb=verbs.publish,
     verdict=Verdict.PUBLISH,
@@ -79,7 +79,7 @@ CORRECT = Action(
     note=note_field("Correction note", f"Say what was wrong. {PUBLIC}", required=True),
     key="c",
 )
-SCHEDULE = Action(
+SCHEDULE = DeskAction(
     name="schedule",
     verb=verbs.publish,
     verdict=Verdict.PUBLISH,
@@ -91,7 +91,7 @@ SCHEDULE = Action(
     form=ScheduleForm,
     key="s",
 )
-CANCEL = Action(
+CANCEL = DeskAction(
     name="cancel",
     verb=verbs.cancel,
     verdict=Verdict.CANCEL,
@@ -100,7 +100,7 @@ CANCEL = Action(
     effect="The scheduled words will not go live. They need a new decision.",
     note=STAFF_NOTE,
 )
-KEEP = Action(
+KEEP = DeskAction(
     name="keep",
     verb=verbs.keep,
     verdict=Verdict.KEEP,
@@ -110,7 +110,7 @@ KEEP = Action(
     note=STAFF_NOTE,
     style="primary",
 )
-LIFT = Action(
+LIFT = DeskAction(
     name="lift",
     verb=verbs.lift,
     verdict=Verdict.LIFT,
@@ -121,7 +121,7 @@ LIFT = Action(
     key="l",
 )
 RETURN_NOTE = note_field("Note for readers", f"Say why it is back. {PUBLIC}", required=True)
-REINSTATE = Action(
+REINSTATE = DeskAction(
     name="reinstate",
     verb=verbs.reinstate,
     verdict=Verdict.REINSTATE,
@@ -130,7 +130,7 @@ REINSTATE = Action(
     effect="Our withdrawal ends. The words last approved come back, with your note.",
     note=RETURN_NOTE,
 )
-REPUBLISH = Action(
+REPUBLISH = DeskAction(
     name="republish",
     verb=verbs.republish,
     verdict=Verdict.REINSTATE,
@@ -141,7 +141,7 @@ REPUBLISH = Action(
     suits=_unapproved,
     note=RETURN_NOTE,
 )
-HOLD = Action(
+HOLD = DeskAction(
     name="hold",
     verb=verbs.hold,
     verdict=Verdict.HOLD,
@@ -153,7 +153,7 @@ HOLD = Action(
     note=STAFF_NOTE,
     key="h",
 )
-KEEP_HELD = Action(
+KEEP_HELD = DeskAction(
     name="keep-held",
     verb=verbs.hold,
     verdict=Verdict.HOLD,
@@ -163,7 +163,7 @@ KEEP_HELD = Action(
     suits=lambda rules: rules.desk.hold and _newer(rules),
     note=STAFF_NOTE,
 )
-REJECT = Action(
+REJECT = DeskAction(
     name="reject",
     verb=verbs.reject,
     verdict=Verdict.REJECT,
@@ -177,7 +177,7 @@ REJECT = Action(
 EXPLANATION = note_field(
     "Explanation", f"Say why, without repeating the article. {PUBLIC}", required=True
 )
-WITHDRAW = Action(
+WITHDRAW = DeskAction(
     name="withdraw",
     verb=verbs.withdraw,
     verdict=Verdict.WITHDRAW,
@@ -190,7 +190,7 @@ WITHDRAW = Action(
     style="danger",
     key="w",
 )
-KEEP_WITHDRAWN = Action(
+KEEP_WITHDRAWN = DeskAction(
     name="keep-withdrawn",
     verb=verbs.withdraw,
     verdict=Verdict.WITHDRAW,
@@ -200,7 +200,7 @@ KEEP_WITHDRAWN = Action(
     suits=lambda rules: rules.desk.withdrawal and _newer(rules),
     note=EXPLANATION,
 )
-REWORD = Action(
+REWORD = DeskAction(
     name="reword",
     verb=verbs.withdraw,
     verdict=Verdict.WITHDRAW,
@@ -210,7 +210,7 @@ REWORD = Action(
     suits=lambda rules: rules.desk.withdrawal and not _newer(rules),
     note=EXPLANATION,
 )
-ERASE = Action(
+ERASE = DeskAction(
     name="erase",
     verb=verbs.erase,
     verdict=Verdict.ERASE,
@@ -242,7 +242,7 @@ ALL = (
 )
 
 
-def offered(rules: DecisionRules, editor: User) -> list[Action]:
+def offered(rules: DecisionRules, editor: User) -> list[DeskAction]:
     return [
         action
         for action in ALL
@@ -250,7 +250,7 @@ def offered(rules: DecisionRules, editor: User) -> list[Action]:
     ]
 
 
-def obstacle(rules: DecisionRules, editor: User) -> str:
+def why_not_publishable(rules: DecisionRules, editor: User) -> str:
     """Why this editor is offered no way to approve the latest words."""
     action = REPUBLISH if rules.desk.withdrawal else PUBLISH
     wanted = may(editor, action.permission) and action.suits(rules)

@@ -7,7 +7,7 @@ from django.utils.text import capfirst
 
 from editorial.gate import GateResult
 from editorial.vocabulary import Attention, Origin, State, Verdict
-from portal.desk.history import History
+from portal.desk.article.history import ArticleHistory
 from portal.desk.templatetags.desk import zoned
 
 NOT_PUBLIC = {
@@ -21,11 +21,11 @@ NOT_PUBLIC = {
     State.WITHDRAWN: "it is withdrawn",
     State.ERASED: "an admin erased it",
 }
-LATE = "but the worker has not acted on that yet and may be down"
+WORKER_LATE = "but the worker has not acted on that yet and may be down"
 FICTION = "it is marked as fiction (synthetic), which this site does not show"
 
 
-def why(history: History) -> list[str]:
+def present_state(history: ArticleHistory) -> list[str]:
     """Why the article is or is not public. The first sentence says what readers have."""
     article, desk = history.article, history.desk
     from_feed = article.origin == Origin.FEED
@@ -63,7 +63,7 @@ def why(history: History) -> list[str]:
     return lines if live else [*lines, _address(history, article.state)]
 
 
-def afterwards(history: History, outcome: GateResult) -> str:
+def state_after(history: ArticleHistory, outcome: GateResult) -> str:
     """What readers would have, were this the outcome."""
     if _hidden(history):
         return f"Readers will not see this article: {FICTION}."
@@ -80,7 +80,7 @@ def afterwards(history: History, outcome: GateResult) -> str:
     return f"Manuscript {number} goes live at once.{older}{schedule}"
 
 
-def _schedule_afterwards(history: History, outcome: GateResult) -> str:
+def _schedule_afterwards(history: ArticleHistory, outcome: GateResult) -> str:
     schedule = history.desk.schedule
     if not schedule or outcome.state == State.SCHEDULED:
         return ""
@@ -91,27 +91,31 @@ def _schedule_afterwards(history: History, outcome: GateResult) -> str:
     return f" The schedule for manuscript {history.numbers[schedule.manuscript]} ends."
 
 
-def _hidden(history: History) -> bool:
+def _hidden(history: ArticleHistory) -> bool:
     return history.article.latest.synthetic and not settings.PORTAL_SHOW_SYNTHETIC
 
 
-def _reason(history: History, state: str, due_at: datetime | None) -> str:
+def _reason(history: ArticleHistory, state: str, due_at: datetime | None) -> str:
     return (
         _due(history, due_at) if state == State.SCHEDULED and due_at else NOT_PUBLIC[State(state)]
     )
 
 
-def _due(history: History, due_at: datetime) -> str:
+def _due(history: ArticleHistory, due_at: datetime) -> str:
     when, schedule = zoned(due_at, r"j M Y \a\t H:i"), history.desk.schedule
     if not schedule:
         if history.overdue:
-            return f"the publisher's embargo ended on {when}, {LATE}"
+            return f"the publisher's embargo ended on {when}, {WORKER_LATE}"
         return f"the publisher has embargoed it until {when}"
     words = f"manuscript {history.numbers[schedule.manuscript]}"
-    return f"{words} was due on {when}, {LATE}" if history.overdue else f"{words} is due on {when}"
+    return (
+        f"{words} was due on {when}, {WORKER_LATE}"
+        if history.overdue
+        else f"{words} is due on {when}"
+    )
 
 
-def _address(history: History, state: str) -> str:
+def _address(history: ArticleHistory, state: str) -> str:
     if _hidden(history):
         return "Its address answers as if there were no such article."
     if not history.publication:

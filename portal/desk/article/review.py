@@ -10,15 +10,17 @@ from editorial.errors import Refused
 from editorial.manuscripts import submissions
 from editorial.public.preview import render_preview
 from editorial.roles import Can
-from portal.desk import actions, explaining, tabs
-from portal.desk.history import History
+from portal.desk.article import explanations
+from portal.desk.article.history import ArticleHistory
+from portal.desk.decisions import actions
+from portal.desk.lists import tabs
 from portal.staff import StaffRequest, needs
 
 RECENT_EVENTS = 50
 
 
 class CompareForm(forms.Form):
-    def __init__(self, history: History, given: dict[str, str]) -> None:
+    def __init__(self, history: ArticleHistory, given: dict[str, str]) -> None:
         latest = history.latest_number
         super().__init__({"old": str(max(latest - 1, 1)), "new": str(latest)} | given)
         roles = {latest: " (latest)", history.conflicting_number: " (the other copy)"}
@@ -31,7 +33,7 @@ class CompareForm(forms.Form):
 @needs(Can.DRAFT)
 @require_safe
 def article(request: StaffRequest, key: str, number: int | None = None) -> HttpResponse:
-    history = History(key)
+    history = ArticleHistory(key)
     number = history.latest_number if number is None else number
     events = history.events(None if "whole" in request.GET else RECENT_EVENTS + 1)
     cut_short = "whole" not in request.GET and len(events) > RECENT_EVENTS
@@ -40,7 +42,7 @@ def article(request: StaffRequest, key: str, number: int | None = None) -> HttpR
         "article": history.article,
         "number": number,
         "manuscript": history.manuscript(number),
-        "why": explaining.why(history),
+        "why": explanations.present_state(history),
         "editable": _editable(history),
         "events": events[:RECENT_EVENTS] if cut_short else events,
         "cut_short": cut_short,
@@ -49,7 +51,7 @@ def article(request: StaffRequest, key: str, number: int | None = None) -> HttpR
     if number == history.latest_number:
         context["actions"] = actions.offered(history, request.user)
         if _editable(history):
-            context["cannot_publish"] = actions.obstacle(history, request.user)
+            context["cannot_publish"] = actions.why_not_publishable(history, request.user)
         if (base := _base(history)) and not history.article.conflicting_id:
             context |= {"base_number": base, "base": history.manuscript(base)}
     return render(request, "desk/review.html", context)
@@ -58,7 +60,7 @@ def article(request: StaffRequest, key: str, number: int | None = None) -> HttpR
 @needs(Can.DRAFT)
 @require_safe
 def compare(request: StaffRequest, key: str) -> HttpResponse:
-    history = History(key)
+    history = ArticleHistory(key)
     form = CompareForm(history, request.GET.dict())
     context = {"article": history.article, "form": form}
     if form.is_valid():
@@ -69,7 +71,7 @@ def compare(request: StaffRequest, key: str) -> HttpResponse:
 @needs(Can.DRAFT)
 @require_safe
 def preview(request: StaffRequest, key: str, number: int) -> HttpResponse:
-    manuscript = History(key).manuscript(number)
+    manuscript = ArticleHistory(key).manuscript(number)
 
     def image_url(width: int) -> str:
         return reverse("desk:writing:image", args=[manuscript.image_id, width])
@@ -77,14 +79,14 @@ def preview(request: StaffRequest, key: str, number: int) -> HttpResponse:
     return render_preview(request, manuscript, image_url=image_url)
 
 
-def _base(history: History) -> int | None:
+def _base(history: ArticleHistory) -> int | None:
     """The manuscript against which the latest is news: the readers', else the last one decided."""
     decided = history.numbers[history.rulings[-1].manuscript] if history.rulings else None
     base = history.last_public_number or decided
     return base if base != history.latest_number and not history.desk.erased else None
 
 
-def _editable(history: History) -> bool:
+def _editable(history: ArticleHistory) -> bool:
     try:
         submissions.require_open(history.article)
     except Refused:

@@ -17,12 +17,13 @@ from editorial.errors import Overtaken, Refused, StaleDigest
 from editorial.manuscripts.words import printable
 from editorial.models import Article
 from editorial.roles import Can
-from portal.desk import actions, deciding, explaining
-from portal.desk.history import History
-from portal.desk.writing import keeping
+from portal.desk.article import explanations
+from portal.desk.article.history import ArticleHistory
+from portal.desk.decisions import actions, confirm
+from portal.desk.writing import autosave
 from portal.staff import StaffRequest, needs
 
-MOST = 100
+MAX_ARTICLES = 100
 ACTIONS = {action.name: action for action in (actions.HOLD, actions.REJECT)}
 
 
@@ -30,10 +31,10 @@ class BulkForm(forms.Form):
     note = deepcopy(actions.STAFF_NOTE)
 
 
-class Choice(Struct):
+class SelectedArticle(Struct):
     """An article, with its words and state as its row showed them."""
 
-    history: History
+    history: ArticleHistory
     digest: str
     seen: str
     refusal: str = ""
@@ -55,7 +56,7 @@ class Choice(Struct):
         now = f"It is now: {self.article.get_state_display().lower()}"
         return f"It has changed since the list was shown. {since or now}."
 
-    def obstacle(self, action: actions.Action, editor: User) -> str:
+    def obstacle(self, action: actions.DeskAction, editor: User) -> str:
         if action is actions.HOLD and actions.KEEP_HELD.suits(self.history):
             action = actions.KEEP_HELD
         return action.refusal(self.history, editor)
@@ -64,7 +65,7 @@ class Choice(Struct):
 @needs(Can.DECIDE)
 @require_http_methods(["GET", "HEAD", "POST"])
 def bulk(request: StaffRequest) -> HttpResponse:
-    typed, kept = keeping.decision(request)
+    typed, kept = autosave.decision_form_data(request)
     if typed is None:
         return redirect("desk:queue")
     query = QueryDict(typed.get("back")).urlencode()
@@ -72,8 +73,8 @@ def bulk(request: StaffRequest) -> HttpResponse:
     picked = request.POST.getlist("article") or typed.get("article", "").split()
     if not (action := ACTIONS.get(typed.get("verb", ""))):
         return HttpResponseBadRequest("Only holding and rejecting work in bulk.")
-    if len(picked) > MOST or not (choices := _choices(picked)):
-        messages.error(request, f"Select from 1 to {MOST} articles first.")
+    if len(picked) > MAX_ARTICLES or not (choices := _selected(picked)):
+        messages.error(request, f"Select from 1 to {MAX_ARTICLES} articles first.")
         return redirect(back)
 
     form = BulkForm(typed if "confirmed" in request.POST else None, initial=typed)
@@ -83,32 +84,34 @@ def bulk(request: StaffRequest) -> HttpResponse:
         context["fit"] = _forecast(action, choices, request.user)
         return render(request, "desk/bulk.html", context, status=400 if form.errors else 200)
     refused = _decide(action, choices, request.user, form.cleaned_data["note"])
-    keeping.decided(request)
+    autosave.discard_decision(request)
     if done := len(choices) - len(refused):
-        deciding.announce(request, f"{action.verdict.label}: {done} article{pluralize(done)}.")
+        confirm.announce(request, f"{action.verdict.label}: {done} article{pluralize(done)}.")
     if refused:
         return render(request, "desk/bulk.html", context | {"refused": refused}, status=409)
     return redirect(back)
 
 
-def _choices(picked: list[str]) -> list[Choice]:
+def _selected(picked: list[str]) -> list[SelectedArticle]:
     shown = dict(printable(value).partition(":")[::2] for value in picked)
     found = Article.objects.arrived().filter(key__in=shown).order_by("pk")
     keys = found.values_list("key", flat=True)
-    return [Choice(History(key), *shown[key].partition(":")[::2]) for key in keys]
+    return [SelectedArticle(ArticleHistory(key), *shown[key].partition(":")[::2]) for key in keys]
 
 
-def _forecast(action: actions.Action, choices: list[Choice], editor: User) -> int:
+def _forecast(action: actions.DeskAction, choices: list[SelectedArticle], editor: User) -> int:
     """Say what will become of each. Returns how many can go ahead."""
     for choice in choices:
         choice.refusal = choice.news if choice.stale else choice.obstacle(action, editor)
         if not choice.refusal:
             outcome = action.forecast(choice.history)
-            choice.afterwards = explaining.afterwards(choice.history, outcome)
+            choice.afterwards = explanations.state_after(choice.history, outcome)
     return sum(not choice.refusal for choice in choices)
 
 
-def _decide(action: actions.Action, choices: list[Choice], editor: User, note: str) -> list[Choice]:
+def _decide(
+    action: actions.DeskAction, choices: list[SelectedArticle], editor: User, note: str
+) -> list[SelectedArticle]:
     """Returns those that were refused. The rest go ahead, in one commit."""
     with publication_lock():
         for choice in choices:
@@ -120,7 +123,7 @@ def _decide(action: actions.Action, choices: list[Choice], editor: User, note: s
             try:
                 action.verb(article=choice.article, editor=editor, note=note, **shown)
             except (StaleDigest, Overtaken):
-                choice.history = History(choice.article.key)
+                choice.history = ArticleHistory(choice.article.key)
                 choice.refusal = choice.news
             except Refused as refusal:
                 choice.refusal = str(refusal)

@@ -15,11 +15,11 @@ from portal.audit_actions import MaintenanceAction
 # Rewriting holds up withdrawals, so it is done only where it takes a few seconds at most.
 LARGEST_FILE = 128 * 2**20
 LARGEST_TABLE = 32 * 2**20
-PATIENCE = 1000  # Milliseconds to wait for other sessions. Writers queue behind this wait.
+LOCK_WAIT = 1000  # Milliseconds to wait for other sessions. Writers queue behind this wait.
 LOCK_NOT_AVAILABLE = "55P03"
 
 
-class StillRead(Exception):
+class OldRowsInUse(Exception):
     """A reader from before the erasure, such as a backup, still needs the old rows."""
 
 
@@ -32,7 +32,7 @@ def purge() -> None:
             return
         try:
             left = _purge_sqlite() if connection.vendor == "sqlite" else _purge_postgresql(erasures)
-        except StillRead:
+        except OldRowsInUse:
             return
         with transaction.atomic():
             for erasure in erasures:
@@ -67,9 +67,9 @@ def _purge_sqlite() -> str:
 
 
 def _empty_the_log() -> None:
-    with _impatient("PRAGMA busy_timeout", "PRAGMA busy_timeout = {}"):
+    with _short_lock_wait("PRAGMA busy_timeout", "PRAGMA busy_timeout = {}"):
         if _value("PRAGMA wal_checkpoint(TRUNCATE)"):
-            raise StillRead
+            raise OldRowsInUse
 
 
 def _purge_postgresql(erasures: list[Decision]) -> str:
@@ -80,29 +80,29 @@ def _purge_postgresql(erasures: list[Decision]) -> str:
         " AND greatest(age(backend_xmin), age(backend_xid)) >= age(erasure.xmin)",
         [erasure.pk for erasure in erasures],
     ):
-        raise StillRead
+        raise OldRowsInUse
     tables = [*connection.introspection.django_table_names(only_existing=True), "editorial_search"]
     large = [
         table
         for table in sorted(tables)
         if _value("SELECT pg_total_relation_size(%s)", table) > LARGEST_TABLE
     ]
-    with _impatient("SHOW lock_timeout", "SET lock_timeout = '{}'"):
+    with _short_lock_wait("SHOW lock_timeout", "SET lock_timeout = '{}'"):
         try:
             for table in tables:
                 _value(f"VACUUM (ANALYZE, FULL {table not in large}) {table}")
             _value("VACUUM FULL pg_statistic")  # The planner keeps samples of each column.
         except OperationalError as error:
             if getattr(error.__cause__, "sqlstate", None) == LOCK_NOT_AVAILABLE:
-                raise StillRead from None
+                raise OldRowsInUse from None
             raise
     return f"Too large to rewrite now: run VACUUM FULL {', '.join(large)}." if large else ""
 
 
 @contextmanager
-def _impatient(read: str, write: str) -> Iterator[None]:
+def _short_lock_wait(read: str, write: str) -> Iterator[None]:
     usual = _value(read)
-    _value(write.format(PATIENCE))
+    _value(write.format(LOCK_WAIT))
     try:
         yield
     finally:

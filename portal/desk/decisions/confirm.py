@@ -13,29 +13,30 @@ from editorial import gate
 from editorial.decisions import verbs
 from editorial.errors import Overtaken, Refused, StaleDigest
 from editorial.roles import Can
-from portal.desk import actions, explaining
-from portal.desk.actions import Action
+from portal.desk.article import explanations
+from portal.desk.article.history import ArticleHistory
+from portal.desk.decisions import actions
+from portal.desk.decisions.actions import DeskAction
 from portal.desk.forms import DecisionForm, note_field
-from portal.desk.history import History
-from portal.desk.writing import keeping
+from portal.desk.writing import autosave
 from portal.staff import StaffRequest, needs
 
-YOUR_NOTE = "\0"  # Stands in a forecast for what the editor has yet to type.
+NOTE_PLACEHOLDER = "\0"  # Stands in a forecast for what the editor has yet to type.
 
 
-def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
+def view_for(action: DeskAction) -> Callable[[StaffRequest, str], HttpResponse]:
     @needs(action.permission)
     @require_http_methods(["GET", "HEAD", "POST"])
     def decide(request: StaffRequest, key: str) -> HttpResponse:
-        history = History(key)
-        typed, kept = keeping.decision(request)
+        history = ArticleHistory(key)
+        typed, kept = autosave.decision_form_data(request)
         if typed is None:
             if not (digest := request.GET.get("digest")):
                 return redirect("desk:article", key)
             form = _form(action, history, None)
             form.initial.update(digest=history.article.latest.digest, seen=history.seen)
-            news = _news(history, digest, request.GET.get("seen", history.seen))
-            return _ask(request, action, history, form, news, kept)
+            news = _changes_since(history, digest, request.GET.get("seen", history.seen))
+            return _confirmation_page(request, action, history, form, news, kept)
 
         digest, seen = typed.get("digest", ""), typed.get("seen", "")
         form = _form(action, history, typed)
@@ -49,13 +50,15 @@ def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
             except Refused as refusal:
                 form.add_error(None, str(refusal))
             else:
-                keeping.decided(request)
+                autosave.discard_decision(request)
                 announce(request, action.done)
                 return redirect("desk:article", key)
-        history = History(key)
+        history = ArticleHistory(key)
         # What was typed is kept. Sent again from beside the news, it names what is so now.
         form.data = {**form.data, "digest": history.article.latest.digest, "seen": history.seen}
-        return _ask(request, action, history, form, _news(history, digest, seen), kept)
+        return _confirmation_page(
+            request, action, history, form, _changes_since(history, digest, seen), kept
+        )
 
     return decide
 
@@ -63,15 +66,15 @@ def view(action: Action) -> Callable[[StaffRequest, str], HttpResponse]:
 @needs(Can.DRAFT)
 @require_POST
 def restore(request: StaffRequest, key: str, number: int) -> HttpResponse:
-    history, digest = History(key), request.POST.get("digest", "")
+    history, digest = ArticleHistory(key), request.POST.get("digest", "")
     earlier = history.manuscript(number)
     try:
         verbs.restore(
             article=history.article, digest=digest, editor=request.user, manuscript=earlier
         )
     except StaleDigest:
-        history = History(key)
-        context = {"article": history.article} | _news(history, digest, history.seen)
+        history = ArticleHistory(key)
+        context = {"article": history.article} | _changes_since(history, digest, history.seen)
         return render(request, "desk/decide.html", context, status=409)
     except Refused as refusal:
         messages.error(request, str(refusal))
@@ -88,7 +91,7 @@ def announce(request: HttpRequest, success: str) -> None:
     messages.success(request, success)
 
 
-def _form(action: Action, history: History, data: dict[str, str] | None) -> DecisionForm:
+def _form(action: DeskAction, history: ArticleHistory, data: dict[str, str] | None) -> DecisionForm:
     form, desk = action.form(data), history.desk
     if action.note:
         form.fields["note"] = deepcopy(action.note)
@@ -102,10 +105,10 @@ def _form(action: Action, history: History, data: dict[str, str] | None) -> Deci
     return form
 
 
-def _ask(
+def _confirmation_page(
     request: StaffRequest,
-    action: Action,
-    history: History,
+    action: DeskAction,
+    history: ArticleHistory,
     form: DecisionForm,
     news: dict[str, object],
     kept: dict[str, object],
@@ -115,10 +118,10 @@ def _ask(
     context |= kept | news
     context["refusal"] = refusal = action.refusal(history, request.user)
     if not refusal and action is not actions.SCHEDULE:
-        outcome = action.forecast(history, YOUR_NOTE if action.note else "")
-        context["afterwards"] = explaining.afterwards(history, outcome)
+        outcome = action.forecast(history, NOTE_PLACEHOLDER if action.note else "")
+        context["afterwards"] = explanations.state_after(history, outcome)
         added = gate.corrections(outcome.record[len(history.record) :])
-        context["notes"] = [entry.note for entry in added if entry.note != YOUR_NOTE]
+        context["notes"] = [entry.note for entry in added if entry.note != NOTE_PLACEHOLDER]
         number = history.numbers[outcome.manuscript] if outcome.manuscript else None
         if number and number != history.live_number:
             context |= {"going_live": history.manuscript(number), "number": number}
@@ -128,12 +131,16 @@ def _ask(
     return render(request, "desk/decide.html", context, status=status)
 
 
-def _news(history: History, digest: str, seen: str) -> dict[str, object]:
+def _changes_since(history: ArticleHistory, digest: str, seen: str) -> dict[str, object]:
     """What has happened since the page that showed these words in this state."""
     news: dict[str, object] = {}
     if digest != history.article.latest.digest:
         number = history.number_of(digest)
         news |= {"stale": True, "read": history.manuscript(number) if number else None}
     if seen != history.seen:
-        news |= {"overtaken": True, "since": history.since(seen), "why": explaining.why(history)}
+        news |= {
+            "overtaken": True,
+            "since": history.since(seen),
+            "why": explanations.present_state(history),
+        }
     return news

@@ -19,7 +19,7 @@ from portal.desk.writing.models import Unsaved
 from portal.desk.writing.tickets import Ticket
 
 
-class Sitting:
+class WritingPage:
     def __init__(self, article: Article, writer: User, unsaved: Unsaved) -> None:
         self.article, self.writer, self.unsaved = article, writer, unsaved
         self.clash: dict[str, Any] = {}

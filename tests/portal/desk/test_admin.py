@@ -1,8 +1,8 @@
 import pytest
 
-from editorial.admin import RecordAdmin
 from editorial.decisions import verbs
 from editorial.models import Article, AuditEntry, Decision, Manuscript
+from portal.desk.admin import RecordAdmin
 from tests.newsroom import decide, published, write
 
 MODELS = {"article": Article, "manuscript": Manuscript, "decision": Decision}
@@ -76,8 +76,8 @@ def test_pages_follow_each_other_newest_first(listed, monkeypatch):
 
 
 def test_a_search_counts_only_so_far_and_its_pages_lead_on(client, listed, editor, monkeypatch):
-    monkeypatch.setattr("editorial.admin.COUNTED", 2)
-    monkeypatch.setattr("editorial.admin.ArticleAdmin.list_per_page", 1)
+    monkeypatch.setattr("portal.desk.admin.COUNTED", 2)
+    monkeypatch.setattr("portal.desk.admin.ArticleAdmin.list_per_page", 1)
     articles = [published(editor, f"Harbour {number}") for number in range(5)]
     assert [listed("article", q="harbour", p=n)[0] for n in range(1, 6)] == articles[::-1]
     first, last = (client.get(f"/admin/editorial/article/?q=harbour&p={n}").text for n in (1, 5))

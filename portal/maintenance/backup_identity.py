@@ -11,11 +11,11 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from editorial.errors import Refused
 from editorial.models import Article, AuditEntry
-from portal.maintenance.backup_format import DAMAGE, Manifest, member, read_manifest
+from portal.maintenance.backup_format import READ_ERRORS, Manifest, read_manifest, table_file
 
 # Rows that are never deleted, each with a value that no other portal has. Unlike the database's
 # age, they come through a restore, and every backup since 0.1.0 has them.
-LANDMARKS = ((AuditEntry, "at"), (Article, "key"), (User, "date_joined"))
+IDENTIFYING_COLUMNS = ((AuditEntry, "at"), (Article, "key"), (User, "date_joined"))
 LONGEST_ROW = 2**20
 
 
@@ -31,7 +31,7 @@ def require_own_backup(path: Path) -> None:
             own = _is_own(archive, read_manifest(archive))
     except PermissionError:
         raise
-    except DAMAGE:
+    except READ_ERRORS:
         raise Refused(f"{path} exists and is not a whole backup, so it was left alone.") from None
     if not own:
         raise Refused(f"{path} is a backup of another portal, so it was left alone.")
@@ -41,9 +41,9 @@ def _is_own(archive: zipfile.ZipFile, manifest: Manifest) -> bool:
     if manifest.founded_at == founded_at():
         return True
     shared = []
-    for model, column in LANDMARKS:
+    for model, column in IDENTIFYING_COLUMNS:
         table = model._meta.db_table
-        with archive.open(member(table)) as file:
+        with archive.open(table_file(table)) as file:
             if line := file.readline(LONGEST_ROW):
                 row = dict(
                     zip(manifest.tables[table].columns, msgspec.json.decode(line), strict=True)
