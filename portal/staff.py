@@ -1,7 +1,8 @@
-"""What every staff page shares: its guard, its time zone and its frame."""
+"""What every staff page shares: its permission check, time zone and base template."""
 
 from collections.abc import Callable
 from functools import wraps
+from inspect import unwrap
 from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
+from django.urls import is_valid_path
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -17,12 +19,13 @@ from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from editorial.models import Site
-from editorial.roles import Can, require
+from editorial.roles import Can, may, require
 from ingest.monitoring.health import stuck_feeds
 
 STAFF_PATHS = ("/accounts/", "/admin/", "/dashboard/", "/desk/")
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
+_PERMISSIONS: dict[object, Can] = {}  # What each guarded view needs.
 
 
 class StaffRequest(HttpRequest):
@@ -43,10 +46,19 @@ def needs(permission: Can) -> Callable[[View], View]:
             require(request.user, permission)
             return view(request, *args, **kwargs)
 
-        guarded.permission = permission  # type: ignore[attr-defined]
+        _PERMISSIONS[guarded] = permission
         return cast(View, guarded)
 
     return guard
+
+
+def may_open(user: User, path: str) -> bool:
+    """Whether this person's roles allow the page at this address."""
+    if path.startswith("/admin/"):
+        return user.is_staff
+    match = is_valid_path(path)
+    permission = match and _PERMISSIONS.get(unwrap(match.func, stop=_PERMISSIONS.__contains__))
+    return not permission or may(user, permission)
 
 
 def send_to(request: StaffRequest, url: str) -> HttpResponse:
@@ -55,7 +67,7 @@ def send_to(request: StaffRequest, url: str) -> HttpResponse:
 
 
 def send_to_sign_in(request: StaffRequest) -> HttpResponse:
-    """And then back. A pressed button is not pressed again, and the sign-in page says so."""
+    """Come back to this page afterwards. A POST is not repeated, and the sign-in page says so."""
     back = request.htmx.current_url_abs_path if request.htmx else request.get_full_path()
     if request.method != "POST":
         return send_to(request, redirect_to_login(back or "").url)

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
-from django.urls import is_valid_path, reverse
+from django.urls import reverse
 
 from editorial.database.locks import named_lock
 from editorial.models import Site
@@ -19,7 +19,7 @@ from editorial.roles import Can, may
 from ingest.network.errors import UpstreamError
 from ingest.setup.secrets import seal, unseal
 from portal.accounts import devices
-from portal.staff import StaffRequest
+from portal.staff import StaffRequest, may_open
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         response: HttpResponse = super().post_login(
             request, user, redirect_url=redirect_url, **options
         )
-        if not _may_open(user, urlsplit(response["Location"]).path):
+        if not may_open(user, urlsplit(response["Location"]).path):
             response["Location"] = self.get_login_redirect_url(request)
         devices.remember(request, response, user)
         return response
@@ -72,7 +72,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return reverse("mfa_index")
 
     def get_reset_password_from_key_url(self, key: str) -> str:
-        """The Host header is the visitor's word, so it never decides where a link leads."""
+        """A visitor can forge the Host header, so it never decides where a link leads."""
         link: str = super().get_reset_password_from_key_url(key)
         return settings.PORTAL_URL + urlsplit(link).path
 
@@ -112,15 +112,7 @@ class TwoStepAdapter(DefaultMFAAdapter):  # type: ignore[misc]
 def _count_failure(
     request: HttpRequest, device: devices.Device | None, *, dry_run: bool = False
 ) -> bool:
-    """Against a known browser, or else the visitor's address. False if it has had its share."""
+    """Against a known browser, or else the visitor's address. False once over the limit."""
     against = {"key": device.token, "user": device.person} if device else {}
     action = "device_failed" if device else "address_failed"
     return bool(ratelimit.consume(request, action=action, dry_run=dry_run, **against))
-
-
-def _may_open(user: User, path: str) -> bool:
-    if path.startswith("/admin/"):
-        return user.is_staff
-    match = is_valid_path(path)
-    permission = getattr(match.func, "permission", None) if match else None
-    return not permission or may(user, permission)

@@ -4,7 +4,7 @@ from portal.settings.application import MIDDLEWARE
 
 MIDDLEWARE += [
     "portal.accounts.sign_in_guard.SignInGuardMiddleware",
-    "portal.desk.writing.autosave.KeepUnsavedMiddleware",
+    "portal.desk.writing.middleware.KeepUnsavedMiddleware",
 ]
 
 AUTHENTICATION_BACKENDS = [

@@ -1,0 +1,1 @@
+"""One article as staff see it: its review page, history and state."""

@@ -1,0 +1,1 @@
+"""The pages on which editors decide, for one article or many."""

@@ -1,0 +1,1 @@
+"""The desk's lists: the queue of articles and the audit log."""

@@ -1,0 +1,1 @@
+"""The writing page, and the text that has been typed but not yet saved."""

@@ -1,28 +1,25 @@
-"""Keeping what was typed before anything can refuse it."""
+"""Stores what was typed on a writing or decision page, so that no refusal can lose it."""
 
 import re
 
 import msgspec
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
+from django.http import HttpRequest
 from django.utils import timezone
-from django.utils.deprecation import MiddlewareMixin
 
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.manuscripts import images
 from editorial.manuscripts.words import printable
 from editorial.models.articles import Article, new_key
-from editorial.roles import may
 from editorial.vocabulary import State
-from portal.desk.writing import middleware
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import KEPT_FOR, Unsaved
 from portal.desk.writing.tickets import Ticket
 from portal.staff import StaffRequest
 
 WRITING_VIEWS = {"desk:writing:new", "desk:writing:new_page", "desk:writing:edit"}
-# What a decision's page may hold. Consent to an erasure is not kept: it is given afresh.
+# Consent to an erasure is left out on purpose: it must be given again.
 DECISION_FIELDS = (
     "digest",
     "seen",
@@ -38,8 +35,7 @@ DECISION_FIELDS = (
 
 
 def keep(request: HttpRequest, writer: User) -> Unsaved:
-    """Put aside the posted fields and image. An image sent earlier stays until replaced."""
-    request.words_heard = True  # type: ignore[attr-defined]
+    """Store the posted fields and image. An image sent earlier stays until replaced."""
     if (ticket := Ticket.of(request)).writer != writer.pk:
         ticket = Ticket(writer.pk, new_key())
     sent = _from_request(request, ticket)
@@ -85,8 +81,7 @@ def _from_request(request: HttpRequest, ticket: Ticket) -> Unsaved:
 
 
 def decision_form_data(request: StaffRequest) -> tuple[dict[str, str] | None, dict[str, object]]:
-    """What a decision's page was sent, now or before signing in, and desk/kept.html's context."""
-    request.words_heard = True  # type: ignore[attr-defined]
+    """The fields posted now or before signing in, if any, and the context for desk/ticket.html."""
     if request.method == "POST":
         key = Ticket.of(request).key or new_key()
         return request.POST.dict(), {"ticket": Ticket(request.user.pk, key).signed()}
@@ -103,36 +98,3 @@ def discard_decision(request: StaffRequest) -> None:
 
 def delete_expired() -> None:
     Unsaved.objects.filter(kept_at__lt=timezone.now() - KEPT_FOR).delete()
-
-
-class KeepUnsavedMiddleware(MiddlewareMixin):
-    """Keeps the words of a request that was turned away before it reached its page."""
-
-    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
-        """One person's page must not act in the name of whoever has signed in since."""
-        holder = _ticket_holder(request)
-        if holder and request.user.is_authenticated and request.user != holder:
-            return HttpResponseForbidden()
-        return None
-
-    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        if response.status_code not in (302, 303, 403) or hasattr(request, "words_heard"):
-            return response
-        if not ((match := request.resolver_match) and (writer := _ticket_holder(request))):
-            return response
-        has_words = match.view_name in WRITING_VIEWS or request.POST.keys() & {
-            "note",
-            "reason",
-            "day",
-        }
-        if not (has_words or (request.user.is_authenticated and request.user != writer)):
-            return response
-        allowed = may(writer, match.func.permission)  # type: ignore[attr-defined]
-        return middleware.answer(request, writer, keep(request, writer) if allowed else None)
-
-
-def _ticket_holder(request: HttpRequest) -> User | None:
-    match = request.resolver_match
-    if not (match and match.namespaces[:1] == ["desk"] and request.method == "POST"):
-        return None
-    return User.objects.filter(pk=Ticket.of(request).writer).first()

@@ -1,18 +1,49 @@
-"""What a writer is told when their words did not reach the page that they were sent to."""
+"""Keeps what was typed when a form is refused before its view runs, and tells its writer why."""
 
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseForbidden, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.deprecation import MiddlewareMixin
 
+from portal.desk.writing import autosave
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import Unsaved
+from portal.desk.writing.tickets import Ticket
+from portal.staff import may_open
 
 NOT_KEPT = "so the portal can neither save nor keep these words. Copy them before you leave."
 
 
-def answer(request: HttpRequest, writer: User, kept: Unsaved | None) -> HttpResponse:
+class KeepUnsavedMiddleware(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        """One person's page must not act in the name of whoever has signed in since."""
+        writer = _ticket_holder(request)
+        if writer and request.user.is_authenticated and request.user != writer:
+            return HttpResponseForbidden()
+        return None
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        to_sign_in = response.get("Location", "").startswith("/accounts/")
+        refused = to_sign_in or response.status_code == 403
+        if not (refused and (writer := _ticket_holder(request))):
+            return response
+        has_words = request.POST.keys() & {*CopyForm.LABELS, "note", "reason", "day"}
+        if not (has_words or (request.user.is_authenticated and request.user != writer)):
+            return response
+        kept = autosave.keep(request, writer) if may_open(writer, request.path) else None
+        return _explain(request, writer, kept)
+
+
+def _ticket_holder(request: HttpRequest) -> User | None:
+    match = request.resolver_match
+    if not (match and match.namespaces[:1] == ["desk"] and request.method == "POST"):
+        return None
+    return User.objects.filter(pk=Ticket.of(request).writer).first()
+
+
+def _explain(request: HttpRequest, writer: User, kept: Unsaved | None) -> HttpResponse:
     is_writer = request.user == writer
     is_colleague = request.user.is_authenticated and not is_writer
     if not writer.is_active:
@@ -42,7 +73,7 @@ def answer(request: HttpRequest, writer: User, kept: Unsaved | None) -> HttpResp
         "sign_in": kept and _sign_in_for(kept),
         "typed": _typed(request),
     }
-    return render(request, "writing/turned_away.html", context, status=403)
+    return render(request, "writing/not_saved.html", context, status=403)
 
 
 def _sign_in_for(kept: Unsaved) -> str:
