@@ -23,13 +23,18 @@ class Ruling(Struct, frozen=True):
     reference: str = ""
     note: str = ""
 
+    @property
+    def name(self) -> str:
+        """As the publication record cites it: by the publisher's id for it, or else by ours."""
+        return self.reference or str(self.id)
+
     def in_force(self, now: datetime) -> bool:
         return self.effective_at is None or self.effective_at <= now
 
 
 class Facts(Struct, frozen=True, kw_only=True):
     latest: int  # The newest manuscript.
-    publisher: Ruling | None = None  # On the highest version. Only a feed article has one.
+    publisher: Ruling | None = None  # On the highest version. Only if its origin has a publisher.
     editors: Sequence[Ruling] = ()  # Oldest first.
     available: bool = True
     conflict: bool = False
@@ -41,7 +46,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 
     event: Literal["published", "updated", "corrected", "withdrawn", "reinstated"]
     at: datetime
-    decision: str  # Tells one decision from another. It is not for readers.
+    decision: str  # A `Ruling.name`. It is not for readers.
     digest: str = ""
     note: str = ""
 
@@ -69,87 +74,95 @@ class Standing(Struct):
     def approval(self) -> Ruling | None:
         return self.approvals[-1] if self.approvals else None
 
-    def reach(self, moment: datetime) -> None:
-        if self.schedule and self.schedule.in_force(moment):
+    def approve_if_due(self, now: datetime) -> None:
+        if self.schedule and self.schedule.in_force(now):
             self.approvals.append(self.schedule)
             self.schedule = None
 
-    def unschedule(self) -> None:
+    def cancel_schedule(self) -> None:
         schedule, approval = self.schedule, self.approval
         if schedule and not (approval and approval.manuscript == schedule.manuscript):
             self.verdicts.pop(schedule.manuscript, None)
         self.schedule = None
 
 
-def standing(decisions: Sequence[Ruling], now: datetime) -> Standing:
+def standing_at(decisions: Sequence[Ruling], now: datetime) -> Standing:
     """Stored decisions are read again and again, so a verdict's meaning must never change."""
-    desk = Standing()
+    standing = Standing()
     for decision in decisions:
         if decision.verdict != Verdict.CANCEL:  # It stops even a schedule that is overdue.
-            desk.reach(decision.decided_at)
+            standing.approve_if_due(decision.decided_at)
         match decision.verdict:
             case Verdict.PUBLISH:
-                desk.schedule = decision
-                desk.verdicts[decision.manuscript] = Verdict.PUBLISH
+                standing.schedule = decision
+                standing.verdicts[decision.manuscript] = Verdict.PUBLISH
             case Verdict.CANCEL:
-                desk.unschedule()
+                standing.cancel_schedule()
             case Verdict.REVOKE:
-                desk.approvals = [a for a in desk.approvals if a.manuscript != decision.manuscript]
-                desk.verdicts.pop(decision.manuscript, None)
+                standing.approvals = [
+                    a for a in standing.approvals if a.manuscript != decision.manuscript
+                ]
+                standing.verdicts.pop(decision.manuscript, None)
             case Verdict.REJECT:
-                if desk.schedule and desk.schedule.manuscript == decision.manuscript:
-                    desk.schedule = None
-                if desk.approval and desk.approval.manuscript == decision.manuscript:
-                    desk.approvals = []
-                desk.verdicts[decision.manuscript] = Verdict.REJECT
+                if standing.schedule and standing.schedule.manuscript == decision.manuscript:
+                    standing.schedule = None
+                if standing.approval and standing.approval.manuscript == decision.manuscript:
+                    standing.approvals = []
+                standing.verdicts[decision.manuscript] = Verdict.REJECT
             case Verdict.HOLD:
-                desk.hold = decision
+                standing.hold = decision
             case Verdict.LIFT:
-                desk.hold = None
-                if desk.approval:  # If readers have yet to see it, it dates from now.
-                    desk.approvals[-1] = replace(desk.approval, effective_at=decision.decided_at)
+                standing.hold = None
+                if standing.approval:  # If readers have yet to see it, it dates from now.
+                    standing.approvals[-1] = replace(
+                        standing.approval, effective_at=decision.decided_at
+                    )
             case Verdict.WITHDRAW:
-                desk.withdrawal = decision
-                desk.unschedule()
+                standing.withdrawal = decision
+                standing.cancel_schedule()
             case Verdict.REINSTATE:
-                desk.withdrawal, desk.schedule, desk.reinstatement = None, decision, decision
-                desk.verdicts[decision.manuscript] = Verdict.PUBLISH
+                standing.withdrawal, standing.schedule, standing.reinstatement = (
+                    None,
+                    decision,
+                    decision,
+                )
+                standing.verdicts[decision.manuscript] = Verdict.PUBLISH
             case Verdict.ERASE:
-                desk.erased = True
-    desk.reach(now)
-    return desk
+                standing.erased = True
+    standing.approve_if_due(now)
+    return standing
 
 
 def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> GateResult:
     """What readers get now, given the record of what they have had."""
-    desk = standing(facts.editors, now)
-    if desk.erased:
+    standing = standing_at(facts.editors, now)
+    if standing.erased:
         return GateResult(
             State.ERASED, tuple(Entry(e.event, e.at, e.decision, e.digest) for e in record)
         )
 
-    approval, schedule, withdrawal = desk.approval, desk.schedule, desk.withdrawal
+    approval, schedule, withdrawal = standing.approval, standing.schedule, standing.withdrawal
     if ruling := facts.publisher:  # Editors can take its words down, but never approve them.
         approved = ruling.verdict == Verdict.PUBLISH
         approval = ruling if approved and ruling.in_force(now) else None
         schedule = ruling if approved and not approval else None
         if not withdrawal and ruling.verdict == Verdict.WITHDRAW:
             withdrawal = ruling
-    attention = _attention(facts, desk)
+    attention = _attention(facts, standing)
     due_at = schedule.effective_at if schedule else None
 
     if withdrawal:
         return GateResult(State.WITHDRAWN, _with_withdrawal(record, withdrawal), None, attention)
     if facts.conflict:
         state = State.CONFLICT
-    elif not (approval or schedule) and desk.verdicts.get(facts.latest) == Verdict.REJECT:
+    elif not (approval or schedule) and standing.verdicts.get(facts.latest) == Verdict.REJECT:
         state = State.REJECTED
-    elif desk.hold:
+    elif standing.hold:
         state = State.HELD
     elif not facts.available:
         state = State.UNAVAILABLE
     elif approval:
-        record = _with_approval(record, approval, desk)
+        record = _with_approval(record, approval, standing)
         return GateResult(State.PUBLIC, record, approval.manuscript, attention, due_at)
     elif schedule:
         state = State.SCHEDULED
@@ -164,24 +177,20 @@ def corrections(record: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in record if entry.note and entry.event != "withdrawn"]
 
 
-def _attention(facts: Facts, desk: Standing) -> str:
+def _attention(facts: Facts, standing: Standing) -> str:
     if facts.conflict:
         return Attention.CONFLICT
-    stops = [stop for stop in (desk.hold, desk.withdrawal) if stop]
+    taken_down = standing.hold or standing.withdrawal
     if facts.publisher:
-        seen = facts.editors[-1] if stops else None
+        ours = facts.editors[-1] if taken_down else None
         ruling = facts.publisher
-        newer = seen and (ruling.id > seen.id or ruling.manuscript != seen.manuscript)
+        newer = ours and (ruling.id > ours.id or ruling.manuscript != ours.manuscript)
         return Attention.NEWER if newer and ruling.verdict != Verdict.WITHDRAW else ""
-    if facts.draft or facts.latest in desk.verdicts:
+    if facts.draft or facts.latest in standing.verdicts:
         return ""
-    if stops:
+    if taken_down:
         return Attention.NEWER if facts.editors[-1].manuscript != facts.latest else ""
     return Attention.REVIEW
-
-
-def _name(ruling: Ruling) -> str:
-    return ruling.reference or str(ruling.id)
 
 
 def _with_withdrawal(record: tuple[Entry, ...], withdrawal: Ruling) -> tuple[Entry, ...]:
@@ -190,24 +199,24 @@ def _with_withdrawal(record: tuple[Entry, ...], withdrawal: Ruling) -> tuple[Ent
     at = max(withdrawal.decided_at, record[-1].at)
     if record[-1].event == "withdrawn":  # The explanation may change; the date does not.
         record, at = record[:-1], record[-1].at
-    return (*record, Entry("withdrawn", at, _name(withdrawal), note=withdrawal.note))
+    return (*record, Entry("withdrawn", at, withdrawal.name, note=withdrawal.note))
 
 
 def _with_approval(
-    record: tuple[Entry, ...], approval: Ruling, desk: Standing
+    record: tuple[Entry, ...], approval: Ruling, standing: Standing
 ) -> tuple[Entry, ...]:
-    name, digest = _name(approval), approval.digest
+    name, digest = approval.name, approval.digest
     at = approval.effective_at or approval.decided_at
     by_publisher = bool(approval.reference)
-    if not record:  # An editor has corrected nothing yet; a publisher may have, before we heard.
+    if not record:  # An editor has corrected nothing yet; a publisher may have, before we got it.
         return (Entry("published", at, name, digest, approval.note if by_publisher else ""),)
-    notes = _unpublished_notes(record, approval, desk)
+    notes = _unpublished_notes(record, approval, standing)
     if record[-1].event == "withdrawn":
-        ours = desk.reinstatement
-        lifted = ours if ours and not _is_recorded(ours, record) else approval
-        back_at = max(lifted.decided_at, record[-1].at)
-        record = (*record, Entry("reinstated", back_at, _name(lifted), digest, lifted.note))
-        notes = [note for note in notes if note != lifted.note]
+        ours = standing.reinstatement
+        cause = ours if ours and not _is_recorded(ours, record) else approval
+        back_at = max(cause.decided_at, record[-1].at)
+        record = (*record, Entry("reinstated", back_at, cause.name, digest, cause.note))
+        notes = [note for note in notes if note != cause.note]
     if record[-1].digest == digest and _is_recorded(approval, record) and not notes:
         return record
     at = max(at, approval.decided_at, record[-1].at)
@@ -215,15 +224,17 @@ def _with_approval(
     return (*record, *(corrected or [Entry("updated", at, name, digest)]))
 
 
-def _unpublished_notes(record: tuple[Entry, ...], approval: Ruling, desk: Standing) -> list[str]:
+def _unpublished_notes(
+    record: tuple[Entry, ...], approval: Ruling, standing: Standing
+) -> list[str]:
     """The correction notes that readers are owed, such as those approved during a hold."""
     if approval.reference:  # A publisher carries a note along into later versions.
-        said = not approval.note or any(entry.note == approval.note for entry in record)
-        return [] if said else [approval.note]
-    unseen = [*takewhile(lambda each: not _is_recorded(each, record), reversed(desk.approvals))]
+        shown = not approval.note or any(entry.note == approval.note for entry in record)
+        return [] if shown else [approval.note]
+    unseen = [*takewhile(lambda each: not _is_recorded(each, record), reversed(standing.approvals))]
     notes = (each.note for each in unseen[::-1] if each.note and each.verdict == Verdict.PUBLISH)
     return list(dict.fromkeys(notes))
 
 
 def _is_recorded(ruling: Ruling, record: tuple[Entry, ...]) -> bool:
-    return any(entry.decision == _name(ruling) for entry in record)
+    return any(entry.decision == ruling.name for entry in record)

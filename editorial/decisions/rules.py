@@ -1,4 +1,4 @@
-"""One article as an editor faces it: what may be decided now, and what would follow."""
+"""What an editor may decide about one article now, and what would follow."""
 
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -25,7 +25,7 @@ class DecisionRules:
         self.rulings = [gate.Ruling(*row) for row in editors.values_list(*publications.RULING)]
         # A schedule is still a schedule until it has been carried out, however late that is.
         before_due = article.due_at - timedelta(microseconds=1) if article.due_at else self.now
-        self.desk = gate.standing(self.rulings, min(self.now, before_due))
+        self.desk = gate.standing_at(self.rulings, min(self.now, before_due))
         self.seen = seen.name(vars(article), self.rulings[-1].id if self.rulings else None)
 
     @cached_property
@@ -60,32 +60,32 @@ class DecisionRules:
         words, approval, schedule = self.article.latest, self.desk.approval, self.desk.schedule
         given = gate.Ruling(0, verdict, words.pk, words.digest, self.now, at, note=note)
 
-        def on(ruling: gate.Ruling, verdict: Verdict, note: str = "") -> gate.Ruling:
+        def on_words_of(ruling: gate.Ruling, verdict: Verdict, note: str = "") -> gate.Ruling:
             return gate.Ruling(0, verdict, ruling.manuscript, ruling.digest, self.now, note=note)
 
         match verdict:
             case Verdict.PUBLISH if schedule:
                 if self.publication and not (note or at):  # A correction brought forward.
                     given = replace(given, note=schedule.note)
-                return [on(schedule, Verdict.CANCEL), given] if self.overdue else [given]
+                return [on_words_of(schedule, Verdict.CANCEL), given] if self.overdue else [given]
             case Verdict.REJECT:
-                return [*(on(*undone) for undone in self._undone_by_rejection()), given]
+                return [*(on_words_of(*undone) for undone in self._undone_by_rejection()), given]
             case Verdict.CANCEL if schedule:
-                return [on(schedule, verdict, note)]
+                return [on_words_of(schedule, verdict, note)]
             case Verdict.REINSTATE if approval and not latest:
-                return [on(approval, verdict, note)]
+                return [on_words_of(approval, verdict, note)]
         return [given]
 
     def _undone_by_rejection(self) -> list[tuple[gate.Ruling, Verdict]]:
-        """Every promise of the rejected words; of any words, if readers have never had any."""
+        """The schedule and approvals of these words, or of any if it was never public."""
 
-        def falls(ruling: gate.Ruling) -> bool:
+        def is_rejected(ruling: gate.Ruling) -> bool:
             return not self.publication or ruling.digest == self.article.latest.digest
 
         schedule = self.desk.schedule
-        approvals = () if self.latest_was_public else filter(falls, self.desk.approvals)
+        approvals = () if self.latest_was_public else filter(is_rejected, self.desk.approvals)
         revoked = {each.manuscript: (each, Verdict.REVOKE) for each in approvals}
-        cancelled = [(schedule, Verdict.CANCEL)] if schedule and falls(schedule) else []
+        cancelled = [(schedule, Verdict.CANCEL)] if schedule and is_rejected(schedule) else []
         return [*cancelled, *revoked.values()]
 
     def forecast(self, plan: list[gate.Ruling]) -> gate.GateResult:

@@ -1,4 +1,4 @@
-"""A short name for the state in which an editor saw an article. A decision carries it back.
+"""The state in which an editor saw an article, as a short text that their form sends back.
 
 It is the id of the last decision, then a hash of what else the gate reads.
 """

@@ -135,7 +135,7 @@ def erase(
 ) -> Decision:
     """Blank every word, image and note for good. The `reason` goes to the audit log."""
     with _locked(article, editor, Can.ERASE):
-        decision = _decide(Verdict.ERASE, article, digest, editor, seen, detail=_tidy(reason))
+        decision = _decide(Verdict.ERASE, article, digest, editor, seen, detail=_clean_note(reason))
         for model, blanks in triggers.ERASED.items():
             model._default_manager.filter(article=article).update(**blanks)
         Rendition.objects.filter(image__article=article).delete()
@@ -160,7 +160,7 @@ def _decide(
 ) -> Decision:
     with _locked(article, editor, Can.ERASE if verdict == Verdict.ERASE else Can.DECIDE):
         _require_digest(article, digest)
-        rules, note = DecisionRules(article), _tidy(note)
+        rules, note = DecisionRules(article), _clean_note(note)
         if seen is not None and seen != rules.seen:
             made = _sole_decision_since(article, seen)
             same = made and (made.verdict, made.editor, made.effective_at) == (verdict, editor, at)
@@ -168,7 +168,7 @@ def _decide(
                 return made  # The same form, sent twice.
             raise Overtaken("This article has changed since you saw it.")
         rules.require(verdict, editor, latest=latest)
-        _require_sense(rules, verdict, note, at)
+        _require_valid_note_and_time(rules, verdict, note, at)
 
         if latest or verdict in (Verdict.PUBLISH, Verdict.REJECT, Verdict.ERASE):
             Article.objects.filter(pk=article.pk).update(draft=False)
@@ -206,7 +206,9 @@ def _require_digest(article: Article, digest: str) -> None:
         raise StaleDigest("That digest is stale: the words have changed since they were read.")
 
 
-def _require_sense(rules: DecisionRules, verdict: Verdict, note: str, at: datetime | None) -> None:
+def _require_valid_note_and_time(
+    rules: DecisionRules, verdict: Verdict, note: str, at: datetime | None
+) -> None:
     if verdict in NEEDS_NOTE and not note:
         raise Refused(NEEDS_NOTE[verdict])
     approval = rules.desk.approval if rules.latest_is_approved else None
@@ -222,7 +224,7 @@ def _sole_decision_since(article: Article, seen: str) -> Decision | None:
     return since[-1] if len({decision.decided_at for decision in since}) == 1 else None
 
 
-def _tidy(note: str) -> str:
+def _clean_note(note: str) -> str:
     note = printable(note).replace("\r\n", "\n").strip()
     if len(note) > LONGEST_NOTE:
         raise Refused(f"A note can be {LONGEST_NOTE:,} characters long at most.")
