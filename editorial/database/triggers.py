@@ -1,4 +1,4 @@
-"""Triggers by which the database itself keeps the record.
+"""Triggers that make the database refuse to change or delete the record, but for an erasure.
 
 SQLite drops a table's triggers when it rebuilds it, so they are installed after each migration run.
 """
@@ -7,24 +7,16 @@ from collections.abc import Iterator
 
 from django.db import connection, models, transaction
 
+from editorial.manuscripts.words import FIELDS
 from editorial.models import AuditEntry, Decision, Image, Manuscript, PublicationEvent, Rendition
 
+# An erasure resets every other column of a manuscript, so a new one is erased by default.
+KEPT = {"id", "article", "digest", "author", "created_at"}
+KEPT |= {name for name, field in FIELDS.items() if field.survives_erasure}
+_BLANKS = {f.attname: f.get_default() for f in Manuscript._meta.fields if f.name not in KEPT}
 # The only change that a row may undergo, and only once its article has an erase decision.
 ERASED: dict[type[models.Model], dict[str, object]] = {
-    Manuscript: {
-        "erased": True,
-        "tags": [],
-        "slug_stem": "",
-        "title": "",
-        "summary": "",
-        "search_description": "",
-        "byline": "",
-        "attribution": "",
-        "body": "",
-        "markdown": "",
-        "image_alt": "",
-        "image_credit": "",
-    },
+    Manuscript: _BLANKS | {"erased": True},
     Decision: {"note": ""},
 }
 GUARDED = (Manuscript, Decision, AuditEntry, Image, Rendition, PublicationEvent)
@@ -96,7 +88,13 @@ def _is_erased(article: str) -> str:
 
 def _is_erasure(model: type[models.Model]) -> str:
     same = "IS" if connection.vendor == "sqlite" else "IS NOT DISTINCT FROM"
-    blanks = {name: "TRUE" if to is True else f"'{to}'" for name, to in ERASED[model].items()}
+    blanks = {name: _literal(value) for name, value in ERASED[model].items()}
     columns = [str(field.column) for field in model._meta.concrete_fields]
     kept = [f'NEW."{name}" {same} {blanks.get(name) or "OLD." + name}' for name in columns]
     return " AND ".join([_is_erased("OLD.article_id"), *kept])
+
+
+def _literal(value: object) -> str:
+    if value is None:
+        return "NULL"
+    return str(value) if isinstance(value, int) else f"'{value}'"

@@ -10,7 +10,7 @@ from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.manuscripts import markdown, slugs
-from editorial.manuscripts.words import Words
+from editorial.manuscripts.words import FIELDS, Words
 from editorial.models import Article, Image, Manuscript, Publication
 from editorial.publishing import publications
 from editorial.search import fulltext
@@ -34,7 +34,7 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
     """Keep each submission as a manuscript of the article with that id."""
     now = timezone.now()
     rows = [
-        {name: getattr(given.words, name) for name in Words.COLUMNS}
+        {name: getattr(given.words, name) for name in FIELDS if name != "image"}
         | {
             "article_id": article,
             "digest": given.words.digest,

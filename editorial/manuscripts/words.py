@@ -1,9 +1,9 @@
-"""The part of a manuscript that readers get, and its digest."""
+"""The fields of a manuscript that readers get, each declared once, and their digest."""
 
 import hashlib
 import re
 import unicodedata
-from typing import ClassVar, Literal
+from typing import Annotated, Any, Literal, get_type_hints
 
 import msgspec
 
@@ -14,7 +14,7 @@ INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206
 
 
 def printable(text: str) -> str:
-    """Those that part words, such as Word's line and page breaks, leave a space."""
+    """Without control characters. One that separates words, like a page break, leaves a space."""
     return UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "", text)
 
 
@@ -29,10 +29,20 @@ def identity_of(kind: str, name: str) -> str:
     return hashlib.sha256(f"{kind}/{normal}".encode()).hexdigest()
 
 
-class Tag(msgspec.Struct, frozen=True):
+class Part(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A value of a structured field. It can gain a member with a default, and keep its digest."""
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, map(as_text, msgspec.structs.astuple(self))))
+
+
+class Tag(Part, frozen=True):
     kind: Literal["player", "competition", "section", "tag"]
     slug: str
     name: str
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.kind})"
 
     @property
     def by_name(self) -> bool:
@@ -44,38 +54,71 @@ class Tag(msgspec.Struct, frozen=True):
         return identity_of(self.kind, self.name) if self.by_name else self.slug
 
 
+class Field(msgspec.Struct, frozen=True):
+    """How one field of `Words` is treated, where that is not the default."""
+
+    label: str = ""  # For staff, if its name will not do.
+    longest: int = 0  # In characters, if writers type it.
+    search: Literal["", "headline", "text"] = ""
+    html: bool = False  # Already sanitised.
+    survives_erasure: bool = False
+
+
 class Words(msgspec.Struct, frozen=True, kw_only=True):
-    """Empty fields stay out of the digest, so a new field leaves the old digests true."""
+    """A field's default must be empty. That stays out of the digest, so old digests stay true."""
 
-    COLUMNS: ClassVar[tuple[str, ...]]
-
-    title: str
-    summary: str = ""
-    search_description: str = ""
-    body: str = ""  # Safe HTML.
-    byline: str = ""
+    title: Annotated[str, Field(longest=500, search="headline")]
+    summary: Annotated[str, Field(longest=2000, search="text")] = ""
+    search_description: Annotated[str, Field(longest=500)] = ""
+    body: Annotated[str, Field(search="text", html=True)] = ""
+    byline: Annotated[str, Field(longest=200)] = ""
     attribution: str = ""
-    language: str = ""
-    ai_assisted: bool = False
-    sponsored: bool = False
-    synthetic: bool = False
+    language: Annotated[str, Field(survives_erasure=True)] = ""
+    ai_assisted: Annotated[bool, Field("AI-assisted", survives_erasure=True)] = False
+    sponsored: Annotated[bool, Field(survives_erasure=True)] = False
+    synthetic: Annotated[bool, Field(survives_erasure=True)] = False
     tags: tuple[Tag, ...] = ()
-    image: str = ""  # The digest of its bytes.
-    image_alt: str = ""
-    image_credit: str = ""
+    # The digest of its bytes. An erasure deletes the bytes.
+    image: Annotated[str, Field(survives_erasure=True)] = ""
+    image_alt: Annotated[str, Field("Image description", longest=500)] = ""
+    image_credit: Annotated[str, Field(longest=200)] = ""
 
     def __post_init__(self) -> None:
         for name in self.__struct_fields__:
-            if isinstance(value := getattr(self, name), str):
-                msgspec.structs.force_setattr(self, name, printable(value))
-        tags = (Tag(tag.kind, tag.slug, printable(tag.name)) for tag in self.tags)
-        unique = {(tag.kind, tag.slug, tag.identity): tag for tag in tags}
+            if value := getattr(self, name):
+                msgspec.structs.force_setattr(self, name, _all_printable(value))
+        unique = {(tag.kind, tag.slug, tag.identity): tag for tag in self.tags}
         msgspec.structs.force_setattr(self, "tags", tuple(unique.values()))
 
     @property
-    def digest(self) -> str:
+    def canonical_json(self) -> bytes:
+        """The exact bytes that are digested."""
         filled = {name: value for name, value in msgspec.structs.asdict(self).items() if value}
-        return hashlib.sha256(msgspec.json.encode(filled, order="sorted")).hexdigest()
+        return msgspec.json.encode(filled, order="sorted")
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.canonical_json).hexdigest()
 
 
-Words.COLUMNS = tuple(name for name in Words.__struct_fields__ if name != "image")
+FIELDS: dict[str, Field] = {
+    name: getattr(hint, "__metadata__", [Field()])[0]
+    for name, hint in get_type_hints(Words, include_extras=True).items()
+}
+
+
+def as_text(value: object) -> str:
+    """Any field's value, for a person to read or search."""
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if isinstance(value, tuple):
+        return ", ".join(map(as_text, value))
+    return "" if value is None else str(value)
+
+
+def _all_printable(value: Any) -> Any:
+    if isinstance(value, str):
+        return printable(value)
+    if isinstance(value, Part):
+        return type(value)(*map(_all_printable, msgspec.structs.astuple(value)))
+    return tuple(map(_all_printable, value)) if isinstance(value, tuple | list) else value

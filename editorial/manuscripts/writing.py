@@ -10,27 +10,19 @@ from editorial.database.locks import publication_lock
 from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts import images, markdown, markup, slugs, submissions
 from editorial.manuscripts.images import Picture
-from editorial.manuscripts.words import Tag, Words, printable
+from editorial.manuscripts.words import FIELDS, Tag, Words, printable
 from editorial.models import Article, Image, Manuscript
 from editorial.roles import Can, require
 from editorial.vocabulary import Origin
 
-LONGEST = {
-    "title": 500,
-    "markdown": markup.LONGEST_MARKDOWN,
-    "summary": 2000,
-    "search_description": 500,
-    "byline": 200,
-    "section": 80,
-    "image_alt": 500,
-    "image_credit": 200,
-}
+LONGEST = {name: field.longest for name, field in FIELDS.items() if field.longest}
+LONGEST |= {"markdown": markup.LONGEST_MARKDOWN, "section": 80}
 MOST_TAGS = 30
 LONGEST_TAG = 80
 
 
 class Copy(Struct, frozen=True, kw_only=True):
-    """What a writer supplies."""
+    """What a writer supplies. A field that `Words` has too is carried across by its name."""
 
     title: str = ""
     markdown: str = ""
@@ -70,13 +62,13 @@ def save(
         raise Refused(" ".join(f"{field}: {fault}" for field, fault in found.items()))
     words = compose(article, copy).words
     with publication_lock():
-        if twin := Article.objects.filter(key=article.key).first():
-            article.pk = twin.pk  # A double click sends a new article twice.
+        if stored := Article.objects.filter(key=article.key).first():
+            article.pk = stored.pk  # A double click sends a new article twice.
             article.refresh_from_db()
             submissions.require_open(article)
             latest = article.latest
-            unmoved = latest.digest == digest and (base or latest).markdown == latest.markdown
-            if not (unmoved or submissions.Submission(words, copy.markdown).repeats(latest)):
+            unchanged = latest.digest == digest and (base or latest).markdown == latest.markdown
+            if not (unchanged or submissions.Submission(words, copy.markdown).repeats(latest)):
                 raise StaleDigest("The words have changed since you began.")
         else:
             article.save()
@@ -107,39 +99,37 @@ def faults(copy: Copy) -> dict[str, str]:
 
 def compose(article: Article, copy: Copy) -> Composed:
     """What readers would get. Whatever a writer cannot change carries over."""
-    is_item = article.origin == Origin.TOKEN
-    offers = markup.offer_links(article.manuscripts.earliest("pk").body) if is_item else set()
+    from_token = article.origin == Origin.TOKEN
+    offers = markup.offer_links(article.manuscripts.earliest("pk").body) if from_token else set()
     text = markdown.render(markup.without_headline(copy.markdown, copy.title))
     body = markup.from_rendered(text, sponsored=copy.sponsored, offers=offers)
-    follows_text = is_item and _is_derived(copy.summary, article)
+    follows_text = from_token and _is_copied_from_text(copy.summary, article)
     tags = [Tag("section", _slug(copy.section), copy.section)] if copy.section else []
     tags += [Tag("tag", _slug(name), name) for name in copy.tags]
-    words = structs.replace(
-        article.manuscript.words if article.manuscript else Words(title=""),
-        title=copy.title,
-        summary=markup.opening(body) if follows_text else copy.summary,
-        search_description=copy.search_description,
-        byline=copy.byline,
-        body=body,
-        tags=tuple({tag.identity: tag for tag in tags}.values()),
-        ai_assisted=copy.ai_assisted or is_item,
-        sponsored=copy.sponsored,
-        image=copy.image.digest if copy.image else "",
-        image_alt=copy.image_alt,
-        image_credit=copy.image_credit,
-    )
+    before = article.manuscript.words if article.manuscript else Words(title="")
+    typed = {name: value for name, value in structs.asdict(copy).items() if name in FIELDS}
+    derived = {
+        "summary": markup.opening(body) if follows_text else copy.summary,
+        "body": body,
+        "tags": tuple({tag.identity: tag for tag in tags}.values()),
+        "ai_assisted": copy.ai_assisted or from_token,
+        "image": copy.image.digest if copy.image else "",
+    }
+    words = structs.replace(before, **typed | derived)
     return Composed(words, text.omissions)
 
 
 def copy_of(manuscript: Manuscript) -> Copy:
     """The copy to begin an edit from."""
-    tags = manuscript.words.tags
-    alike = set(Copy.__struct_fields__) - {"section", "tags"}
-    return Copy(
-        section=next((tag.name for tag in tags if tag.kind == "section"), ""),
-        tags=tuple(tag.name for tag in tags if tag.kind == "tag"),
-        **{field: getattr(manuscript, field) for field in alike},
-    )
+    words = manuscript.words
+    fields = {name: getattr(words, name) for name in Copy.__struct_fields__ if name in FIELDS}
+    fields |= {
+        "markdown": manuscript.markdown,
+        "section": next((tag.name for tag in words.tags if tag.kind == "section"), ""),
+        "tags": tuple(tag.name for tag in words.tags if tag.kind == "tag"),
+        "image": manuscript.image,
+    }
+    return Copy(**fields)
 
 
 def merge(*, base: Copy, mine: Copy, theirs: Copy) -> tuple[Copy, list[str]]:
@@ -154,7 +144,7 @@ def merge(*, base: Copy, mine: Copy, theirs: Copy) -> tuple[Copy, list[str]]:
     return structs.replace(mine, **taken), contested
 
 
-def _is_derived(summary: str, item: Article) -> bool:
+def _is_copied_from_text(summary: str, item: Article) -> bool:
     """Whether the summary was copied from the item's text, rather than written by a person."""
     if summary in ("", item.manuscripts.values_list("summary", flat=True).earliest("pk")):
         return True

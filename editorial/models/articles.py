@@ -1,11 +1,12 @@
 import secrets
+from typing import Any, get_origin, get_type_hints
 
 import msgspec
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from editorial.manuscripts.words import Words
+from editorial.manuscripts.words import FIELDS, Words
 from editorial.vocabulary import Attention, Kind, Origin, State, Verdict
 
 
@@ -24,7 +25,7 @@ class Article(models.Model):
     origin = models.CharField(max_length=5, choices=Origin, default=Origin.OWN)
     kind = models.CharField(max_length=5, choices=Kind, default=Kind.STORY)
     source = models.CharField(max_length=100, blank=True)  # The connection that first brought it.
-    # Within which its upstream id is unique. An own story has none, and a scope to itself.
+    # Upstream ids are unique only within a scope. An own story has no id, so gets a random scope.
     scope = models.CharField(max_length=250, default=new_key)
     upstream_id = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -96,30 +97,35 @@ class Manuscript(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     erased = models.BooleanField(default=False)
     slug_stem = models.CharField(max_length=100, blank=True)
-
-    ai_assisted = models.BooleanField("AI-assisted", default=False)
-    sponsored = models.BooleanField(default=False)
-    synthetic = models.BooleanField(default=False)
-    language = models.CharField(max_length=35, blank=True)
-    tags = models.JSONField(default=list)  # Each has a kind, a slug and a name.
-    image = models.ForeignKey("Image", models.PROTECT, null=True, related_name="+", db_index=False)
-    image_alt = models.TextField(blank=True)
-    image_credit = models.TextField(blank=True)
-    title = models.TextField()
-    summary = models.TextField(blank=True)
-    search_description = models.TextField(blank=True)
-    byline = models.TextField(blank=True)
-    attribution = models.TextField(blank=True)
-    body = models.TextField(blank=True)  # Safe HTML, just as readers get it.
     markdown = models.TextField(blank=True)  # What an editor typed to make the body.
+    # Each field of `Words` is a column. These two have special ones, and the rest are added below.
+    language = models.CharField(max_length=35, blank=True)
+    image = models.ForeignKey("Image", models.PROTECT, null=True, related_name="+", db_index=False)
+    title: str
+    body: str
 
     def __str__(self) -> str:
         return f"{self.title or 'Erased'} ({self.digest[:12]})"
 
     @property
     def words(self) -> Words:
-        fields = {name: getattr(self, name) for name in Words.COLUMNS}
+        fields = {name: getattr(self, name) for name in FIELDS}
         return msgspec.convert(fields | {"image": self.image.digest if self.image else ""}, Words)
+
+
+def _column(hint: type, label: str | None) -> "models.Field[Any, Any]":
+    if hint is str:
+        return models.TextField(label, blank=True)
+    if hint is bool:
+        return models.BooleanField(label, default=False)
+    if get_origin(hint) is tuple:
+        return models.JSONField(label, default=list)
+    return models.JSONField(label, null=True)
+
+
+for _name, _hint in get_type_hints(Words).items():
+    if not hasattr(Manuscript, _name):
+        _column(_hint, FIELDS[_name].label or None).contribute_to_class(Manuscript, _name)
 
 
 class Decision(models.Model):

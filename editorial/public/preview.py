@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-import msgspec
 from csp.constants import SELF
 from csp.decorators import csp_replace
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from editorial import gate
+from editorial.manuscripts.words import FIELDS
 from editorial.models import Manuscript, Publication
 from editorial.public.masthead import Masthead
 from editorial.public.routes import page
@@ -37,8 +37,8 @@ def _as_story(manuscript: Manuscript) -> Story:
     shown = Publication.objects.visible().filter(pk=manuscript.article_id).first()
     image, now = manuscript.image, timezone.now()
     record: tuple[gate.Entry, ...] = shown.entries if shown else ()
-    words = msgspec.structs.asdict(manuscript.words)
-    [tags] = topics.addressed([words.pop("tags")])
+    words = manuscript.words
+    [tags] = topics.addressed([words.tags])
     return Story(
         id=0,
         key=article.key if article else "",
@@ -53,5 +53,5 @@ def _as_story(manuscript: Manuscript) -> Story:
         image_width=image.width if image else None,
         image_height=image.height if image else None,
         record=record,
-        **words,
+        **{name: getattr(words, name) for name in FIELDS if name in Story.__struct_fields__},
     )

@@ -8,7 +8,7 @@ from typing import Any, Self
 import msgspec
 
 from editorial import gate
-from editorial.manuscripts.words import Tag
+from editorial.manuscripts.words import FIELDS, Tag
 from editorial.models import Publication
 from editorial.search.fulltext import plain_text
 from editorial.vocabulary import Kind
@@ -20,18 +20,6 @@ TOPIC_FOLDERS = {
     "tag": "tags",
 }
 SPONSORED_LINK = re.compile(r'<a\s[^>]*\brel="[^"]*\bsponsored\b')
-
-# In the order of Story's fields. Each set of columns extends the one before.
-HEADLINE = (
-    *("pk", "key", "slug", "kind", "published_at", "updated_at", "noticed_at", "first_url"),
-    *(f"manuscript__{name}" for name in ("title", "summary", "language")),
-    "topics",
-    *(f"manuscript__{name}" for name in ("ai_assisted", "sponsored", "synthetic")),
-    *(f"manuscript__image__{name}" for name in ("digest", "widths", "width", "height")),
-    *(f"manuscript__{name}" for name in ("image_alt", "image_credit", "byline", "attribution")),
-)
-SUMMARY = (*HEADLINE, "manuscript__digest", "record")
-WHOLE = (*SUMMARY, "manuscript__search_description", "manuscript__body")
 
 
 def topic_path(kind: str, slug: str) -> str:
@@ -61,6 +49,8 @@ class Picture(msgspec.Struct, frozen=True):
 
 
 class Story(msgspec.Struct, array_like=True):
+    """A field's name says which column fills it. Lists skip the fields that have a default."""
+
     id: int
     key: str
     slug: str
@@ -159,3 +149,18 @@ class Story(msgspec.Struct, array_like=True):
         return Picture(
             paths, self.image_width, self.image_height, self.image_alt, self.image_credit
         )
+
+
+def _columns(*needed: str) -> tuple[str, ...]:
+    """The columns of Story's fields, as far as the last one that is required or `needed`."""
+    fields = msgspec.structs.fields(Story)
+    last = max(i for i, field in enumerate(fields) if field.required or field.name in needed)
+    paths = {name: f"manuscript__{name}" for name in (*FIELDS, "digest")}
+    paths |= {f"image_{key}": f"manuscript__image__{key}" for key in ("widths", "width", "height")}
+    paths |= {"id": "pk", "image": "manuscript__image__digest"}
+    return tuple(paths.get(field.name, field.name) for field in fields[: last + 1])
+
+
+HEADLINE = _columns()
+SUMMARY = _columns("digest", "record")
+WHOLE = _columns(*Story.__struct_fields__)

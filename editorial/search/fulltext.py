@@ -10,22 +10,24 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+import msgspec
 from anyascii import anyascii
 from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from editorial.database import bulk
-from editorial.manuscripts.words import Words
+from editorial.manuscripts.words import FIELDS, Words, as_text
 
 Sql = tuple[str, tuple[Any, ...]]
 
 MOST_TERMS = 12
 LONGEST_WORD = 100
-VOCABULARY = 1_000_000  # Bytes of different words in a text. PostgreSQL refuses a larger tsvector.
+LONGEST_TSVECTOR = 1_000_000  # PostgreSQL refuses a larger one.
 # A headline's words are indexed once more behind this prefix. As terms of their own they are found
 # without reading past every text that holds them, which a column or a weight would need.
-HEADLINE = "qxh"
+HEADLINE_PREFIX = "qxh"
+SEARCHED = {name: field for name, field in FIELDS.items() if field.search}
 
 INLINE_MARKUP = re.compile(r"</?(?:a|b|i|em|strong|code|span|sub|sup|s|u)\b[^>]*>")
 MARKUP = re.compile(r"<[^>]*>")
@@ -61,32 +63,34 @@ def plain_text(body: str) -> str:
 
 
 def index(manuscripts: Mapping[int, Words]) -> None:
-    columns, blanks = "rowid, words", "%s, %s"
-    if _postgres():
+    columns, placeholders = "rowid, words", "%s, %s"
+    if _is_postgres():
         # A tsvector drops the positions of a long text, so phrases are looked for in the text.
         columns += ", text"
-        blanks = "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
+        placeholders = "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
     for batch in bulk.batches(manuscripts.items()):
-        rows = ", ".join([f"({blanks})"] * len(batch))
+        rows = ", ".join([f"({placeholders})"] * len(batch))
         parameters: list[Any] = [part for id, words in batch for part in (id, *_document(words))]
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO editorial_search ({columns}) VALUES {rows}", parameters)
 
 
 def rebuild(manuscripts: QuerySet[Any]) -> None:
-    """Index all of these afresh, and nothing else."""
+    """Replace the whole index with these manuscripts."""
     with connection.cursor() as cursor:
         cursor.execute("DELETE FROM editorial_search")
-    texts = manuscripts.filter(erased=False).values_list("pk", "title", "summary", "body")
-    for batch in bulk.batches(texts.iterator(40), 40):
-        index({pk: Words(title=t, summary=s, body=b) for pk, t, s, b in batch})
+    # A migration passes the model as it was then, which may lack a newer field.
+    columns = [name for name in SEARCHED if hasattr(manuscripts.model, name)]
+    rows = manuscripts.filter(erased=False).values("pk", *columns)
+    for batch in bulk.batches(rows.iterator(40), 40):
+        index({row["pk"]: msgspec.convert(row, Words) for row in batch})
 
 
 def forget(manuscripts: Iterable[int]) -> None:
     with connection.cursor() as cursor:
         rows = [[id] for id in manuscripts]
         cursor.executemany("DELETE FROM editorial_search WHERE rowid = %s", rows)
-        if not _postgres():  # FTS5 keeps deleted terms until its segments merge.
+        if not _is_postgres():  # FTS5 keeps deleted terms until its segments merge.
             cursor.execute("INSERT INTO editorial_search (editorial_search) VALUES ('optimize')")
 
 
@@ -102,7 +106,7 @@ def newest(query: str, among: Sql, most: int, *, headlines: bool = False) -> lis
     `among` gives those that count, each as its `words_id` and when it is `dated`. The index is
     read backwards and no further than needed, so a common word costs no more than a rare one.
     """
-    condition, terms = _condition(query, HEADLINE if headlines else "")
+    condition, terms = _condition(query, HEADLINE_PREFIX if headlines else "")
     rows, parameters = among
     # A subquery for each match leaves the planner no join to order wrongly.
     date = f"(SELECT dated FROM ({rows}) AS shown WHERE words_id = editorial_search.rowid)"
@@ -121,7 +125,7 @@ def _condition(query: str, prefix: str = "") -> tuple[str, list[str]]:
     phrases = [[prefix + word for word in words] for words in terms][:MOST_TERMS]
     if not phrases:
         return "FALSE", []
-    if _postgres():
+    if _is_postgres():
         every_word = " & ".join(word for words in phrases for word in words)
         runs = [f" {' '.join(words)} " for words in phrases if len(words) > 1]
         return "words @@ %s::tsquery" + " AND strpos(text, %s) > 0" * len(runs), [every_word, *runs]
@@ -130,13 +134,17 @@ def _condition(query: str, prefix: str = "") -> tuple[str, list[str]]:
 
 def _document(words: Words) -> list[str]:
     """What the index stores beside the id."""
-    headline = fold(words.title)
-    text = fold(f"{words.summary} {plain_text(words.body)}")
-    terms = [*(HEADLINE + word for word in headline), *headline, *text]
-    if _postgres():
-        return [" ".join(dict.fromkeys(terms))[:VOCABULARY].strip(), f" {' '.join(terms)} "]
+    headline: list[str] = []
+    text: list[str] = []
+    for name, field in SEARCHED.items():
+        value = as_text(getattr(words, name))
+        folded = fold(plain_text(value) if field.html else value)
+        (headline if field.search == "headline" else text).extend(folded)
+    terms = [*(HEADLINE_PREFIX + word for word in headline), *headline, *text]
+    if _is_postgres():
+        return [" ".join(dict.fromkeys(terms))[:LONGEST_TSVECTOR].strip(), f" {' '.join(terms)} "]
     return [" ".join(terms)]
 
 
-def _postgres() -> bool:
+def _is_postgres() -> bool:
     return connection.vendor == "postgresql"

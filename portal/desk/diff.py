@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from django.utils.safestring import SafeString
 from msgspec import Struct
 
-from editorial.manuscripts.words import Words
+from editorial.manuscripts.words import FIELDS, Words, as_text
 from portal.desk.alignment import common
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so a character counts as a word.
@@ -21,26 +21,25 @@ CONTEXT = 160  # Characters that stay in view on each side of a change.
 BLOCKS = {"p": "", "ul": "", "ol": "", "table": "", "tr": "", "li": "• ", "blockquote": "> "}
 BLOCKS |= {f"h{level}": "#" * level + " " for level in range(1, 7)}
 INLINE = {"strong": "**", "b": "**", "em": "_", "i": "_", "code": "`"}
-LABELS = {"ai_assisted": "AI-assisted", "image_alt": "Image description"}
 
 
-class Change(Struct, frozen=True):
+class FieldChange(Struct, frozen=True):
     field: str
     label: str
     marked: SafeString
 
 
-def changes(old: Words, new: Words) -> list[Change]:
+def changes(old: Words, new: Words) -> list[FieldChange]:
     """One for each field that differs, so two digests never differ without a change to show."""
     found = []
-    for field in Words.__struct_fields__:
-        before, after = getattr(old, field), getattr(new, field)
+    for name, field in FIELDS.items():
+        before, after = getattr(old, name), getattr(new, name)
         if before != after:
-            texts = _spelled(old, field), _spelled(new, field)
-            if texts[0] == texts[1]:  # The difference lies in what the spelling leaves out.
-                texts = str(before), str(after)
-            label = LABELS.get(field, field.replace("_", " ").capitalize())
-            found.append(Change(field, label, marked(*texts)))
+            texts = _readable(name, before), _readable(name, after)
+            if texts[0] == texts[1]:  # The difference lies in what the readable form leaves out.
+                texts = (before, after) if isinstance(before, str) else (repr(before), repr(after))
+            label = field.label or name.replace("_", " ").capitalize()
+            found.append(FieldChange(name, label, marked(*texts)))
     return found
 
 
@@ -68,18 +67,14 @@ def pieces(old: str, new: str) -> Iterator[tuple[str, str, str]]:
     yield kept, "".join(ours[i:]), "".join(theirs[j:])
 
 
-def _spelled(words: Words, field: str) -> str:
-    value = getattr(words, field)
-    if isinstance(value, bool):
-        return "Yes" if value else "No"
-    if field == "tags":
-        return ", ".join(f"{tag.name} ({tag.kind})" for tag in words.tags)
-    if field == "image":
-        return words.image[:12]
-    return _as_text(value) if field == "body" else str(value)
+def _readable(name: str, value: object) -> str:
+    text = as_text(value)
+    if name == "image":
+        return text[:12]
+    return _spell_out(text) if FIELDS[name].html else text
 
 
-def _as_text(body: str) -> str:
+def _spell_out(body: str) -> str:
     """Markup is spelled out, so that a changed link or heading shows as changed words do."""
     link = ""
 
