@@ -56,7 +56,7 @@ class Attention(TextChoices):
 class Status(TextChoices):
     """What an article's address answers."""
 
-    PROOF = "proof"  # Set ahead of a snapshot's end: the ordinary 404.
+    STAGED = "staged"  # Stored ahead of a snapshot's end: the ordinary 404.
     PUBLIC = "public"
     UNAVAILABLE = "unavailable"
     WITHDRAWN = "withdrawn"

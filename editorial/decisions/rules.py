@@ -13,7 +13,7 @@ from editorial.decisions import seen
 from editorial.errors import Refused
 from editorial.manuscripts import submissions
 from editorial.models import Article, Publication, Site
-from editorial.publishing import publications
+from editorial.publishing.derivation import RULING_COLUMNS, derive
 from editorial.vocabulary import Origin, State, Status, Verdict
 
 
@@ -22,7 +22,7 @@ class DecisionRules:
         self.article = article
         self.now = timezone.now()
         editors = article.decisions.filter(editor__isnull=False).order_by("id")
-        self.rulings = [gate.Ruling(*row) for row in editors.values_list(*publications.RULING)]
+        self.rulings = [gate.Ruling(*row) for row in editors.values_list(*RULING_COLUMNS)]
         # A schedule is still a schedule until it has been carried out, however late that is.
         before_due = article.due_at - timedelta(microseconds=1) if article.due_at else self.now
         self.desk = gate.standing_at(self.rulings, min(self.now, before_due))
@@ -31,7 +31,7 @@ class DecisionRules:
     @cached_property
     def publication(self) -> Publication | None:
         """There is one if the article has ever been public."""
-        return Publication.objects.exclude(status=Status.PROOF).filter(pk=self.article.pk).first()
+        return Publication.objects.exclude(status=Status.STAGED).filter(pk=self.article.pk).first()
 
     @property
     def record(self) -> tuple[gate.Entry, ...]:
@@ -90,7 +90,7 @@ class DecisionRules:
 
     def forecast(self, plan: list[gate.Ruling]) -> gate.GateResult:
         """What the gate would make of these decisions, if they were recorded now."""
-        return publications.derive([self.article.pk], self.now, supposing=plan)[0].outcome
+        return derive([self.article.pk], self.now, supposing=plan)[0].result
 
     def action(self, verdict: str, note: str, decided_at: datetime) -> Verdict | EditorialAction:
         """What the history and the audit log call an editor's decision."""

@@ -9,7 +9,7 @@ from editorial.vocabulary import Kind, Status
 class PublicationQuerySet(models.QuerySet["Publication"]):
     def visible(self) -> "PublicationQuerySet":
         """Everything that readers may know of. Every public surface starts here."""
-        known = self.exclude(status=Status.PROOF)
+        known = self.exclude(status=Status.STAGED)
         return known if settings.PORTAL_SHOW_SYNTHETIC else known.filter(synthetic=False)
 
     def public(self) -> "PublicationQuerySet":
@@ -50,7 +50,7 @@ class Publication(models.Model):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=models.Q(status__in=[Status.PUBLIC, Status.PROOF])
+                condition=models.Q(status__in=[Status.PUBLIC, Status.STAGED])
                 | models.Q(manuscript__isnull=True),
                 name="words_only_while_public",
             )

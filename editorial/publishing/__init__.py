@@ -1,1 +1,1 @@
-"""Storing what the gate lets readers have."""
+"""From facts to what readers get: `derivation`, then `publications`, then `events`."""

@@ -7,21 +7,22 @@ from django.utils import timezone
 from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.models import Publication, PublicationEvent, Site, SiteVersion
-from editorial.publishing import events, publications
+from editorial.publishing import events
+from editorial.publishing.derivation import derive
 from editorial.vocabulary import EventKind, Status
 
 
 def adopt_settings(url: str) -> None:
     with publication_lock():
-        _keep_ids(url)
+        _remember_former_url(url)
         _show_or_hide_fiction()
 
 
-def _keep_ids(url: str) -> None:
+def _remember_former_url(url: str) -> None:
     """A withdrawal must reach subscribers under the id that they hold, wherever the site moves."""
     former = Site.current().url
     if former != url:
-        Publication.objects.exclude(status=Status.PROOF).filter(first_url="").update(
+        Publication.objects.exclude(status=Status.STAGED).filter(first_url="").update(
             first_url=former
         )
         Site.objects.update(url=url)
@@ -37,5 +38,6 @@ def _show_or_hide_fiction() -> None:
     shown = settings.PORTAL_SHOW_SYNTHETIC
     changed = fiction.filter(unseen, status=Status.PUBLIC) if shown else fiction.exclude(unseen)
     for batch in bulk.batches(list(changed.values_list("pk", flat=True))):
-        cases = publications.derive(batch, timezone.now())
-        events.append([(case.publication, case.decision) for case in cases if case.publication])
+        derivations = [each for each in derive(batch, timezone.now()) if each.publication]
+        rows = [each.publication for each in derivations if each.publication]
+        events.append(rows, [each.decision_in_force for each in derivations])

@@ -11,10 +11,16 @@ from editorial.database import bulk
 from editorial.models import Publication, PublicationEvent, SiteVersion
 from editorial.vocabulary import EventKind, Status
 
-COMEBACKS: dict[str, str] = {
+# What it is called when an article goes public, by its last event.
+GOING_PUBLIC: dict[str, str] = {
     "": EventKind.PUBLISHED,
     EventKind.WITHDRAWN: EventKind.REINSTATED,
     EventKind.REMOVED: EventKind.RETURNED,
+}
+OFF_THE_SITE: dict[str, str] = {
+    Status.WITHDRAWN: EventKind.WITHDRAWN,
+    Status.UNAVAILABLE: EventKind.REMOVED,
+    Status.ERASED: EventKind.REMOVED,
 }
 
 
@@ -22,15 +28,16 @@ def last_number() -> int:
     return int(PublicationEvent.objects.aggregate(last=Max("number", default=0))["last"])
 
 
-def append(changes: Sequence[tuple[bulk.Row, int]]) -> None:
+def append(publications: Sequence[bulk.Row], decisions: Sequence[int]) -> None:
     """An event for each of these publications, just stored, with the decision behind it."""
-    earlier = PublicationEvent.objects.filter(publication__in=[p["article_id"] for p, _ in changes])
+    ids = [publication["article_id"] for publication in publications]
+    earlier = PublicationEvent.objects.filter(publication__in=ids)
     last_kinds = dict(earlier.order_by("number").values_list("publication", "kind"))
     first, now = last_number() + 1, timezone.now()
     rows: list[bulk.Row] = []
-    for publication, decision in changes:
+    for publication, decision in zip(publications, decisions, strict=True):
         if kind := _kind(publication, last_kinds.get(publication["article_id"], "")):
-            has_words = kind not in (EventKind.WITHDRAWN, EventKind.REMOVED)
+            has_words = kind not in OFF_THE_SITE.values()
             rows.append(
                 {
                     "number": first + len(rows),
@@ -42,8 +49,8 @@ def append(changes: Sequence[tuple[bulk.Row, int]]) -> None:
                 }
             )
     bulk.insert(PublicationEvent, rows)
-    if len(rows) < len(changes):
-        SiteVersion.renew()  # Another process may have been told to show fiction.
+    if len(rows) < len(publications):
+        SiteVersion.renew()  # Hidden fiction has no event, but another process may show it.
 
 
 def append_first(publications: QuerySet[Publication]) -> None:
@@ -56,11 +63,11 @@ def append_first(publications: QuerySet[Publication]) -> None:
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
         cursor.execute(
-            f"WITH released (article, decision, digest) AS ({source})"
+            f"WITH staged (article, decision, digest) AS ({source})"
             f" INSERT INTO {PublicationEvent._meta.db_table}"
             " (number, kind, at, publication_id, decision_id, digest)"
             " SELECT %s + ROW_NUMBER() OVER (ORDER BY article), %s, %s, article, decision, digest"
-            " FROM released",
+            " FROM staged",
             [*parameters, last_number(), EventKind.PUBLISHED.value, now],
         )
 
@@ -70,6 +77,5 @@ def _kind(publication: bulk.Row, last: str) -> str:
     if publication["synthetic"] and not settings.PORTAL_SHOW_SYNTHETIC:
         return "" if last in ("", EventKind.REMOVED) else EventKind.REMOVED
     if publication["status"] == Status.PUBLIC:
-        return COMEBACKS.get(last) or str(publication["record"][-1].event)
-    gone = EventKind.WITHDRAWN if publication["status"] == Status.WITHDRAWN else EventKind.REMOVED
-    return last and gone
+        return GOING_PUBLIC.get(last) or str(publication["record"][-1].event)
+    return last and OFF_THE_SITE[publication["status"]]

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from editorial.database import bulk
 from editorial.manuscripts import slugs
 from editorial.manuscripts.words import Tag, identity_of, one_line
-from editorial.models import Topic
+from editorial.models import Listing, Topic
+from editorial.vocabulary import Kind
 
 SLUG = Coalesce("redirects_to__slug", "slug")
 
@@ -23,14 +24,14 @@ def addressed(tag_lists: Sequence[Sequence[Tag]]) -> list[list[Tag]]:
     for batch in bulk.batches({tag.identity for tags in tag_lists for tag in tags if tag.by_name}):
         known.update(Topic.objects.filter(identity__in=batch).values_list("identity", SLUG))
 
-    def place(tag: Tag) -> Tag:
+    def own_slug(tag: Tag) -> Tag:
         return replace(tag, slug=known.get(tag.identity, tag.slug)) if tag.by_name else tag
 
-    return [list({(t.kind, t.slug): t for t in map(place, tags)}.values()) for tags in tag_lists]
+    return [[*{(t.kind, t.slug): t for t in map(own_slug, tags)}.values()] for tags in tag_lists]
 
 
-def enter(carried: Mapping[int, Sequence[Tag]]) -> dict[int, list[Tag]]:
-    """Note the tags that these publications now carry, and return them addressed."""
+def register(carried: Mapping[int, Sequence[Tag]]) -> dict[int, list[Tag]]:
+    """Note the tags that these publications now carry, and return them with their own slugs."""
     named = [(pk, tag) for pk, tags in carried.items() for tag in tags if tag.by_name]
     topics: dict[str, Topic] = {}
     for _, tag in named:
@@ -42,6 +43,22 @@ def enter(carried: Mapping[int, Sequence[Tag]]) -> dict[int, list[Tag]]:
         ignore_conflicts=True,
     )
     return dict(zip(carried, addressed(list(carried.values())), strict=True))
+
+
+def relist(publications: Sequence[bulk.Row]) -> None:
+    """Put each story on the pages of just its present topics."""
+    Listing.objects.filter(publication__in=[row["article_id"] for row in publications]).delete()
+    listings = [
+        {
+            "publication_id": row["article_id"],
+            "topic": f"{tag['kind']}/{tag['slug']}",
+            "published_at": row["published_at"],
+        }
+        for row in publications
+        if row["kind"] == Kind.STORY
+        for tag in row["topics"]
+    ]
+    bulk.insert(Listing, listings)
 
 
 def forget(erased: Collection[int]) -> None:

@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 import msgspec
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from editorial.database import bulk, triggers
 from editorial.manuscripts.words import Tag
-from editorial.models import Article, Decision, Image, Listing, Manuscript, Publication
-from editorial.publishing import publications, topics
-from editorial.vocabulary import Kind, Origin, State, Status
+from editorial.models import (
+    Article,
+    Decision,
+    Image,
+    Listing,
+    Manuscript,
+    Publication,
+    PublicationEvent,
+)
+from editorial.publishing import events, topics
+from editorial.publishing.derivation import derive
+from editorial.vocabulary import EventKind, Kind, Origin, State, Status
 from ingest.kinds.contentfeed.models import Coverage
 from portal.maintenance.snapshot import snapshot
 
@@ -21,8 +30,11 @@ def differences() -> Iterator[str]:
     for trigger in triggers.missing():
         yield f"The database: its trigger {trigger} is missing or switched off"
     with snapshot():
-        for article, fault in (*_words(), *_images(), *_facts(), *_publications(), *_listings()):
-            yield f"{Article.objects.get(pk=article)}: {fault}"
+        if (count := PublicationEvent.objects.count()) != (last := events.last_number()):
+            yield f"The publication events: they are numbered up to {last}, but there are {count}"
+        for check in _words, _images, _facts, _publications, _events, _listings:
+            for article, fault in check():
+                yield f"{Article.objects.get(pk=article)}: {fault}"
 
 
 Faults = Iterator[tuple[int, str]]  # Each with its article.
@@ -71,32 +83,50 @@ def _publications() -> Faults:
     now, arrived = timezone.now(), Article.objects.arrived()
     # What has only just come due may not have been carried out yet.
     for article, due_at in arrived.filter(due_at__lte=now).values_list("pk", "due_at"):
-        yield from _heard([article], (due_at or now) - timedelta(microseconds=1))
-    settled = arrived.exclude(due_at__lte=now).values_list("pk", flat=True)
-    for batch in bulk.batches(settled.iterator()):
-        yield from _heard(batch, now)
+        yield from _derived_again([article], (due_at or now) - timedelta(microseconds=1))
+    not_due = arrived.exclude(due_at__lte=now).values_list("pk", flat=True)
+    for batch in bulk.batches(not_due.iterator()):
+        yield from _derived_again(batch, now)
     mislabelled = Publication.objects.filter(manuscript__isnull=False).exclude(
         synthetic=F("manuscript__synthetic")
     )
-    early = Publication.objects.filter(~Q(status=Status.PROOF), article__state=State.STAGED)
+    early = Publication.objects.filter(~Q(status=Status.STAGED), article__state=State.STAGED)
     for article in mislabelled.values_list("pk", flat=True):
         yield article, "its publication and its words disagree on whether it is fiction"
     for article in early.values_list("pk", flat=True):
         yield article, "it has a publication, though its snapshot has not finished"
 
 
-def _heard(articles: list[int], moment: datetime) -> Faults:
-    for case in publications.derive(articles, moment):
-        article = case.article["id"]
-        if bool(case.showing) != bool(case.publication):
-            yield article, f"its publication is {'missing' if case.showing else 'unfounded'}"
-        stored = case.article | {
-            f"publication's {k}": v for k, v in (case.publication or {}).items()
-        }
-        derived = case.standing | {f"publication's {k}": v for k, v in (case.showing or {}).items()}
-        for field, value in derived.items():
-            if stored.get(field, value) != value:
-                yield article, f"its {field} is {stored[field]}, but its decisions give {value}"
+def _derived_again(articles: list[int], now: datetime) -> Faults:
+    for derivation in derive(articles, now):
+        article, publication = derivation.article["id"], derivation.publication
+        if bool(derivation.publication_columns) != bool(publication):
+            yield article, f"its publication is {'unfounded' if publication else 'missing'}"
+        for whose, stored, derived in (
+            ("its", derivation.article, derivation.article_columns),
+            ("its publication's", publication or {}, derivation.publication_columns),
+        ):
+            for name, value in derived.items():
+                if stored.get(name, value) != value:
+                    yield (
+                        article,
+                        f"{whose} {name} is {stored[name]}, but its decisions give {value}",
+                    )
+
+
+def _events() -> Faults:
+    latest = PublicationEvent.objects.filter(publication=OuterRef("pk")).order_by("-number")
+    last = [Subquery(latest.values(column)[:1]) for column in ("kind", "digest")]
+    rows = Publication.objects.values_list("pk", "status", "synthetic", "manuscript__digest", *last)
+    for article, status, fiction, digest, kind, announced in rows.iterator():
+        if fiction and kind in (None, EventKind.REMOVED):
+            continue  # The web server, whose settings may not be ours, need not show fiction.
+        if status == Status.PUBLIC:
+            agrees = announced == digest and kind not in events.OFF_THE_SITE.values()
+        else:
+            agrees = kind == events.OFF_THE_SITE.get(status) and not announced
+        if not agrees:
+            yield article, f"its last event, {kind or 'none'}, does not say what readers get"
 
 
 def _listings() -> Faults:

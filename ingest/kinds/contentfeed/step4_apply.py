@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from editorial.database import bulk
 from editorial.models import Article
-from editorial.publishing import publications
+from editorial.publishing import publications, staging
 from editorial.vocabulary import State, Verdict
 from ingest.kinds.contentfeed import step3_store
 from ingest.kinds.contentfeed.models import Coverage, StagedVersion
@@ -120,7 +120,7 @@ def stage_snapshot_items(
                 history.receive(stored.version)
     _save_coverage(coverage)
     bulk.insert(StagedVersion, waiting)
-    publications.stage(step3_store.save_histories(stored.history for stored in stored_items))
+    staging.stage(step3_store.save_histories(stored.history for stored in stored_items))
 
 
 def finish_snapshot(connection: Connection, generation: int) -> None:
@@ -145,7 +145,7 @@ def finish_snapshot(connection: Connection, generation: int) -> None:
     )
     _receive_staged(staged, changed)
     _publish(changed)
-    publications.publish_staged(Article.objects.filter(pk__in=staged.values("article")))
+    staging.publish_staged(Article.objects.filter(pk__in=staged.values("article")))
     staged.delete()
 
 

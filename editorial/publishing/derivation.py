@@ -1,0 +1,115 @@
+"""Loading articles' facts and putting them to the gate. Nothing here stores anything."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from editorial import gate
+from editorial.database import bulk
+from editorial.models import Article, Decision, Publication
+from editorial.vocabulary import State, Status, Verdict
+
+RULING_COLUMNS = [field.name for field in msgspec.structs.fields(gate.Ruling)]
+FACT_COLUMNS = (
+    "manuscript",
+    "manuscript__synthetic",
+    "ruling",
+    "conflicting",
+    "available",
+    "draft",
+)
+DERIVED_COLUMNS = ("state", "attention", "due_at")
+STATUSES = {
+    State.PUBLIC: Status.PUBLIC,
+    State.WITHDRAWN: Status.WITHDRAWN,
+    State.ERASED: Status.ERASED,
+}
+
+
+class Derivation(msgspec.Struct):
+    """One article's stored rows, and what the gate makes of it now."""
+
+    article: bulk.Row
+    publication: bulk.Row | None
+    facts: gate.Facts
+    result: gate.GateResult
+
+    @property
+    def article_columns(self) -> bulk.Row:
+        return {name: getattr(self.result, name) for name in DERIVED_COLUMNS}
+
+    @property
+    def publication_columns(self) -> bulk.Row:
+        """Empty if the article has never been public."""
+        if not (record := self.result.record):
+            return {}
+        status = STATUSES.get(self.result.state, Status.UNAVAILABLE)
+        columns: bulk.Row = {
+            "status": status,
+            "manuscript_id": self.result.manuscript,
+            "published_at": record[0].at,
+            "updated_at": record[-1].at,
+            "record": record,
+        }
+        if status == Status.PUBLIC:
+            columns["noticed_at"] = max((e.at for e in gate.corrections(record)), default=None)
+        elif status == Status.WITHDRAWN:  # The record keeps no date of any other removal.
+            columns["noticed_at"] = record[-1].at
+        return columns
+
+    @property
+    def changes_publication(self) -> bool:
+        return not self.publication_columns.items() <= (self.publication or {}).items()
+
+    @property
+    def decision_in_force(self) -> int:
+        """The approval or withdrawal that readers see, or else the latest decision."""
+        rulings = [ruling for ruling in (self.facts.publisher, *self.facts.editors) if ruling]
+        seen = self.result.record and self.result.state in (State.PUBLIC, State.WITHDRAWN)
+        name = self.result.record[-1].decision if seen else ""
+        named = [ruling for ruling in rulings if (ruling.reference or str(ruling.id)) == name]
+        return max((ruling.id for ruling in named or rulings), default=0)
+
+
+def derive(
+    articles: Collection[int], now: datetime, supposing: Sequence[gate.Ruling] = ()
+) -> list[Derivation]:
+    """For a forecast, `supposing` holds editors' decisions that have yet to be recorded."""
+    kept = any(ruling.verdict == Verdict.KEEP for ruling in supposing)
+    rulings: dict[int, gate.Ruling] = {}
+    editors: dict[int, list[gate.Ruling]] = defaultdict(list)
+    decisions = Decision.objects.filter(article__in=articles).order_by("id")
+    for article, editor, *fields in decisions.values_list("article", "editor", *RULING_COLUMNS):
+        rulings[fields[0]] = ruling = gate.Ruling(*fields)
+        if editor:
+            editors[article].append(ruling)
+    stored = Publication.objects.filter(pk__in=articles).exclude(status=Status.STAGED)
+    publications: dict[int, Any] = {
+        row["article_id"]: row | {"record": msgspec.convert(row["record"], tuple[gate.Entry, ...])}
+        for row in stored.values()
+    }
+    derivations = []
+    row: Any
+    with_words = Article.objects.filter(pk__in=articles, manuscript__isnull=False)
+    for row in with_words.values("id", "key", "kind", *FACT_COLUMNS, *DERIVED_COLUMNS):
+        publication = publications.get(row["id"])
+        # One publication never mixes fiction with fact. If the publisher relabels an article,
+        # a real one is off the site while it is fiction, and a fiction starts afresh once real.
+        was_fiction = publication and publication["synthetic"]
+        now_fiction = publication and row["manuscript__synthetic"]
+        facts = gate.Facts(
+            latest=row["manuscript"],
+            publisher=rulings.get(row["ruling"]),
+            editors=[*editors.get(row["id"], ()), *supposing],
+            available=row["available"] and (was_fiction or not now_fiction),
+            conflict=row["conflicting"] is not None and not kept,
+            draft=row["draft"],
+        )
+        if was_fiction and not now_fiction and gate.derive(facts, (), now).record:
+            publication = None
+        result = gate.derive(facts, publication["record"] if publication else (), now)
+        derivations.append(Derivation(row, publication, facts, result))
+    return derivations
