@@ -4,6 +4,7 @@ from django.apps import AppConfig, apps
 from django.db import connection
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate, pre_migrate
+from django.utils.module_loading import autodiscover_modules
 
 from editorial.database.postgres_locks import limit_silence
 
@@ -12,6 +13,7 @@ class EditorialConfig(AppConfig):
     name = "editorial"
 
     def ready(self) -> None:
+        autodiscover_modules("origin")
         connection_created.connect(limit_silence)
         pre_migrate.connect(_before_migrating, sender=self)
         # The last app's signal, since by then every app's permissions exist.

@@ -3,12 +3,6 @@
 from django.db.models import TextChoices
 
 
-class Origin(TextChoices):
-    FEED = "feed", "Feed"
-    TOKEN = "token", "Content token"
-    OWN = "own", "Written here"
-
-
 class Kind(TextChoices):
     STORY = "story", "Story"
     PAGE = "page", "Standing page"

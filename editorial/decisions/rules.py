@@ -14,7 +14,7 @@ from editorial.errors import Refused
 from editorial.manuscripts import submissions
 from editorial.models import Article, Publication, Site
 from editorial.publishing.derivation import RULING_COLUMNS, derive
-from editorial.vocabulary import Origin, State, Status, Verdict
+from editorial.vocabulary import State, Status, Verdict
 
 
 class DecisionRules:
@@ -108,7 +108,7 @@ class DecisionRules:
 
     def require(self, verdict: Verdict, editor: User, *, latest: bool = False) -> None:
         article, desk = self.article, self.desk
-        from_feed = article.origin == Origin.FEED
+        has_publisher = article.origin_rules.has_publisher
         if article.state == State.ERASED:
             raise Refused("This article has been erased.")
         match verdict:
@@ -118,7 +118,7 @@ class DecisionRules:
                     raise Refused(
                         "This article is withdrawn. Reinstate it instead, with a public note."
                     )
-            case Verdict.REJECT if from_feed:
+            case Verdict.REJECT if has_publisher:
                 raise Refused("A feed article cannot be rejected. Hold it or withdraw it instead.")
             case Verdict.REJECT if self.latest_is_approved and self.latest_was_public:
                 instead = "" if desk.withdrawal else " Hold or withdraw the article instead."
@@ -134,7 +134,7 @@ class DecisionRules:
                 raise Refused("This article is rejected, so there is nothing to hold.")
             case Verdict.LIFT if not desk.hold:
                 raise Refused("This article is not held.")
-            case Verdict.WITHDRAW if not from_feed and not self.publication:
+            case Verdict.WITHDRAW if not has_publisher and not self.publication:
                 raise Refused("This article has never been public. Reject it or hold it instead.")
             case Verdict.REINSTATE if self.retracted:
                 raise Refused(
@@ -144,7 +144,7 @@ class DecisionRules:
                 raise Refused("This article is not withdrawn.")
             case Verdict.REINSTATE if latest:
                 self._require_approvable(editor)
-            case Verdict.REINSTATE if not from_feed and not desk.approval:
+            case Verdict.REINSTATE if not has_publisher and not desk.approval:
                 raise Refused("This article has no approved words to bring back.")
             case Verdict.KEEP if not article.conflicting_id:
                 raise Refused("This article has no conflict.")

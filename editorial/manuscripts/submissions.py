@@ -14,7 +14,7 @@ from editorial.manuscripts.words import FIELDS, Words
 from editorial.models import Article, Image, Manuscript, Publication
 from editorial.publishing import publications
 from editorial.search import fulltext
-from editorial.vocabulary import Origin, State, Verdict
+from editorial.vocabulary import State, Verdict
 
 
 class Submission(Struct, frozen=True):
@@ -52,7 +52,7 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
 
 
 def submit(article: Article, submission: Submission, *, draft: bool = False) -> Manuscript:
-    """Make these the latest words of a token item or own story, saving the article if it is new.
+    """Make these the article's latest words, saving the article if it is new.
 
     Words that are the latest already make no new manuscript, unless they were rejected and are
     handed in again. The approved ones stay live.
@@ -77,9 +77,9 @@ def require_open(article: Article) -> None:
     """Refuse unless editors may still write and approve this article's words."""
     if article.state == State.ERASED:
         raise Refused("This article has been erased.")
-    if article.origin == Origin.FEED:
+    if article.origin_rules.has_publisher:
         raise Refused("Only the publisher writes and approves a feed article's words.")
-    declined = article.origin == Origin.TOKEN and article.state == State.REJECTED
+    declined = article.origin_rules.owes_answer and article.state == State.REJECTED
     if declined and not Publication.objects.filter(pk=article.pk).exists():
         raise Refused("This item was rejected, and its service has been told so for good.")
 

@@ -13,7 +13,6 @@ from editorial.manuscripts.images import Picture
 from editorial.manuscripts.words import FIELDS, Tag, Words, printable
 from editorial.models import Article, Image, Manuscript
 from editorial.roles import Can, require
-from editorial.vocabulary import Origin
 
 LONGEST = {name: field.longest for name, field in FIELDS.items() if field.longest}
 LONGEST |= {"markdown": markup.LONGEST_MARKDOWN, "section": 80}
@@ -99,11 +98,12 @@ def faults(copy: Copy) -> dict[str, str]:
 
 def compose(article: Article, copy: Copy) -> Composed:
     """What readers would get. Whatever a writer cannot change carries over."""
-    from_token = article.origin == Origin.TOKEN
-    offers = markup.offer_links(article.manuscripts.earliest("pk").body) if from_token else set()
+    origin = article.origin_rules
+    as_received = article.manuscripts.earliest("pk").body if origin.has_offer_links else ""
+    offers = markup.offer_links(as_received)
     text = markdown.render(markup.without_headline(copy.markdown, copy.title))
     body = markup.from_rendered(text, sponsored=copy.sponsored, offers=offers)
-    follows_text = from_token and _is_copied_from_text(copy.summary, article)
+    follows_text = origin.derives_summary and _is_copied_from_text(copy.summary, article)
     tags = [Tag("section", _slug(copy.section), copy.section)] if copy.section else []
     tags += [Tag("tag", _slug(name), name) for name in copy.tags]
     before = article.manuscript.words if article.manuscript else Words(title="")
@@ -112,7 +112,7 @@ def compose(article: Article, copy: Copy) -> Composed:
         "summary": markup.opening(body) if follows_text else copy.summary,
         "body": body,
         "tags": tuple({tag.identity: tag for tag in tags}.values()),
-        "ai_assisted": copy.ai_assisted or from_token,
+        "ai_assisted": copy.ai_assisted or origin.always_ai_assisted,
         "image": copy.image.digest if copy.image else "",
     }
     words = structs.replace(before, **typed | derived)

@@ -6,8 +6,9 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from editorial import origins
 from editorial.manuscripts.words import FIELDS, Words
-from editorial.vocabulary import Attention, Kind, Origin, State, Verdict
+from editorial.vocabulary import Attention, Kind, State, Verdict
 
 
 def new_key() -> str:
@@ -22,7 +23,7 @@ class ArticleQuerySet(models.QuerySet["Article"]):
 
 class Article(models.Model):
     key = models.CharField(max_length=20, unique=True, default=new_key)
-    origin = models.CharField(max_length=5, choices=Origin, default=Origin.OWN)
+    origin = models.CharField(max_length=20, choices=origins.choices, default=origins.OWN.name)
     kind = models.CharField(max_length=5, choices=Kind, default=Kind.STORY)
     source = models.CharField(max_length=100, blank=True)  # The connection that first brought it.
     # Upstream ids are unique only within a scope. An own story has no id, so gets a random scope.
@@ -79,6 +80,10 @@ class Article(models.Model):
 
     def __str__(self) -> str:
         return self.upstream_id or self.key
+
+    @property
+    def origin_rules(self) -> origins.Origin:
+        return origins.BY_NAME[self.origin]
 
     @property
     def latest(self) -> "Manuscript":

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 import msgspec
-from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
 
+from editorial import origins
 from editorial.database import bulk, triggers
 from editorial.manuscripts.words import Tag
 from editorial.models import (
@@ -21,8 +22,7 @@ from editorial.models import (
 )
 from editorial.publishing import events, topics
 from editorial.publishing.derivation import derive
-from editorial.vocabulary import EventKind, Kind, Origin, State, Status
-from ingest.kinds.contentfeed.models import Coverage
+from editorial.vocabulary import EventKind, Kind, State, Status
 from portal.maintenance.snapshot import snapshot
 
 
@@ -65,18 +65,9 @@ def _facts() -> Faults:
     )
     for article, decision in astray.values_list("article", "pk"):
         yield article, f"decision {decision} does not name its manuscript's digest"
-    fed = Article.objects.arrived().filter(origin=Origin.FEED).exclude(state=State.ERASED)
-    carried = Exists(Coverage.objects.filter(article=OuterRef("pk"), available=True))
-    for article in fed.exclude(available=carried).values_list("pk", flat=True):
-        yield article, "its availability is not what its feeds say"
-    higher = Decision.objects.filter(
-        article=OuterRef("pk"),
-        version__gt=OuterRef("ruling__version"),
-        version__lte=F("article__coverage__version"),  # Not merely staged.
-        versiondetails__contested=False,
-    )
-    for article in fed.filter(Exists(higher), state=State.PUBLIC).values_list("pk", flat=True):
-        yield article, "it is public, but not in its highest version"
+    articles = Article.objects.arrived().exclude(state=State.ERASED)
+    for origin in origins.BY_NAME.values():
+        yield from origin.find_faults(articles.filter(origin=origin.name))
 
 
 def _publications() -> Faults:

@@ -11,8 +11,9 @@ from editorial.database import bulk
 from editorial.manuscripts import submissions
 from editorial.models import Article, Decision, Manuscript
 from editorial.models.articles import new_key
-from editorial.vocabulary import Origin, State, Verdict
+from editorial.vocabulary import State, Verdict
 from ingest.kinds.contentfeed.models import VersionDetails
+from ingest.kinds.contentfeed.origin import FEED
 from ingest.kinds.contentfeed.step2_parse import SoundItem, TakeDown
 from ingest.kinds.contentfeed.versions import StoredVersion, VersionHistory
 from ingest.models import Connection
@@ -143,7 +144,7 @@ def _read_texts(histories: Iterable[VersionHistory]) -> None:
 def _load_or_create(connection: Connection, ids: Collection[str]) -> Histories:
     histories = histories_by_id(connection, ids)
     new = [id for id in ids if id not in histories]
-    shared = {"origin": Origin.FEED, "source": connection.name, "scope": _scope(connection)}
+    shared = {"origin": FEED.name, "source": connection.name, "scope": _scope(connection)}
     keys = bulk.insert(Article, [shared | {"upstream_id": id, "key": new_key()} for id in new])
     created = (VersionHistory(key, staged=True) for key in keys)
     return histories | dict(zip(new, created, strict=True))

@@ -8,11 +8,11 @@ from django.utils import timezone
 from editorial.database.locks import publication_lock
 from editorial.manuscripts import submissions
 from editorial.models import Article, AuditEntry
-from editorial.vocabulary import Origin
 from ingest.kinds.tokens import parsing
 from ingest.kinds.tokens.audit_actions import ItemAction
 from ingest.kinds.tokens.client import Client
 from ingest.kinds.tokens.models import Item, ItemOutcome, Pull
+from ingest.kinds.tokens.origin import TOKEN
 from ingest.kinds.tokens.wire import PulledItem
 from ingest.models import Connection
 from ingest.monitoring.alerts import close_alerts, raise_alert
@@ -67,7 +67,7 @@ def parse_stored(connection: Connection) -> None:
             item.update(fault=str(fault))
             continue
         article = Article(
-            origin=Origin.TOKEN,
+            origin=TOKEN.name,
             scope=f"token:{connection.pk}",
             source=connection.name,
             upstream_id=item.upstream_id,

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.utils.text import capfirst
 
 from editorial.gate import GateResult
-from editorial.vocabulary import Attention, Origin, State, Verdict
+from editorial.vocabulary import Attention, State, Verdict
 from portal.desk.article.history import ArticleHistory
 from portal.desk.templatetags.desk import zoned
 
@@ -28,12 +28,12 @@ FICTION = "it is marked as fiction (synthetic), which this site does not show"
 def present_state(history: ArticleHistory) -> list[str]:
     """Why the article is or is not public. The first sentence says what readers have."""
     article, desk = history.article, history.desk
-    from_feed = article.origin == Origin.FEED
+    has_publisher = article.origin_rules.has_publisher
     live = history.live_number
     if _hidden(history):
         lines = [f"Readers cannot see this article: {FICTION}."]
     elif live:
-        approver = "the publisher" if from_feed else "an editor"
+        approver = "the publisher" if has_publisher else "an editor"
         lines = [f"Readers have manuscript {live}, because {approver} approved those very words."]
     else:
         reason = _reason(history, article.state, article.due_at)
@@ -53,7 +53,7 @@ def present_state(history: ArticleHistory) -> list[str]:
         lines.append("Its hold lasts until an editor lifts it, whatever versions arrive.")
     if article.attention == Attention.NEWER:
         lines.append(f"A newer version has arrived since: manuscript {history.latest_number}.")
-    elif not from_feed and (live or article.due_at):
+    elif not has_publisher and (live or article.due_at):
         verdict = desk.verdicts.get(article.latest.pk)
         if verdict == Verdict.REJECT:
             lines.append(f"Manuscript {history.latest_number} was rejected.")

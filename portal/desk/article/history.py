@@ -11,7 +11,7 @@ from editorial.audit_actions import EditorialAction
 from editorial.decisions import seen
 from editorial.decisions.rules import DecisionRules
 from editorial.models import Article, Decision, Manuscript
-from editorial.vocabulary import Origin, Verdict
+from editorial.vocabulary import Verdict
 
 CORRECTION = EditorialAction.CORRECTION.label
 PUBLIC_NOTES = (CORRECTION, Verdict.WITHDRAW.label, Verdict.REINSTATE.label)
@@ -111,7 +111,7 @@ class ArticleHistory(DecisionRules):
 
     @property
     def _source(self) -> str:
-        if self.article.origin == Origin.FEED:
+        if self.article.origin_rules.has_publisher:
             return "The publisher"
         return self.article.source or "The source"
 

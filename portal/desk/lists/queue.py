@@ -10,11 +10,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from msgspec import Struct
 
+from editorial import origins
 from editorial.decisions import seen
 from editorial.models import Article
 from editorial.roles import Can
 from editorial.search.staff import StaffSearch
-from editorial.vocabulary import Attention, Kind, Origin, State
+from editorial.vocabulary import Attention, Kind, State
 from ingest.models import Connection
 from portal.desk.forms import SearchForm
 from portal.desk.lists import tabs
@@ -36,13 +37,13 @@ class QueueForm(SearchForm):
         super().__init__(*args, **kwargs)
         kinds = (Connection.Kind.CONTENTFEED, Connection.Kind.TOKENS)
         names = Connection.objects.filter(kind__in=kinds).values_list("name", "name")
-        self.fields["source"].choices = [("", "Any"), (OWN, Origin.OWN.label), *names]  # type: ignore[attr-defined]
+        self.fields["source"].choices = [("", "Any"), (OWN, origins.OWN.label), *names]  # type: ignore[attr-defined]
         self.fields["q"].widget.attrs["placeholder"] = "Words or an id"
 
     def condition(self) -> Q:
         condition = self.within("changed_at")
         if source := self.cleaned_data["source"]:
-            condition &= Q(origin=Origin.OWN) if source == OWN else Q(source=source)
+            condition &= Q(origin=origins.OWN.name) if source == OWN else Q(source=source)
         if query := self.cleaned_data["q"]:
             condition &= StaffSearch(query).articles()
         return condition
@@ -114,7 +115,8 @@ def _rows(ids: list[int]) -> list[dict[str, Any]]:
             author=F("manuscript__author__username"),
         )
     }
-    notes = summary.notes([id for id, row in rows.items() if row["origin"] == Origin.TOKEN])
+    answered = [id for id, row in rows.items() if origins.BY_NAME[row["origin"]].owes_answer]
+    notes = summary.notes(answered)
     for id, row in rows.items():
         labels = (
             row["kind"] == Kind.PAGE and Kind.PAGE.label,

@@ -13,7 +13,7 @@ from editorial.manuscripts.submissions import Submission
 from editorial.manuscripts.writing import Copy
 from editorial.models import Article, Manuscript
 from editorial.models.articles import new_key
-from editorial.vocabulary import Kind, Origin
+from editorial.vocabulary import Kind
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import Unsaved
 from portal.desk.writing.tickets import Ticket
@@ -85,7 +85,7 @@ class WritingPage:
             "clash": self.clash,
             "preview": self.preview(),
             "ticket": self._ticket(),
-            "is_item": self.article.origin == Origin.TOKEN,
+            "origin": self.article.origin_rules,
             "is_page": self.article.kind == Kind.PAGE,
             "has_image": bool(self.unsaved.upload or (self.base and self.base.image_id)),
         }

@@ -8,7 +8,7 @@ from editorial.manuscripts import submissions
 from editorial.models import Article, Rendition
 from editorial.models.articles import new_key
 from editorial.roles import Can
-from editorial.vocabulary import Kind, Origin
+from editorial.vocabulary import Kind
 from portal.desk.writing import autosave
 from portal.desk.writing.models import Unsaved
 from portal.desk.writing.page import WritingPage
@@ -72,8 +72,8 @@ def _write(request: StaffRequest, article: Article, unsaved: Unsaved) -> HttpRes
     action = request.POST.get("action", "hand-in") if request.method == "POST" else ""
     if action == "live":
         return _live_preview(request, page)
-    # A token's next item waits for a decision on this one, so it never leaves the queue.
-    draft = action == "draft" and article.origin == Origin.OWN
+    # A draft leaves the queue, which would keep a service waiting for its answer.
+    draft = action == "draft" and not article.origin_rules.owes_answer
     was_waiting = bool(article.attention)
     if action in ("draft", "hand-in") and page.save(draft=draft):
         messages.success(request, _outcome(article, was_waiting))

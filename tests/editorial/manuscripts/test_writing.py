@@ -7,7 +7,7 @@ from editorial.manuscripts import images, markup, submissions, writing
 from editorial.manuscripts.words import Words
 from editorial.manuscripts.writing import Copy
 from editorial.models import Article, Image, Publication, Site
-from editorial.vocabulary import Attention, Origin, State
+from editorial.vocabulary import Attention, State
 from tests.newsroom import decide
 from tests.pictures import photo
 
@@ -71,7 +71,7 @@ def test_a_token_item_stays_ai_assisted_and_its_offers_stay_marked(editor):
     markdown = "# Rackets\n\nBuy at [Shop](https://shop.example/r)."
     body = markup.from_html('<a href="https://shop.example/r">Shop</a>', sponsored=True)
     words = Words(title="Rackets", body=body, ai_assisted=True, attribution="Generated")
-    article = Article(origin=Origin.TOKEN)
+    article = Article(origin="token")
     submissions.submit(article, submissions.Submission(words, markdown))
 
     plain = edit(article, editor, markdown="No links.", ai_assisted=False)
@@ -83,7 +83,7 @@ def test_a_token_item_stays_ai_assisted_and_its_offers_stay_marked(editor):
 
 def item_saying(text, summary):
     words = Words(title="Rackets", summary=summary, body=f"<p>{text}</p>", ai_assisted=True)
-    article = Article(origin=Origin.TOKEN)
+    article = Article(origin="token")
     submissions.submit(article, submissions.Submission(words, text))
     return article
 
@@ -149,7 +149,7 @@ def test_faulty_copy_makes_no_article(writer, changes):
 
 def test_a_feed_articles_words_are_read_only(editor):
     article = save(Article(), editor)
-    Article.objects.update(origin=Origin.FEED)
+    Article.objects.update(origin="feed")
     with pytest.raises(Refused, match="Only the publisher"):
         edit(article, editor, title="Ours")
 

@@ -1,0 +1,14 @@
+from editorial import origins
+
+TOKEN = origins.register(
+    origins.Origin(
+        name="token",
+        label="Content token",
+        noun="token item",
+        owes_answer=True,
+        always_ai_assisted=True,
+        has_offer_links=True,
+        derives_summary=True,
+        desk_panel="desk/tokens/item.html",
+    )
+)
