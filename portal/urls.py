@@ -12,5 +12,5 @@ urlpatterns = [
     path("", include("editorial.public.urls")),
 ]
 
-handler404 = "editorial.public.routes.not_found"
+handler404 = "editorial.public.views.not_found"
 handler500 = "portal.failures.server_error"

@@ -1,11 +1,12 @@
-"""Django's test client, asking through the layer that stands in front of Django in production.
+"""Django's test client, asking through the page cache, as readers do in production.
 
-The layer's loop runs on a thread of its own. What it would hand to its pools comes back to the
+The cache's loop runs on a thread of its own. What it would hand to its pools comes back to the
 test's thread, and so sees the test's transaction.
 """
 
 import asyncio
 import threading
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cache
 from queue import SimpleQueue
@@ -18,12 +19,11 @@ from django.db import close_old_connections
 from django.http import HttpResponse
 from django.test import Client
 
-from portal.pagecache.counter import Counter
-from portal.pagecache.lanes import Lane
+from portal.pagecache.app import CachingApp
 
 
 @cache
-def front_loop():
+def background_loop():
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     return loop
@@ -68,28 +68,37 @@ class Exchange:
         return SimpleNamespace(write_bytes=write_bytes, abort=lambda: None)
 
 
-class Front:
-    """The layer as a test client's handler."""
+class CachingHandler:
+    """The page cache as a test client's handler. It stands in for the cache's pools too."""
 
     def __init__(self):
         self._jobs = SimpleQueue()
-        self._counter = None
+        self._app = None
         setting_changed.connect(self.restart)
 
     def restart(self, **_):
         """In production, settings change only with a restart."""
-        self._counter = None
+        self._app = None
 
-    def lane(self, name, **size):
-        lane = Lane(name, **size)
-        lane._hand_over = self._jobs.put
-        return lane
+    def run(self, job):
+        future = Future()
+
+        def work():
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+
+        self._jobs.put(work)
+        return asyncio.wrap_future(future)
 
     def __call__(self, environ):
-        self._counter = self._counter or Counter(WSGIHandler(), self.lane)
+        self._app = self._app or CachingApp(
+            WSGIHandler(), lambda name, **size: SimpleNamespace(run=self.run)
+        )
         exchange = Exchange(request := WSGIRequest(environ))
-        serving = self._counter.__rsgi__(exchange, exchange)
-        served = asyncio.run_coroutine_threadsafe(serving, front_loop())
+        serving = self._app.__rsgi__(exchange, exchange)
+        served = asyncio.run_coroutine_threadsafe(serving, background_loop())
         served.add_done_callback(lambda _: self._jobs.put(None))
         with _connection_kept():
             for work in iter(self._jobs.get, None):
@@ -112,11 +121,11 @@ def _connection_kept():
 
 
 class Reader(Client):
-    """Has a memory of its own. After rolling the database back, make a new one."""
+    """Has a cache of its own. After rolling the database back, make a new one."""
 
     def __init__(self, **options):
         super().__init__(**options)
-        self.handler = Front()
+        self.handler = CachingHandler()
 
 
 @pytest.fixture

@@ -1,4 +1,8 @@
-"""Querysets compiled once. Building one costs ten times what an indexed lookup does."""
+"""Querysets compiled once. Building one costs many times what an indexed lookup does.
+
+Django has no public way to do that, so this file alone uses its SQL compiler.
+tests/editorial/test_prepared.py holds the rows to those of the same queryset run by Django.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -24,8 +28,8 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
     """Turn a function that builds a `values_list` into one that fetches its rows."""
 
     @cache
-    def compiled(blanks: int, _show_synthetic: bool) -> Any:
-        compiler = build(*map(Placeholder, range(blanks))).query.get_compiler(connection.alias)
+    def compiled(arguments: int, _show_synthetic: bool) -> Any:
+        compiler = build(*map(Placeholder, range(arguments))).query.get_compiler(connection.alias)
         sql, parameters = compiler.as_sql()
         converters = compiler.get_converters([column for column, *_ in compiler.select])
         return sql, parameters, lambda rows: compiler.apply_converters(rows, converters)

@@ -6,21 +6,16 @@ from editorial.public import articles, paging, queries
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, entry_id
 from editorial.public.paging import ListPage
-from editorial.public.routes import (
-    as_json,
-    depending_on,
-    explain_in_json,
-    route,
-    unindexed_if_fiction,
-)
+from editorial.public.responses import as_json, unindexed_if_fiction
 from editorial.public.stories import SUMMARY, WHOLE, Story
 from editorial.public.syndication import portable
+from editorial.public.views import route
 
 ARTICLES, NOTICES = "/api/v1/articles/", "/api/v1/notices/"
 SIZE = 50
 
 
-@route(*paging.PARAMETERS, refuse=explain_in_json)
+@route(*paging.PARAMETERS, json_errors=True)
 def article_list(masthead: Masthead, before: str, after: str, page: str) -> HttpResponse:
     listed = queries.stories(WHOLE if masthead.full_text else SUMMARY)
     list_page = listed.page(before, after, page, SIZE)
@@ -36,7 +31,7 @@ def article_list(masthead: Masthead, before: str, after: str, page: str) -> Http
     return unindexed_if_fiction([*list_page.items, *notices.items], as_json(document))
 
 
-@route(*paging.PARAMETERS, refuse=explain_in_json)
+@route(*paging.PARAMETERS, json_errors=True)
 def notice_list(_: Masthead, before: str, after: str, page: str) -> HttpResponse:
     list_page = queries.noticed().page(before, after, page, SIZE)
     document = {
@@ -47,7 +42,7 @@ def notice_list(_: Masthead, before: str, after: str, page: str) -> HttpResponse
     return unindexed_if_fiction(list_page.items, as_json(document))
 
 
-@route(refuse=explain_in_json)
+@route(json_errors=True)
 def article(masthead: Masthead, name: str) -> HttpResponse:
     story = articles.find(name)
     if isinstance(story, Notice):
@@ -57,7 +52,7 @@ def article(masthead: Masthead, name: str) -> HttpResponse:
         for entry in story.record
     ]
     response = as_json(_article(story, masthead) | {"record": record})
-    return depending_on(story.id, unindexed_if_fiction([story], response))
+    return unindexed_if_fiction([story], response.depending_on(story.id))
 
 
 def _article(story: Story, masthead: Masthead) -> dict[str, object]:

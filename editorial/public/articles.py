@@ -12,9 +12,11 @@ from editorial.public import notices
 from editorial.public.masthead import Masthead
 from editorial.public.metadata import linked_data
 from editorial.public.notices import Notice
+from editorial.public.problems import Erased, NotAvailable, NotFound
 from editorial.public.queries import public_by_id
-from editorial.public.routes import Erased, NotAvailable, NotFound, depending_on, page, route
+from editorial.public.responses import PublicResponse, page
 from editorial.public.stories import WHOLE, Story
+from editorial.public.views import route
 from editorial.vocabulary import Status
 
 
@@ -24,10 +26,10 @@ def article(masthead: Masthead, kind: str, name: str) -> HttpResponse:
     if isinstance(story, Notice):
         return _notice(masthead, story)
     if (kind, name) != (story.kind, story.slug):
-        return depending_on(story.id, HttpResponseRedirect(story.path))
+        return HttpResponseRedirect(story.path)
     facts = linked_data(masthead, story)
     response = page(masthead, "article.html", story=story, picture=story.picture, linked_data=facts)
-    return depending_on(story.id, response)
+    return response.depending_on(story.id)
 
 
 @route()
@@ -36,8 +38,8 @@ def record(masthead: Masthead, kind: str, name: str) -> HttpResponse:
     if isinstance(story, Notice):
         return _notice(masthead, story)
     if (kind, name) != (story.kind, story.slug):
-        return depending_on(story.id, HttpResponseRedirect(f"{story.path}record/"))
-    return depending_on(story.id, page(masthead, "record.html", story=story))
+        return HttpResponseRedirect(f"{story.path}record/")
+    return page(masthead, "record.html", story=story).depending_on(story.id)
 
 
 @route()
@@ -45,7 +47,7 @@ def image(_: Masthead, key: str, digest: str, width: str) -> HttpResponse:
     shown = public_by_id().filter(key=key, manuscript__image__digest=digest)
     renditions = Rendition.objects.filter(image__in=shown.values("manuscript__image"), width=width)
     for article_id, data in renditions.values_list("image__article", "data"):
-        return depending_on(article_id, HttpResponse(bytes(data), "image/webp"))
+        return PublicResponse(bytes(data), "image/webp").depending_on(article_id)
     raise NotFound
 
 

@@ -7,8 +7,9 @@ from html import escape
 from django.http import HttpResponse
 
 from editorial.public.masthead import Masthead, absolute
-from editorial.public.routes import as_json, as_xml, route, unindexed_if_fiction
+from editorial.public.responses import as_json, as_xml, unindexed_if_fiction
 from editorial.public.syndication import FeedItem, gather
+from editorial.public.views import route
 
 ATOM = "http://www.w3.org/2005/Atom"
 TOMBSTONES = "http://purl.org/atompub/tombstones/1.0"

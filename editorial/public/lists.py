@@ -8,7 +8,9 @@ from editorial.models import Publication
 from editorial.public import paging, queries
 from editorial.public.masthead import Masthead
 from editorial.public.paging import ListPage
-from editorial.public.routes import NotFound, page, route
+from editorial.public.problems import NotFound
+from editorial.public.responses import page
+from editorial.public.views import route
 from editorial.publishing import topics
 
 FEATURES = 3

@@ -14,13 +14,13 @@ from msgspec.structs import replace
 from editorial.database.prepared import Placeholder, prepared
 from editorial.manuscripts import slugs
 from editorial.models import Publication
-from editorial.public.routes import NotFound, Problem
+from editorial.public.problems import NotFound, RequestProblem
 
 PARAMETERS = ("before", "after", "page")
 SIZE = 20
 DEEPEST_PAGE = 500
 
-Place = tuple[datetime, int]
+SortKey = tuple[datetime, int]
 
 
 class ListPage(Struct, frozen=True):
@@ -39,32 +39,34 @@ class SortedList(Struct, frozen=True):
     read: Callable[[Any], Any]  # Makes an item, which has a `key`, of a row.
     date: str = "published_at"
     id: str = "pk"
-    arguments: tuple[str, ...] = ()  # For `rows`, so that shelves of one sort share their SQL.
+    arguments: tuple[str, ...] = ()  # For `rows`, so that lists of one sort share their SQL.
 
     def newest(self, count: int) -> list[Any]:
         return self._beyond(None, "lt", count)
 
     def page(self, before: str = "", after: str = "", page: str = "", size: int = SIZE) -> ListPage:
         if after:
-            items = self._beyond(self._place_of(after), "gt", size + 1)
+            items = self._beyond(self._sort_key_of(after), "gt", size + 1)
             if len(items) <= size:
                 return self.page(size=size)
             items = items[:size][::-1]
             return ListPage(items, f"?after={items[0].key}", f"?before={items[-1].key}")
-        place = self._place_of(before) if before else self._end_of(page_number(page) - 1, size)
-        items = self._beyond(place, "lt", size + 1)
-        if place and not items:  # All that lay beyond it has left the site.
+        sort_key = (
+            self._sort_key_of(before) if before else self._last_on_page(page_number(page) - 1, size)
+        )
+        items = self._beyond(sort_key, "lt", size + 1)
+        if sort_key and not items:  # All that lay beyond it has left the site.
             return ListPage([], f"?after={before}")
         older = f"?before={items[size - 1].key}" if len(items) > size else ""
-        return ListPage(items[:size], f"?after={items[0].key}" if place else "", older)
+        return ListPage(items[:size], f"?after={items[0].key}" if sort_key else "", older)
 
-    def _beyond(self, place: Place | None, side: str, count: int) -> list[Any]:
-        fetch = _query(replace(self, arguments=()), side, count, placed=bool(place))
-        date, id = place or (None, None)
+    def _beyond(self, sort_key: SortKey | None, side: str, count: int) -> list[Any]:
+        fetch = _query(replace(self, arguments=()), side, count, has_start=bool(sort_key))
+        date, id = sort_key or (None, None)
         rows = fetch(connection.ops.adapt_datetimefield_value(date), id, *self.arguments)
         return list(map(self.read, rows))
 
-    def _place_of(self, key: str) -> Place:
+    def _sort_key_of(self, key: str) -> SortKey:
         """An article keeps its place after leaving the site, so a link to a page stays good."""
         if slugs.KEY.fullmatch(key):
             known = Publication.objects.visible().filter(key=key)
@@ -72,7 +74,7 @@ class SortedList(Struct, frozen=True):
                 return date or updated_at, id
         raise NotFound
 
-    def _end_of(self, pages: int, size: int) -> Place | None:
+    def _last_on_page(self, pages: int, size: int) -> SortKey | None:
         if not pages:
             return None
         last = pages * size - 1
@@ -88,11 +90,13 @@ class SortedList(Struct, frozen=True):
 
 
 @cache
-def _query(listed: SortedList, side: str, count: int, *, placed: bool) -> Callable[..., list[Any]]:
+def _query(
+    listed: SortedList, side: str, count: int, *, has_start: bool
+) -> Callable[..., list[Any]]:
     @prepared
     def beyond(date: Placeholder, id: Placeholder, *arguments: Placeholder) -> QuerySet[Any, Any]:
         rows = listed.ordered("-" if side == "lt" else "", *arguments)
-        if placed:
+        if has_start:
             rows = rows.filter(
                 Q(**{f"{listed.date}__{side}": date}) | Q(**{f"{listed.id}__{side}": id}),
                 **{f"{listed.date}__{side}e": date},
@@ -106,7 +110,7 @@ def page_number(text: str) -> int:
     if not text:
         return 1
     if not re.fullmatch("[0-9]{1,9}", text) or not 1 <= int(text) <= DEEPEST_PAGE:
-        raise Problem(
+        raise RequestProblem(
             f"A page's number runs from 1 to {DEEPEST_PAGE}. Each page links to the one after it."
         )
     return int(text)

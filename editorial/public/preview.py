@@ -11,7 +11,7 @@ from editorial import gate
 from editorial.manuscripts.words import FIELDS
 from editorial.models import Manuscript, Publication
 from editorial.public.masthead import Masthead
-from editorial.public.routes import page
+from editorial.public.responses import page
 from editorial.public.stories import Story, Topic
 from editorial.publishing import topics
 from editorial.vocabulary import Kind

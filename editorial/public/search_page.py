@@ -11,12 +11,13 @@ from django.http import HttpResponse
 
 from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Publication
-from editorial.public import routes
+from editorial.public import responses
 from editorial.public.masthead import Masthead
 from editorial.public.paging import SIZE, ListPage, page_number
+from editorial.public.problems import NotFound, RequestProblem
 from editorial.public.queries import public_by_id
-from editorial.public.routes import NotFound, Problem, route
 from editorial.public.stories import HEADLINE, Story
+from editorial.public.views import route
 from editorial.search import fulltext
 
 LONGEST_QUERY = 200
@@ -26,7 +27,7 @@ MOST_RESULTS = 200
 @route("q", "page")
 def results(masthead: Masthead, q: str, page: str) -> HttpResponse:
     if len(q) > LONGEST_QUERY:
-        raise Problem(f"A search can be {LONGEST_QUERY} characters long at most.")
+        raise RequestProblem(f"A search can be {LONGEST_QUERY} characters long at most.")
     number = page_number(page)
     found = _ranked(q) if q else []
     shown = found[(number - 1) * SIZE : min(number * SIZE, MOST_RESULTS)]
@@ -39,7 +40,7 @@ def results(masthead: Masthead, q: str, page: str) -> HttpResponse:
         older=f"?{urlencode({'q': q, 'page': number + 1})}" if number * SIZE < count else "",
     )
     more = len(found) > count
-    return routes.page(
+    return responses.page(
         masthead, "search.html", list_page=list_page, path="/search/", q=q, count=count, more=more
     )
 

@@ -14,8 +14,10 @@ from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Publication
 from editorial.models.publications import PublicationQuerySet
 from editorial.public.masthead import Masthead, absolute
+from editorial.public.problems import NotFound
 from editorial.public.queries import public_by_id
-from editorial.public.routes import NotFound, as_xml, route
+from editorial.public.responses import PublicResponse, as_xml
+from editorial.public.views import route
 from editorial.vocabulary import Kind
 
 SITEMAP = "http://www.sitemaps.org/schemas/sitemap/0.9"
@@ -90,7 +92,7 @@ def news(masthead: Masthead) -> HttpResponse:
         f' xmlns:news="{NEWS}"',
     )
     if rows:
-        response.expires_at = rows[-1][1] + NEWS_AGE  # type: ignore[attr-defined]
+        response.expires_at = rows[-1][1] + NEWS_AGE
     return response
 
 
@@ -118,7 +120,7 @@ def _news_language(tag: str) -> str:
     return escape(language)
 
 
-def _urlset(urls: Iterable[str], namespaces: str = "") -> HttpResponse:
+def _urlset(urls: Iterable[str], namespaces: str = "") -> PublicResponse:
     return as_xml(f'<urlset xmlns="{SITEMAP}"{namespaces}>\n{"".join(urls)}</urlset>\n')
 
 

@@ -12,7 +12,7 @@ from editorial.models import Publication, PublicationEvent
 from editorial.public import queries
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, Withdrawal, entry_id
-from editorial.public.routes import NotFound
+from editorial.public.problems import NotFound
 from editorial.public.stories import SUMMARY, WHOLE, Story, topic_path
 from editorial.publishing import topics
 from editorial.vocabulary import EventKind, Status

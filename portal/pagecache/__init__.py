@@ -1,1 +1,1 @@
-"""What stands between granian and Django: finished pages in memory, and threads for the rest."""
+"""Between granian and Django: rendered pages in memory, and bounded thread pools for the rest."""

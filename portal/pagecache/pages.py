@@ -13,6 +13,8 @@ from django.utils import timezone
 from django.utils.cache import patch_vary_headers
 from msgspec import Struct
 
+from portal.pagecache.changes import SiteState
+
 Header = tuple[str, str]
 
 PAGES_BYTES = 32 * 2**20
@@ -25,22 +27,27 @@ TEXT = re.compile(r"text/|.*(json|xml|javascript)")
 ENTITY_TAG = re.compile(r'"[^"]*"')
 
 
-class Page(Struct, frozen=True, gc=False):
+class CachedPage(Struct, frozen=True, gc=False):
     status: int
     headers: tuple[Header, ...]
     etag: str
     body: bytes
     compressed: bool
-    keepable: bool
-    moment: int
-    article: int | None  # The one article on which it depends, if it depends on no other.
+    storable: bool
+    state: SiteState  # As it was when the rendering began.
+    articles: tuple[int, ...] | None  # Those on which it depends. None means all.
     expires_at: datetime | None  # When the clock alone changes it.
 
     @classmethod
     def of(
-        cls, response: HttpResponseBase, moment: int, usual: Iterable[Header] = ()
+        cls,
+        response: HttpResponseBase,
+        state: SiteState,
+        default_headers: Iterable[Header] = (),
+        articles: tuple[int, ...] | None = None,
+        expires_at: datetime | None = None,
     ) -> Self | None:
-        """None if the response sets a cookie. Its own headers outrank the `usual` ones."""
+        """None if the response sets a cookie. Its own headers outrank the defaults."""
         if response.cookies:
             return None
         body = b"".join(response)
@@ -52,25 +59,25 @@ class Page(Struct, frozen=True, gc=False):
             body = zlib.compress(body, GZIP_LEVEL, GZIP)
             patch_vary_headers(response, ["Accept-Encoding"])
         del response["Content-Length"], response["ETag"]
-        headers = dict(usual) | dict(response.items())
+        headers = dict(default_headers) | dict(response.items())
         return cls(
             status=response.status_code,
-            headers=tuple(map(_shared, headers.items())),
+            headers=tuple(map(_interned, headers.items())),
             etag=etag,
             body=body,
             compressed=compressed,
-            keepable=response.status_code == 200 and not private,
-            moment=moment,
-            article=getattr(response, "article", None),
-            expires_at=getattr(response, "expires_at", None),
+            storable=response.status_code == 200 and not private,
+            state=state,
+            articles=articles,
+            expires_at=expires_at,
         )
 
-    def is_held(self, if_none_match: str) -> bool:
+    def matches_etag(self, if_none_match: str) -> bool:
         """Whether the reader has this very page already."""
-        held = ENTITY_TAG.findall(if_none_match)
-        return self.status == 200 and (if_none_match == "*" or self.etag.lstrip("W/") in held)
+        tags = ENTITY_TAG.findall(if_none_match)
+        return self.status == 200 and (if_none_match == "*" or self.etag.lstrip("W/") in tags)
 
-    def head(self, *, gzip: bool) -> list[Header]:
+    def headers_for(self, *, gzip: bool) -> list[Header]:
         headers = [*self.headers, ("Content-Encoding", "gzip")] if gzip else [*self.headers]
         if self.etag:
             # A strong tag names exact bytes, which the compressed ones are not.
@@ -79,32 +86,32 @@ class Page(Struct, frozen=True, gc=False):
             )
         return headers
 
-    def plain(self) -> bytes:
+    def decompressed(self) -> bytes:
         return zlib.decompress(self.body, GZIP)
 
 
-class Shelves:
+class PageStore:
     """Anyone can make up a query string, so pages with one cannot push the others out."""
 
     def __init__(self) -> None:
         self._pages, self._extras = (
-            LRUCache[str, tuple[Page, int]](size, getsizeof=lambda entry: entry[1])
+            LRUCache[str, tuple[CachedPage, int]](size, getsizeof=lambda entry: entry[1])
             for size in (PAGES_BYTES, EXTRAS_BYTES)
         )
 
-    def get(self, address: str) -> Page | None:
-        for shelf in self._pages, self._extras:
-            if address in shelf:
-                page, _ = shelf[address]
+    def get(self, address: str) -> CachedPage | None:
+        for cache in self._pages, self._extras:
+            if address in cache:
+                page, _ = cache[address]
                 return None if page.expires_at and page.expires_at <= timezone.now() else page
         return None
 
-    def put(self, address: str, page: Page) -> None:
+    def put(self, address: str, page: CachedPage) -> None:
         # Images go with the extras: each would take the room of fifty articles.
-        shelf = self._pages if page.compressed and "?" not in address else self._extras
+        cache = self._pages if page.compressed and "?" not in address else self._extras
         size = len(address) + len(page.body) + OVERHEAD
-        if page.keepable and size <= shelf.maxsize / 4:
-            shelf[address] = page, size
+        if page.storable and size <= cache.maxsize / 4:
+            cache[address] = page, size
         else:
             self._pages.pop(address, None)
             self._extras.pop(address, None)
@@ -115,7 +122,7 @@ class Shelves:
 
 
 @lru_cache(maxsize=256)
-def _shared(header: Header) -> Header:
+def _interned(header: Header) -> Header:
     """Most headers are the same on every page, so all pages hold one copy."""
     return header
 

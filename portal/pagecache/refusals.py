@@ -1,4 +1,4 @@
-"""The few answers that are given without Django."""
+"""The few error responses that are sent without Django."""
 
 from granian.rsgi import HTTPProtocol
 
@@ -17,7 +17,7 @@ HEADERS = [
 ]
 
 
-class Refusal(Exception):
+class HttpRefusal(Exception):
     def __init__(self, status: int, reason: str) -> None:
         self.status = status
         self.reason = reason

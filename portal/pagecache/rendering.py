@@ -1,43 +1,80 @@
-"""Making the one copy of a page that all readers share."""
+"""Rendering the one copy of a page that all readers share.
+
+A public view is called directly, since Django's handler would add half to its cost. The headers
+that middleware gives every page depend on the settings alone, so they are worked out once.
+"""
 
 import io
-from contextlib import closing, suppress
-from functools import cached_property
+import logging
+import select
+from contextlib import closing
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIRequest
+from django.db import connection
+from django.http import HttpResponse
+from django.utils.module_loading import import_string
 
-from editorial.public.routes import ERA
-from portal.pagecache.pages import Header, Page
-from portal.pagecache.relay import Environ, Relay, new_environ
-from portal.pagecache.shortcut import BLANK, call_public_view
+from editorial.public.masthead import Masthead
+from editorial.public.responses import PublicResponse
+from portal.failures import server_error
+from portal.pagecache.addresses import public_view
+from portal.pagecache.changes import SiteState
+from portal.pagecache.pages import CachedPage, Header
+from portal.pagecache.wsgi_bridge import Environ, WsgiBridge, close_postgres_connection, new_environ
+
+logger = logging.getLogger(__name__)
 
 
-class Renderer:
-    def __init__(self, relay: Relay) -> None:
-        self._relay = relay
+class PageRenderer:
+    def __init__(self, bridge: WsgiBridge) -> None:
+        self._bridge = bridge
+        self._headers = _security_headers()
+        self._masthead_of = lru_cache(maxsize=1)(lambda site_version: Masthead.current())
 
-    def render(self, address: str, moment: int, era: object) -> Page | None:
+    def render(self, address: str, state: SiteState) -> CachedPage | None:
         """None if the response is one visitor's own."""
-        environ = _from_anyone(address) | {ERA: era}
-        # Django's handler would add half as much again to a page's cost. But it has static files,
-        # and if the view fails, it renews a lost connection or reports the fault.
-        with suppress(Exception):
-            if response := call_public_view(WSGIRequest(environ)):
-                return Page.of(response, moment, self._usual_headers)
-        with closing(self._relay.ask(environ)) as response:
-            return Page.of(response, moment)
+        request = WSGIRequest(_anonymous_environ(address))
+        if not (found := public_view(request.path_info)):  # A static file.
+            with closing(self._bridge.call_django(request.environ)) as file:
+                return CachedPage.of(file, state, articles=())
+        view, arguments = found
+        try:
+            _drop_dead_connection()
+            response = view.respond(request, self._masthead_of(state.site_version), arguments)
+        except Exception:
+            logger.exception("Internal Server Error: %s", request.path)
+            close_postgres_connection()
+            response = server_error(request)
+        if isinstance(response, PublicResponse):
+            return CachedPage.of(
+                response, state, self._headers, response.articles, response.expires_at
+            )
+        return CachedPage.of(response, state, self._headers)
 
-    @cached_property
-    def _usual_headers(self) -> list[Header]:
-        with closing(self._relay.ask(_from_anyone("/") | {BLANK: True})) as blank:
-            del blank["Content-Type"], blank["Content-Length"]
-            return list(blank.items())
+
+def _security_headers() -> list[Header]:
+    def handler(request: WSGIRequest) -> HttpResponse:
+        return HttpResponse()
+
+    for name in reversed(settings.SECURITY_MIDDLEWARE):
+        handler = import_string(name)(handler)
+    response = handler(WSGIRequest(_anonymous_environ("/")))
+    return [header for header in response.items() if header[0] != "Content-Type"]
 
 
-def _from_anyone(address: str) -> Environ:
-    """A request that says nothing of its sender."""
+def _drop_dead_connection() -> None:
+    """An idle socket has something to read once PostgreSQL has hung up. This costs no query."""
+    if connection.vendor == "postgresql" and connection.connection:
+        socket = select.poll()
+        socket.register(connection.connection, select.POLLIN)
+        if socket.poll(0):
+            close_postgres_connection()
+
+
+def _anonymous_environ(address: str) -> Environ:
     path, _, query = address.partition("?")
     host = urlsplit(settings.PORTAL_URL).netloc
     return new_environ("GET", path, query, io.BytesIO()) | {"HTTP_HOST": host}

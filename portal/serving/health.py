@@ -46,9 +46,7 @@ class HealthMiddleware:
             return self.get_response(request)
         report = {part: _state(part, check) for part, check in PARTS[request.path].items()}
         status = 503 if "down" in report.values() else 200
-        response = JsonResponse(report, status=status, headers={"Cache-Control": "no-store"})
-        response._has_been_logged = True  # type: ignore[attr-defined]  # A 503 here is no fault.
-        return response
+        return JsonResponse(report, status=status, headers={"Cache-Control": "no-store"})
 
 
 def _state(part: str, check: Callable[[], bool]) -> str:

@@ -27,7 +27,7 @@ def redact(text: str) -> str:
     return text
 
 
-class Formatter(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     def __init__(self, *, as_json: bool) -> None:
         super().__init__()
         self.as_json = as_json
@@ -51,6 +51,13 @@ class Formatter(logging.Formatter):
         # Further lines are indented, so that outside text cannot pass for an entry of its own.
         entry = "{time} {level} {logger}[{process}] {message}".format_map(fields)
         return "\n    ".join(entry.splitlines())
+
+
+class ReadinessFilter(logging.Filter):
+    """Django logs each 503 as an error, but one from /readyz is that address doing its job."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        return record.args != ("Service Unavailable", "/readyz")
 
 
 def start_logging() -> None:

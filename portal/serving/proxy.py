@@ -20,7 +20,7 @@ class ProxyMiddleware:
         scheme = settings.PORTAL_URL.partition(":")[0]
         if settings.PORTAL_TRUSTED_PROXIES and _trusted(client := _address(meta["REMOTE_ADDR"])):
             scheme = meta.get("HTTP_X_FORWARDED_PROTO", scheme).lower()
-            # Each proxy appends whom it heard from. Anything before a stranger may be made up.
+            # Each proxy appends its client's address. Anything before a stranger may be made up.
             hops = meta.get("HTTP_X_FORWARDED_FOR", "").split(",")
             while hops and _trusted(client) and (hop := _address(hops.pop())):
                 client = hop

@@ -21,9 +21,9 @@ class Standby(threading.Thread):
     def __init__(self) -> None:
         super().__init__(name="standby", daemon=True)
         self.needed = False
-        task_prerun.connect(self.hear)
+        task_prerun.connect(self.on_task_start)
 
-    def hear(self, sender: Any, **_: object) -> None:
+    def on_task_start(self, sender: Any, **_: object) -> None:
         if self.needed and sender.name == tasks.tick.name:
             self.needed = False
             logger.info("Ticks come through the broker again.")

@@ -37,7 +37,7 @@ def allow_many_connections() -> None:
 def load() -> Any:
     """Runs in each of granian's processes."""
     follow_supervisor()
-    from portal.pagecache.app import application
+    from portal.rsgi import application
 
     return application
 

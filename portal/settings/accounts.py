@@ -1,12 +1,5 @@
 """Signing in."""
 
-from portal.settings.application import MIDDLEWARE
-
-MIDDLEWARE += [
-    "portal.accounts.sign_in_guard.SignInGuardMiddleware",
-    "portal.desk.writing.middleware.KeepUnsavedMiddleware",
-]
-
 AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",
     "allauth.account.auth_backends.AuthenticationBackend",

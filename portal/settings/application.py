@@ -35,13 +35,19 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 
-MIDDLEWARE = [
+# The page cache runs these once, and puts the headers that they add on every page.
+SECURITY_MIDDLEWARE = [
+    "portal.serving.proxy.ProxyMiddleware",
     "django.middleware.security.SecurityMiddleware",
-    "portal.pagecache.assets.AssetsMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+MIDDLEWARE = [
+    "portal.serving.health.HealthMiddleware",
+    *SECURITY_MIDDLEWARE,
+    "portal.pagecache.static_files.StaticFilesMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "portal.pagecache.shortcut.ShortcutMiddleware",  # Public pages meet none of those below.
+    "portal.pagecache.middleware.PublicViewMiddleware",  # Public pages meet none of those below.
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -49,6 +55,8 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "portal.staff.StaffMiddleware",
+    "portal.accounts.sign_in_guard.SignInGuardMiddleware",
+    "portal.desk.writing.middleware.KeepUnsavedMiddleware",
 ]
 
 ROOT_URLCONF = "portal.urls"
@@ -79,7 +87,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-    "staticfiles": {"BACKEND": "portal.pagecache.assets.VersionedStorage"},
+    "staticfiles": {"BACKEND": "portal.pagecache.static_files.VersionedStorage"},
 }
 WHITENOISE_USE_FINDERS = True
 

@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from portal.settings import application
 from portal.settings.environment import PORTAL_DATA_DIR, env
 
 _T = TypeVar("_T")
@@ -96,11 +95,6 @@ PORTAL_TRUSTED_PROXIES = _setting(
 )
 # Set by the proxy middleware. No header can arrive under this name.
 SECURE_PROXY_SSL_HEADER = ("portal.scheme", "https")
-MIDDLEWARE = [
-    "portal.serving.health.HealthMiddleware",
-    "portal.serving.proxy.ProxyMiddleware",
-    *application.MIDDLEWARE,
-]
 
 PORTAL_WEB_PROCESSES = _setting("PORTAL_WEB_PROCESSES", "0", _count, "a whole number")
 
@@ -150,13 +144,16 @@ _level = _choice("PORTAL_LOG_LEVEL", "info", "debug", "warning", "error").upper(
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"portal": {"()": "portal.serving.logs.Formatter", "as_json": _format == "json"}},
+    "formatters": {
+        "portal": {"()": "portal.serving.logs.RedactingFormatter", "as_json": _format == "json"}
+    },
+    "filters": {"readiness": {"()": "portal.serving.logs.ReadinessFilter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "portal"}},
     # Libraries speak only of trouble. Below that, httpx would log URLs, and some hold a secret.
     "root": {"handlers": ["stderr"], "level": "ERROR" if _level == "ERROR" else "WARNING"},
     "loggers": {
         **{name: {"level": _level} for name in ("portal", "ingest", "editorial")},
         "django": {"handlers": [], "level": "NOTSET"},
-        "django.request": {"level": "ERROR"},  # A 404 is the reader's business.
+        "django.request": {"level": "ERROR", "filters": ["readiness"]},  # A 404 is not our fault.
     },
 }

@@ -151,7 +151,7 @@ def test_a_response_tied_to_one_article_ignores_all_others(client, story, editor
     tied = {
         path: response.content
         for _, path in addresses(story)
-        if getattr(response := client.get(path), "article", None) == story.pk
+        if getattr(response := client.get(path), "articles", None) == (story.pk,)
     }
     assert {f"/articles/harbour-{SECRET}/", f"/articles/harbour-{SECRET}/record/"} <= tied.keys()
     published(editor, "Another", tags=[Tag(kind, "shared", "Renamed") for kind in KINDS])

@@ -7,10 +7,10 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.db.backends.signals import connection_created
 from granian.server.embed.asyncio import Server
 
-from portal.pagecache.counter import Counter
+from portal.pagecache.app import CachingApp
 from tests.equipment import eventually, free_port, listening
 from tests.portal.pagecache import site
-from tests.readers import front_loop
+from tests.readers import background_loop
 
 
 @pytest.fixture
@@ -24,29 +24,29 @@ def small_site(settings):
 
 
 @pytest.fixture
-def lines_to_database(transactional_db):
+def thread_connections(transactional_db):
     """The connections that other threads open, which must close before the database can go."""
-    lines = []
+    opened = []
 
     def note(connection, **_):
         if threading.current_thread() is not threading.main_thread():
-            lines.append(connection.connection)
+            opened.append(connection.connection)
 
     connection_created.connect(note)
-    yield lines
+    yield opened
     connection_created.disconnect(note)
-    for line in lines:
-        line.close()
+    for each in opened:
+        each.close()
 
 
 @pytest.fixture
-def served(small_site, lines_to_database):
-    """A client of the small site, through granian and the layer's own threads."""
+def served(small_site, thread_connections):
+    """A client of the small site, through granian and the cache's own threads."""
     port = free_port()
-    server = Server(Counter(WSGIHandler()), interface="rsgi", port=port, log_enabled=False)
-    running = asyncio.run_coroutine_threadsafe(server.serve(), front_loop())
+    server = Server(CachingApp(WSGIHandler()), interface="rsgi", port=port, log_enabled=False)
+    running = asyncio.run_coroutine_threadsafe(server.serve(), background_loop())
     eventually(lambda: listening(port))
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client:
         yield client
-    front_loop().call_soon_threadsafe(server.stop)
+    background_loop().call_soon_threadsafe(server.stop)
     running.result(60)

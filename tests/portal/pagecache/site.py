@@ -1,4 +1,4 @@
-"""A small site with one view of each sort, to test the layer apart from the real pages."""
+"""A small site with one view of each sort, to test the cache apart from the real pages."""
 
 import hashlib
 import threading
@@ -8,10 +8,11 @@ from datetime import timedelta
 from django.http import FileResponse, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.urls import path
 from django.utils import timezone
-from django.utils.cache import set_response_etag
 from django.views.decorators.csrf import csrf_exempt
 
 from editorial.models import Publication
+from editorial.public.responses import PublicResponse, as_json
+from editorial.public.views import route
 
 DOWNLOAD = b"0123456789abcdef" * 2**18
 
@@ -26,46 +27,50 @@ def visit(name):
         assert gate.wait(60)
 
 
-def public(*parameters):
-    def mark(view):
-        view.parameters = parameters
-        return view
-
-    return mark
-
-
-@public("page")
-def titles(request):
+@route("page")
+def titles(_, page):
     shown = list(Publication.objects.public().values_list("manuscript__title", flat=True))
     visit("titles")
-    return set_response_etag(JsonResponse({"titles": shown, "page": request.GET.get("page")}))
+    return as_json({"titles": shown, "page": page or None})
 
 
-@public()
-def story(request, pk):
-    found = Publication.objects.public().filter(pk=pk).values_list("manuscript__title").first()
+@route("related")
+def story(_, pk, related):
+    articles = [pk, *map(int, related.split())]
+    shown = Publication.objects.public().filter(pk__in=articles)
+    found = list(shown.values_list("manuscript__title", flat=True))
     visit("story")
-    response = HttpResponse(found or "Gone", status=200 if found else 410)
-    response.article = pk
-    return response
+    return PublicResponse(found or "Gone", status=200 if found else 410).depending_on(*articles)
 
 
-@public("q")
-def search(request):
+@route("q")
+def search(_, q):
     visit("search")
-    return HttpResponse(request.GET["q"])
+    return HttpResponse(q)
 
 
-@public()
-def today(request):
+@route()
+def today(_):
     visit("today")
-    response = HttpResponse("Today's stories")
+    response = PublicResponse("Today's stories")
     response.expires_at = timezone.now() + timedelta(hours=1)
     return response
 
 
-@public()
-def personal(request, header):
+@route(cached=False)
+def uncached(_):
+    visit("uncached")
+    return HttpResponse(renders["uncached"])
+
+
+@route()
+def faulty(_):
+    visit("faulty")
+    raise ZeroDivisionError
+
+
+@route()
+def personal(_, header):
     visit("personal")
     response = HttpResponse(renders["personal"])
     if header == "cookie":
@@ -104,6 +109,8 @@ urlpatterns = [
     path("", titles),
     path("story/<int:pk>/", story),
     path("today/", today),
+    path("uncached/", uncached),
+    path("faulty/", faulty),
     path("search/", search),
     path("personal/<header>/", personal),
     path("echo/", echo),

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editorial.decisions import verbs
+from editorial.manuscripts.words import printable
 from editorial.models import Site
-from portal.pagecache import pages, watch
+from portal.pagecache import changes, pages
 from tests.newsroom import decide, published
 from tests.readers import Reader
 
@@ -43,6 +44,26 @@ def test_a_new_story_renews_lists_and_leaves_other_stories(reader, editor, small
     assert small_site.renders["story"] == 1
 
 
+def test_a_page_that_depends_on_several_articles_is_renewed_by_those_alone(
+    reader, editor, small_site
+):
+    story, related = published(editor), published(editor, "Ferry sinks")
+    path = f"/story/{story.pk}/?related={related.pk}"
+    assert "Ferry" in reader.get(path).text
+    published(editor, "Another")
+    reader.get(path)
+    assert small_site.renders["story"] == 1
+    decide(verbs.withdraw, related, editor, note="It floats.")
+    assert reader.get(path).text == "Harbour reopens"
+
+
+def test_a_view_that_fails_runs_once_and_is_logged(reader, small_site, caplog):
+    response = reader.get("/faulty/")
+    assert (response.status_code, small_site.renders["faulty"]) == (500, 1)
+    assert "Something went wrong" in response.text and "Content-Security-Policy" in response
+    assert [record.exc_info[0] for record in caplog.records] == [ZeroDivisionError]
+
+
 def test_new_settings_renew_every_page(reader, editor, small_site):
     path = f"/story/{published(editor).pk}/"
     reader.get(path)
@@ -52,13 +73,23 @@ def test_new_settings_renew_every_page(reader, editor, small_site):
 
 
 def test_more_changes_than_are_remembered_lose_none(reader, editor, monkeypatch):
-    monkeypatch.setattr(watch, "MOST_CHANGES", 1)
+    monkeypatch.setattr(changes, "MOST_CHANGES", 1)
     articles = [published(editor) for _ in range(3)]
     paths = [f"/story/{article.pk}/" for article in articles]
     assert {reader.get(path).status_code for path in paths} == {200}
     for article in articles:
         decide(verbs.withdraw, article, editor, note="Wrong.")
     assert {reader.get(path).status_code for path in paths} == {410}
+
+
+def test_many_changes_to_one_article_hide_none_to_another(reader, editor, monkeypatch):
+    monkeypatch.setattr(changes, "MOST_CHANGES", 2)
+    busy, story = published(editor, "Live"), published(editor)
+    assert reader.get(f"/story/{story.pk}/").status_code == 200
+    for number in range(4):
+        published(editor, f"Live {number}", article=busy)
+    decide(verbs.withdraw, story, editor, note="Wrong.")
+    assert reader.get(f"/story/{story.pk}/").status_code == 410
 
 
 def test_a_page_that_depends_on_the_clock_lasts_until_its_time(reader, small_site, monkeypatch):
@@ -104,8 +135,8 @@ def test_only_a_views_own_parameters_make_another_page(reader, small_site):
 
 
 @given(text=st.text())
-def test_a_parameter_reaches_its_view_unchanged(reader, text):
-    assert reader.get("/search/", {"q": text, "utm": "x"}).content.decode() == text
+def test_a_parameter_reaches_its_view_as_it_would_without_the_cache(reader, text):
+    assert reader.get("/search/", {"q": text, "utm": "x"}).text == printable(text).strip()
 
 
 def test_made_up_queries_push_out_only_each_other(db, small_site, monkeypatch):
@@ -121,9 +152,17 @@ def test_made_up_queries_push_out_only_each_other(db, small_site, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "path", ["/story/7/", "/desk/echo/", *(f"/personal/{how}/" for how in ("cookie", "private"))]
+    "path",
+    [
+        "/story/7/",
+        "/desk/echo/",
+        "/uncached/",
+        *(f"/personal/{how}/" for how in ("cookie", "private")),
+    ],
 )
-def test_errors_staff_pages_and_personal_answers_are_never_kept(reader, small_site, path):
+def test_errors_staff_pages_and_uncached_or_personal_answers_are_never_kept(
+    reader, small_site, path
+):
     reader.get(path)
     before = small_site.renders.total()
     reader.get(path)

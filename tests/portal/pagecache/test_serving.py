@@ -1,4 +1,4 @@
-"""The layer under granian, with its own threads."""
+"""The page cache under granian, with its own threads."""
 
 import errno
 import hashlib
@@ -12,7 +12,7 @@ import pytest
 from django.db import connection
 
 from editorial.decisions import verbs
-from portal.pagecache import lanes, uploads, watch
+from portal.pagecache import changes, pools, uploads
 from portal.pagecache.refusals import LARGEST_REQUEST
 from tests.equipment import eventually
 from tests.newsroom import decide, published
@@ -29,18 +29,18 @@ def ask(served, small_site):
 
 @pytest.fixture
 def reads(monkeypatch):
-    """The watch's finished reads. Each is kept back while `reads.gate` is closed."""
-    read = watch._read_press
+    """The change tracker's finished reads. Each is kept back while `reads.gate` is closed."""
+    read = changes.read_changes
 
     def gated(last):
-        reading = read(last)
+        report = read(last)
         gated.count += 1
         assert gated.gate.wait(60)
-        return reading
+        return report
 
     gated.count, gated.gate = 0, threading.Event()
     gated.gate.set()
-    monkeypatch.setattr(watch, "_read_press", gated)
+    monkeypatch.setattr(changes, "read_changes", gated)
     yield gated
     gated.gate.set()
 
@@ -62,7 +62,7 @@ def test_a_page_begun_before_a_withdrawal_is_not_given_out_after_it(
     assert "Harbour" not in after.result().text + served.get(path).text
 
 
-def test_a_read_begun_before_a_request_does_not_vouch_for_it(
+def test_a_read_begun_before_a_request_does_not_count_for_it(
     served, ask, reads, editor, monkeypatch
 ):
     article = published(editor)
@@ -71,8 +71,10 @@ def test_a_read_begun_before_a_request_does_not_vouch_for_it(
     ask("/")
     eventually(lambda: reads.count == 2)
     decide(verbs.withdraw, article, editor, note="Wrong.")
-    arrived, now = threading.Event(), watch.Watch.now
-    monkeypatch.setattr(watch.Watch, "now", lambda self: (now(self), arrived.set())[0])
+    arrived, now = threading.Event(), changes.ChangeTracker.fresh_state
+    monkeypatch.setattr(
+        changes.ChangeTracker, "fresh_state", lambda self: (now(self), arrived.set())[0]
+    )
     after = ask("/")
     assert arrived.wait(60)
     reads.gate.set()
@@ -98,10 +100,10 @@ def test_slow_searches_and_dashboards_hold_up_neither_readers_nor_the_desk(serve
     assert not stuck.is_set() and not any(answer.done() for answer in slow)
 
 
-def test_a_full_lane_refuses_at_once(small_site, monkeypatch, request):
-    make = lanes.Lane.__init__
+def test_a_full_pool_refuses_at_once(small_site, monkeypatch, request):
+    make = pools.BoundedPool.__init__
     monkeypatch.setattr(
-        lanes.Lane, "__init__", lambda *given, **size: make(*given, **size | {"room": 1})
+        pools.BoundedPool, "__init__", lambda *given, **size: make(*given, **size | {"capacity": 1})
     )
     served, ask = map(request.getfixturevalue, ["served", "ask"])
     small_site.gates["search"] = threading.Event()
@@ -114,7 +116,7 @@ def test_a_full_lane_refuses_at_once(small_site, monkeypatch, request):
 def test_a_hanging_database_gets_no_page_served_and_freezes_nothing(served, reads, monkeypatch):
     assert served.get("/").status_code == 200
     with monkeypatch.context() as impatient:
-        impatient.setattr(watch, "PATIENCE", 0.2)
+        impatient.setattr(changes, "READ_TIMEOUT", 0.2)
         reads.gate.clear()
         assert served.get("/").status_code == 503
     assert served.get("/healthz").status_code == 200
@@ -135,9 +137,9 @@ def test_nothing_is_served_from_memory_while_the_read_fails(served, small_site):
     assert small_site.renders["titles"] == 2
 
 
-def test_a_lost_connection_costs_the_memory_and_no_reader(served, small_site, lines_to_database):
+def test_a_lost_connection_costs_the_memory_and_no_reader(served, small_site, thread_connections):
     served.get("/")
-    lines_to_database[0].close()  # The watch's.
+    thread_connections[0].close()  # The change tracker's.
     assert served.get("/").status_code == 200
     assert small_site.renders["titles"] == 2
 
@@ -181,7 +183,7 @@ def test_a_request_that_turns_out_too_long_never_reaches_django(served, small_si
     assert (response.status_code, small_site.renders["echo"]) == (413, 0)
 
 
-def test_uploads_share_a_bounded_room_and_give_it_back(served, monkeypatch):
+def test_uploads_share_a_budget_and_give_it_back(served, monkeypatch):
     monkeypatch.setattr(uploads, "ALL_UPLOADS", 5 * 2**20)
     sizes = [2, 6, 2, 2]
     answers = [served.post("/desk/echo/", content=bytes(size * 2**20)) for size in sizes]
@@ -192,11 +194,13 @@ def test_uploads_share_a_bounded_room_and_give_it_back(served, monkeypatch):
 def test_a_stalled_body_makes_way_for_one_that_is_moving(served, monkeypatch, limit, value):
     monkeypatch.setattr(uploads, limit, value)
     monkeypatch.setattr(uploads, "STALLED", 0)
-    held, hold = [], uploads.Room.hold
-    monkeypatch.setattr(uploads.Room, "hold", lambda *given: (hold(*given), held.append(given)))
+    held, reserve = [], uploads.UploadBudget.reserve
+    monkeypatch.setattr(
+        uploads.UploadBudget, "reserve", lambda *given: (reserve(*given), held.append(given))
+    )
     line = http.client.HTTPConnection(served.base_url.host, served.base_url.port, timeout=30)
     line.request("POST", "/desk/echo/", bytes(250_000), {"Content-Length": 2**20})
-    eventually(lambda: any(each.size == 250_000 and room.awaited for room, each in held))
+    eventually(lambda: any(each.size == 250_000 and budget.awaited for budget, each in held))
     assert served.post("/desk/echo/", content=bytes(250_000)).status_code == 200
     assert line.getresponse().status == 408
     line.close()

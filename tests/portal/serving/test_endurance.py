@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from portal.pagecache.counter import Counter
+from portal.pagecache.app import CachingApp
 from portal.serving.web import MOST_PROCESSES
 from tests.processes import CHECKOUT, ROOT
 
@@ -46,8 +46,8 @@ def test_without_postgresql_every_page_is_a_503_until_it_returns(
 
 
 def test_composes_postgresql_has_a_connection_for_every_thread_of_the_largest_node():
-    lanes = []
-    Counter(None, lambda name, threads, room: lanes.append(threads))
+    pools = []
+    CachingApp(None, lambda name, threads, capacity: pools.append(threads))
     allowed = re.search(r"max_connections=(\d+)", (ROOT / "docker-compose.yml").read_text())[1]
     for_locks, for_worker_and_commands = 1, 50
-    assert MOST_PROCESSES * (sum(lanes) + for_locks) + for_worker_and_commands <= int(allowed)
+    assert MOST_PROCESSES * (sum(pools) + for_locks) + for_worker_and_commands <= int(allowed)

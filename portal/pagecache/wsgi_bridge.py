@@ -1,4 +1,4 @@
-"""Carrying a request from granian to Django's WSGI handler, and its response back."""
+"""Passing a request from granian to Django's WSGI handler, and its response back."""
 
 import asyncio
 import sys
@@ -13,46 +13,52 @@ from django.http.response import HttpResponseBase
 from granian.rsgi import HTTPProtocol, RSGIProtocolClosed, Scope
 
 from editorial.database import disk
-from portal.pagecache.lanes import Lane
 from portal.pagecache.pages import Header
-from portal.pagecache.refusals import Refusal
-from portal.pagecache.uploads import SILENCE, Room, Upload
+from portal.pagecache.pools import BoundedPool
+from portal.pagecache.refusals import HttpRefusal
+from portal.pagecache.uploads import IDLE_TIMEOUT, RequestBody, UploadBudget
 
 Environ = dict[str, Any]
 
 
-class Relay:
+class WsgiBridge:
     def __init__(self, django: WSGIHandler) -> None:
         self._django = django
-        self._room = Room()
+        self._uploads = UploadBudget()
 
-    async def carry(self, scope: Scope, protocol: HTTPProtocol, lane: Lane, *, brief: bool) -> None:
-        """Pass a request on as it is. A `brief` one gives its database connection back."""
-        upload = Upload(scope, protocol, self._room)
+    async def forward(
+        self, scope: Scope, protocol: HTTPProtocol, pool: BoundedPool, *, disconnect: bool
+    ) -> None:
+        """Pass a request on as it is. `disconnect` frees its database connection afterwards."""
+        upload = RequestBody(scope, protocol, self._uploads)
         try:
-            with upload.body:
+            with upload.file:
                 await upload.receive()
-                environ = new_environ(scope.method, scope.path, scope.query_string, upload.body)
-                environ |= _sender(scope) | {"CONTENT_LENGTH": str(upload.size)}
+                environ = new_environ(scope.method, scope.path, scope.query_string, upload.file)
+                environ |= _client_and_headers(scope) | {"CONTENT_LENGTH": str(upload.size)}
                 loop = asyncio.get_running_loop()
-                await lane.run(partial(self._answer, environ, protocol, loop, brief))
-        except (Refusal, OSError) as error:
-            refusal = Refusal(507, disk.FULL) if disk.is_full(error) else error
-            if not isinstance(refusal, Refusal):
+                await pool.run(partial(self._respond, environ, protocol, loop, disconnect))
+        except (HttpRefusal, OSError) as error:
+            refusal = HttpRefusal(507, disk.FULL) if disk.is_full(error) else error
+            if not isinstance(refusal, HttpRefusal):
                 raise
-            self._room.release(upload)
+            self._uploads.release(upload)
             refusal.send(protocol)
             await upload.discard()
         finally:
-            self._room.release(upload)
+            self._uploads.release(upload)
 
-    def ask(self, environ: Environ) -> HttpResponseBase:
+    def call_django(self, environ: Environ) -> HttpResponseBase:
         return self._django(environ, lambda status, headers: None)  # type: ignore[arg-type]
 
-    def _answer(
-        self, environ: Environ, protocol: HTTPProtocol, loop: asyncio.AbstractEventLoop, brief: bool
+    def _respond(
+        self,
+        environ: Environ,
+        protocol: HTTPProtocol,
+        loop: asyncio.AbstractEventLoop,
+        disconnect: bool,
     ) -> None:
-        with closing(self.ask(environ)) as response:
+        with closing(self.call_django(environ)) as response:
             cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
             headers = [*response.items(), *cookies]
             if response.streaming and environ["REQUEST_METHOD"] != "HEAD":
@@ -61,8 +67,13 @@ class Relay:
                 protocol.write_bytes(
                     response.status_code, headers, getattr(response, "content", b"")
                 )
-        if brief and connection.vendor == "postgresql" and not connection.in_atomic_block:
-            connection.close()
+        if disconnect:
+            close_postgres_connection()
+
+
+def close_postgres_connection() -> None:
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        connection.close()
 
 
 def new_environ(method: str, path: str, query: str, body: IO[bytes]) -> Environ:
@@ -80,15 +91,15 @@ def new_environ(method: str, path: str, query: str, body: IO[bytes]) -> Environ:
     }
 
 
-def _sender(scope: Scope) -> Environ:
+def _client_and_headers(scope: Scope) -> Environ:
     environ = {"REMOTE_ADDR": scope.client.rpartition(":")[0].strip("[]")}
     for name, value in scope.headers.items():
         if "_" in name:  # It could pass for a header that a proxy has set.
             continue
         key = name.upper().replace("-", "_")
         key = key if key == "CONTENT_TYPE" else f"HTTP_{key}"
-        joint = "; " if name == "cookie" else ","
-        environ[key] = environ[key] + joint + value if key in environ else value
+        separator = "; " if name == "cookie" else ","
+        environ[key] = environ[key] + separator + value if key in environ else value
     if scope.authority:
         environ.setdefault("HTTP_HOST", scope.authority)
     return environ
@@ -105,7 +116,7 @@ def _stream(
 
     async def send(write: Callable[[], Awaitable[None]]) -> bool:
         try:
-            await asyncio.wait_for(write(), SILENCE)
+            await asyncio.wait_for(write(), IDLE_TIMEOUT)
         except (TimeoutError, RSGIProtocolClosed):
             return False
         return True

@@ -11,32 +11,30 @@ from django.http.response import HttpResponseBase
 from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import StaticFile
 
-FOR_GOOD = "public, max-age=31536000, immutable"
-NO_ARTICLE = 0
+KEEP_FOR_A_YEAR = "public, max-age=31536000, immutable"
 
 
 @cache
-def version(name: str) -> str:
+def content_hash(name: str) -> str:
     path = Path(finders.find(name) or "")
     return hashlib.sha256(path.read_bytes()).hexdigest()[:12] if path.is_file() else ""
 
 
 class VersionedStorage(StaticFilesStorage):
     def url(self, name: str | None) -> str:
-        stamp = version(name or "")
+        stamp = content_hash(name or "")
         return super().url(name) + (f"?v={stamp}" if stamp else "")
 
 
-class AssetsMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
+class StaticFilesMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
     def serve(self, static_file: StaticFile, request: HttpRequest) -> HttpResponseBase:
         # WhiteNoise would compare dates and sizes, which two releases can share.
         for condition in "HTTP_IF_NONE_MATCH", "HTTP_IF_MODIFIED_SINCE":
             request.META.pop(condition, None)
         response: HttpResponseBase = super().serve(static_file, request)
-        stamp = version(request.path_info.removeprefix(self.static_prefix))
+        stamp = content_hash(request.path_info.removeprefix(self.static_prefix))
         del response["Last-Modified"]
         response["ETag"] = f'"{stamp}"'
         # During an upgrade, a page from a new node may send its reader to an old one.
-        response["Cache-Control"] = FOR_GOOD if request.GET.get("v") == stamp else "no-cache"
-        response.article = NO_ARTICLE  # type: ignore[attr-defined]  # So no story outdates it.
+        response["Cache-Control"] = KEEP_FOR_A_YEAR if request.GET.get("v") == stamp else "no-cache"
         return response

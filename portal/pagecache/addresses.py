@@ -1,24 +1,27 @@
-"""Which requests ask for a page that is the same for everyone, and under which address."""
+"""Which requests may be answered from the cache, and the address under which a page is stored."""
 
 from functools import lru_cache
+from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from django.conf import settings
 from django.core.signals import setting_changed
 from django.dispatch import receiver
 from django.http.request import split_domain_port, validate_host
-from django.urls import Resolver404, ResolverMatch, resolve
+from django.urls import Resolver404, resolve
 from granian.rsgi import Scope
 
-LONGEST_ADDRESS = 2000  # Longer ones are answered, but not remembered.
+from editorial.public.views import PublicView
+
+LONGEST_ADDRESS = 2000  # Longer ones are answered, but not cached.
 
 
-def may_share(scope: Scope) -> bool:
+def may_use_cache(scope: Scope) -> bool:
     """False where Django would refuse the host, or redirect to HTTPS."""
     headers = scope.headers
     return (
         scope.method in ("GET", "HEAD")
-        and _is_ours(headers.get("host") or scope.authority or "")
+        and _is_allowed_host(headers.get("host") or scope.authority or "")
         and (
             headers.get("x-forwarded-proto", "https") == "https" or not settings.SECURE_SSL_REDIRECT
         )
@@ -32,26 +35,26 @@ def address_of(path: str, query: str) -> str | None:
     return _address_of(path, query)
 
 
-def public_view(path: str) -> ResolverMatch | None:
-    """A view says that it is public by naming its `parameters`."""
+def public_view(path: str) -> tuple[PublicView, dict[str, Any]] | None:
+    """The view for this path and the arguments that the path gives it, if the view is public."""
     return _public_view(path) if len(path) <= LONGEST_ADDRESS else None
 
 
 @lru_cache(maxsize=256)
-def _public_view(path: str) -> ResolverMatch | None:
+def _public_view(path: str) -> tuple[PublicView, dict[str, Any]] | None:
     try:
         match = resolve(path)
     except Resolver404:
         return None
-    return match if hasattr(match.func, "parameters") else None
+    return (match.func, match.kwargs) if isinstance(match.func, PublicView) else None
 
 
 @lru_cache(maxsize=256)
 def _address_of(path: str, query: str) -> str | None:
     if path.startswith(str(settings.STATIC_URL)):
-        parameters = ("v",)
-    elif match := public_view(path):
-        parameters = match.func.parameters  # type: ignore[attr-defined]
+        parameters: tuple[str, ...] = ("v",)
+    elif (found := public_view(path)) and found[0].cached:
+        parameters = found[0].parameters
     else:
         return None
     # Latin-1 takes any bytes there and back, so Django decodes just what was sent.
@@ -61,12 +64,12 @@ def _address_of(path: str, query: str) -> str | None:
 
 
 @lru_cache(maxsize=32)
-def _is_ours(host: str) -> bool:
+def _is_allowed_host(host: str) -> bool:
     domain, _ = split_domain_port(host)
     return bool(domain) and validate_host(domain, settings.ALLOWED_HOSTS)
 
 
 @receiver(setting_changed)
-def _forget(**_: object) -> None:
-    for remembered in _public_view, _address_of, _is_ours:
-        remembered.cache_clear()
+def _clear_caches(**_: object) -> None:
+    for function in _public_view, _address_of, _is_allowed_host:
+        function.cache_clear()

@@ -1,0 +1,81 @@
+"""The type of every reader's view, and the decorator that makes one."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.utils.cache import get_conditional_response
+
+from editorial.manuscripts.words import printable
+from editorial.public.masthead import Masthead
+from editorial.public.problems import Closed, NotFound, RequestProblem
+from editorial.public.responses import as_json, page
+
+
+@dataclass(frozen=True)
+class PublicView:
+    """Its function never sees the request, so all readers of one address get one response.
+
+    Only a redirect differs between them: it passes the whole query on.
+    """
+
+    function: Callable[..., HttpResponse]
+    parameters: tuple[str, ...]
+    json_errors: bool
+    cached: bool
+
+    def __call__(self, request: HttpRequest, **path: Any) -> HttpResponse:
+        if request.method not in ("GET", "HEAD"):
+            return HttpResponseNotAllowed(["GET", "HEAD"])
+        return self.respond(request, Masthead.current(), path)
+
+    def respond(
+        self, request: HttpRequest, masthead: Masthead, path: dict[str, Any]
+    ) -> HttpResponse:
+        query = {name: printable(request.GET.get(name, "")).strip() for name in self.parameters}
+        try:
+            if masthead.closed:
+                raise Closed
+            response = self.function(masthead, **path, **query)
+        except RequestProblem as problem:
+            response = (
+                _problem_json(problem) if self.json_errors else _problem_page(masthead, problem)
+            )
+        if "Location" in response:  # A campaign's link keeps its parameters.
+            response["Location"] += "".join(request.get_full_path().partition("?")[1:])
+        return _with_etag(request, response)
+
+
+def route(
+    *parameters: str, json_errors: bool = False, cached: bool = True
+) -> Callable[[Callable[..., HttpResponse]], PublicView]:
+    """Make a view of a function that takes the masthead, the path's parts and these parameters.
+
+    A view whose response can change with no event and no new site version must not be `cached`.
+    """
+    return partial(PublicView, parameters=parameters, json_errors=json_errors, cached=cached)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """The handler for addresses that no route knows: the same 404 as a route's own."""
+    return _with_etag(request, _problem_page(Masthead.current(), NotFound()))
+
+
+def _problem_page(masthead: Masthead, problem: RequestProblem) -> HttpResponse:
+    return page(masthead, "problem.html", status=problem.status, problem=problem)
+
+
+def _problem_json(problem: RequestProblem) -> HttpResponse:
+    return as_json({"error": problem.heading, "detail": str(problem)}, status=problem.status)
+
+
+def _with_etag(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    """A browser or proxy may keep a copy, but must ask before each use of it."""
+    response.setdefault("Cache-Control", "no-cache")
+    response["ETag"] = etag = f'"{hashlib.sha256(response.content).hexdigest()[:32]}"'
+    if response.status_code == Closed.status:
+        response["Retry-After"] = "300"
+    return get_conditional_response(request, etag=etag, response=response) or response

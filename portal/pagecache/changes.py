@@ -1,0 +1,140 @@
+"""Whether a cached page is still current. Only a fresh read of the database can say.
+
+Two things say what changed. The *event number* is that of the last publication event, which
+changed one article. The *site version* changes when every page does, as with the site's name.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from django.db import connection
+
+from portal.pagecache.pools import BoundedPool
+from portal.pagecache.refusals import NO_DATABASE, HttpRefusal
+
+logger = logging.getLogger(__name__)
+
+READ_TIMEOUT = 5  # Seconds.
+MOST_CHANGES = 20_000  # Past this many changed articles, it is cheaper to drop every page.
+
+EVENTS = "editorial_publicationevent"
+NEWEST = (
+    f"SELECT version, number, at FROM editorial_siteversion LEFT JOIN {EVENTS}"
+    f" ON number = (SELECT MAX(number) FROM {EVENTS})"
+)
+SINCE = (
+    f"SELECT number, at, publication_id FROM {EVENTS}"
+    " WHERE number BETWEEN {first:d} AND {last:d} ORDER BY number LIMIT {most:d}"
+)
+
+
+class SiteState(NamedTuple):
+    """A later state compares greater."""
+
+    # Counted by this process, and raised too whenever it cannot tell which articles changed.
+    site_version: int
+    event_number: int
+
+
+class ChangeReport(NamedTuple):
+    stored_version: str
+    event: tuple[int, object]  # The number and time of the last publication event.
+    # Each article changed since the last report, with its event number. None if that is unknown.
+    changed: dict[int, int] | None
+
+
+class ChangeTracker:
+    def __init__(self, pool: BoundedPool, *, on_new_version: Callable[[], None]) -> None:
+        self.state = SiteState(0, 0)
+        self._pool = pool
+        self._on_new_version = on_new_version
+        self._changed: dict[int, int] = {}  # Under this site version.
+        self._last: ChangeReport | None = None
+        self._waiting: list[asyncio.Future[SiteState]] = []
+        self._reader: asyncio.Task[None] | None = None
+
+    def fresh_state(self) -> asyncio.Future[SiteState]:
+        """By a read that begins after this call. Callers who wait together share it."""
+        self._waiting.append(answer := asyncio.get_running_loop().create_future())
+        if not self._reader:
+            self._reader = asyncio.create_task(self._read_while_wanted())
+        return answer
+
+    def is_current(
+        self, rendered: SiteState, articles: tuple[int, ...] | None, now: SiteState
+    ) -> bool:
+        """Whether a page that depends on these articles may answer a request that read `now`."""
+        if rendered >= now:
+            return True
+        if articles is None or rendered.site_version != self.state.site_version:
+            return False
+        return all(self._changed.get(id, 0) <= rendered.event_number for id in articles)
+
+    async def _read_while_wanted(self) -> None:
+        while self._waiting:
+            batch, self._waiting = self._waiting, []
+            answered = await self._read()
+            for answer in batch:
+                if answer.cancelled():
+                    continue
+                if answered:
+                    answer.set_result(self.state)
+                else:
+                    answer.set_exception(HttpRefusal(*NO_DATABASE))
+        self._reader = None
+
+    async def _read(self) -> bool:
+        try:
+            async with asyncio.timeout(READ_TIMEOUT):
+                self._apply(await self._pool.run(partial(read_changes, self._last)))
+        except Exception as error:
+            if self._last:
+                logger.error("No page is served until the database answers: %r", error)
+            self._last = None
+        return self._last is not None
+
+    def _apply(self, report: ChangeReport) -> None:
+        self._last = report
+        if report.changed is None or len(self._changed) + len(report.changed) > MOST_CHANGES:
+            self.state = SiteState(self.state.site_version + 1, report.event[0])
+            self._changed = {}
+            self._on_new_version()
+        elif report.changed:
+            self.state = SiteState(self.state.site_version, report.event[0])
+            self._changed |= report.changed
+
+
+def read_changes(last: ChangeReport | None) -> ChangeReport:
+    try:
+        return _compare(last)
+    except Exception:
+        # The database may have restarted, and perhaps from an older copy.
+        connection.close()
+        return _compare(None)
+
+
+def _compare(last: ChangeReport | None) -> ChangeReport:
+    [(version, number, at)] = _rows(NEWEST)
+    now = ChangeReport(version, (number or 0, at), None)
+    if not last or version != last.stored_version:
+        return now
+    if now.event == last.event:
+        return now._replace(changed={})
+    seen, seen_at = last.event
+    since = _rows(SINCE.format(first=seen, last=now.event[0], most=MOST_CHANGES + 1))
+    if not since or since[-1][:2] != now.event:  # There are more than we would read.
+        return now
+    # An older copy, or a replica that lagged, lacks our last event or has another in its place.
+    if seen and since.pop(0)[:2] != (seen, seen_at):
+        return now
+    return now._replace(changed={article: number for number, _, article in since})
+
+
+def _rows(query: str) -> list[Any]:
+    """Straight through the driver: Django's cursor would cost more than the read."""
+    connection.ensure_connection()
+    rows: list[Any] = connection.connection.execute(query).fetchall()
+    return rows

@@ -1,0 +1,29 @@
+"""The RSGI application that granian serves."""
+
+import gc
+import sys
+from pathlib import Path
+
+from django.template import engines
+from django.urls import get_resolver
+
+from portal.wsgi import application as django
+
+from portal.pagecache.app import CachingApp  # isort: skip  # Needs Django set up.
+
+
+def _warm() -> None:
+    """Do now what the first readers would otherwise wait for."""
+    get_resolver().reverse_dict  # noqa: B018
+    public = engines["public"]
+    for folder in public.dirs:
+        for template in Path(folder).iterdir():
+            public.get_template(template.name)
+    gc.freeze()  # What has loaded so far stays, so the collector need not walk it again.
+
+
+_warm()
+# The loop waits this long for each turn while a thread renders. Python's default is 5 ms.
+sys.setswitchinterval(0.001)
+
+application = CachingApp(django)
