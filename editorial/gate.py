@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import takewhile
 from typing import Literal
 
 from msgspec import Struct
@@ -35,6 +34,7 @@ class Ruling(Struct, frozen=True):
 class Facts(Struct, frozen=True, kw_only=True):
     latest: int  # The newest manuscript.
     publisher: Ruling | None = None  # On the highest version. Only if its origin has a publisher.
+    superseded: Sequence[Ruling] = ()  # The publisher's on lower versions, oldest first.
     editors: Sequence[Ruling] = ()  # Oldest first.
     available: bool = True
     conflict: bool = False
@@ -162,7 +162,7 @@ def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> GateResult
     elif not facts.available:
         state = State.UNAVAILABLE
     elif approval:
-        record = _with_approval(record, approval, standing)
+        record = _with_approval(record, approval, standing, facts.superseded)
         return GateResult(State.PUBLIC, record, approval.manuscript, attention, due_at)
     elif schedule:
         state = State.SCHEDULED
@@ -203,14 +203,16 @@ def _with_withdrawal(record: tuple[Entry, ...], withdrawal: Ruling) -> tuple[Ent
 
 
 def _with_approval(
-    record: tuple[Entry, ...], approval: Ruling, standing: Standing
+    record: tuple[Entry, ...], approval: Ruling, standing: Standing, superseded: Sequence[Ruling]
 ) -> tuple[Entry, ...]:
     name, digest = approval.name, approval.digest
     at = approval.effective_at or approval.decided_at
     by_publisher = bool(approval.reference)
     if not record:  # An editor has corrected nothing yet; a publisher may have, before we got it.
         return (Entry("published", at, name, digest, approval.note if by_publisher else ""),)
-    notes = _unpublished_notes(record, approval, standing)
+    notes = _unpublished_notes(
+        record, [*superseded, approval] if by_publisher else standing.approvals
+    )
     if record[-1].event == "withdrawn":
         ours = standing.reinstatement
         cause = ours if ours and not _is_recorded(ours, record) else approval
@@ -224,15 +226,22 @@ def _with_approval(
     return (*record, *(corrected or [Entry("updated", at, name, digest)]))
 
 
-def _unpublished_notes(
-    record: tuple[Entry, ...], approval: Ruling, standing: Standing
-) -> list[str]:
+def _unpublished_notes(record: tuple[Entry, ...], rulings: Sequence[Ruling]) -> list[str]:
     """The correction notes that readers are owed, such as those approved during a hold."""
-    if approval.reference:  # A publisher carries a note along into later versions.
-        shown = not approval.note or any(entry.note == approval.note for entry in record)
-        return [] if shown else [approval.note]
-    unseen = [*takewhile(lambda each: not _is_recorded(each, record), reversed(standing.approvals))]
-    notes = (each.note for each in unseen[::-1] if each.note and each.verdict == Verdict.PUBLISH)
+    shown = {"", *(entry.note for entry in record)}
+
+    def has_new_note(ruling: Ruling) -> bool:
+        """A publisher carries a note along into later versions, and may add one to a decision."""
+        if ruling.reference:
+            return ruling.note not in shown
+        return bool(ruling.note) and not _is_recorded(ruling, record)
+
+    notes: list[str] = []
+    for ruling in rulings:
+        if ruling.verdict == Verdict.PUBLISH and has_new_note(ruling):
+            notes.append(ruling.note)
+        elif ruling.verdict == Verdict.WITHDRAW or _is_recorded(ruling, record):
+            notes.clear()  # Those before it went with a retraction, or readers are past them.
     return list(dict.fromkeys(notes))
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
+from django.db.models import F
 
 from editorial import gate
 from editorial.database import bulk
@@ -70,7 +71,7 @@ class Derivation(msgspec.Struct):
         rulings = [ruling for ruling in (self.facts.publisher, *self.facts.editors) if ruling]
         seen = self.result.record and self.result.state in (State.PUBLIC, State.WITHDRAWN)
         name = self.result.record[-1].decision if seen else ""
-        named = [ruling for ruling in rulings if (ruling.reference or str(ruling.id)) == name]
+        named = [ruling for ruling in rulings if ruling.name == name]
         return max((ruling.id for ruling in named or rulings), default=0)
 
 
@@ -91,6 +92,7 @@ def derive(
         row["article_id"]: row | {"record": msgspec.convert(row["record"], tuple[gate.Entry, ...])}
         for row in stored.values()
     }
+    superseded = _superseded(publications, now)
     derivations = []
     row: Any
     with_words = Article.objects.filter(pk__in=articles, manuscript__isnull=False)
@@ -103,6 +105,7 @@ def derive(
         facts = gate.Facts(
             latest=row["manuscript"],
             publisher=rulings.get(row["ruling"]),
+            superseded=superseded.get(row["id"], ()),
             editors=[*editors.get(row["id"], ()), *supposing],
             available=row["available"] and (was_fiction or not now_fiction),
             conflict=row["conflicting"] is not None and not kept,
@@ -113,3 +116,23 @@ def derive(
         result = gate.derive(facts, publication["record"] if publication else (), now)
         derivations.append(Derivation(row, publication, facts, result))
     return derivations
+
+
+def _superseded(articles: Collection[int], now: datetime) -> dict[int, list[gate.Ruling]]:
+    """The publisher's decisions on lower versions, but for the later side of any conflict."""
+    decisions = Decision.objects.filter(
+        article__in=articles,
+        version__lt=F("article__ruling__version"),
+        manuscript__synthetic=F("article__manuscript__synthetic"),
+    ).order_by("version", "id")
+    found = defaultdict(list)
+    first_copies: dict[tuple[int, int], int] = {}
+    first_words: dict[tuple[int, str, str], str] = {}
+    for article, version, *fields in decisions.values_list("article", "version", *RULING_COLUMNS):
+        ruling = gate.Ruling(*fields)
+        id = first_copies.setdefault((article, version), ruling.id)
+        digest = first_words.setdefault((article, ruling.verdict, ruling.name), ruling.digest)
+        sound = (id, digest) == (ruling.id, ruling.digest) and ruling.in_force(now)
+        if sound or ruling.verdict == Verdict.WITHDRAW:
+            found[article].append(ruling)
+    return found

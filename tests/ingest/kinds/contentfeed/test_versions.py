@@ -227,6 +227,44 @@ def test_a_note_is_shown_once_however_it_arrives(feed, story):
     assert notes() == ["The score was wrong."]
 
 
+@pytest.mark.parametrize("held", [True, False], ids=["during a hold", "within one page"])
+def test_a_note_that_a_later_version_replaced_still_reaches_readers(feed, story, editor, held):
+    if held:
+        decide(verbs.hold, stored(story), editor)
+    for note in "The score was wrong.", "So was the date.", None:
+        feed.newsroom.correct(story.id, note)
+        if held:
+            sync()
+    if held:
+        decide(verbs.lift, stored(story), editor)
+    sync()
+    assert notes() == ["The score was wrong.", "So was the date."]
+    feed.newsroom.correct(story.id, "So was the date.")
+    sync()
+    assert notes() == ["The score was wrong.", "So was the date."]
+
+
+@pytest.mark.parametrize("why", ["private", "embargoed", "contested", "borrowed", "retracted"])
+def test_a_replaced_note_without_a_standing_approval_stays_unseen(feed, story, editor, why):
+    decide(verbs.hold, stored(story), editor)
+    newsroom, note = feed.newsroom, "Not for readers."
+    if why == "contested":
+        newsroom.contradict(story.id, correction_note=note)
+    elif why == "borrowed":
+        newsroom.reuse_decision(story.id, title="Unapproved", correction_note=note)
+    else:
+        newsroom.correct(story.id, note, review=why != "retracted")
+    if why == "embargoed":
+        newsroom.approve(story.id, embargo=timezone.now() + timedelta(days=1))
+    elif why == "retracted":
+        newsroom.retract(story.id)
+    newsroom.correct(story.id, "The score was wrong.", review=True)
+    newsroom.approve(story.id)
+    sync()
+    decide(verbs.lift, stored(story), editor)
+    assert notes() == ["The score was wrong."]
+
+
 def test_a_contested_version_never_governs_in_a_third_copy(feed, story, editor):
     feed.newsroom.reuse_decision(story.id)
     sync()
@@ -237,7 +275,7 @@ def test_a_contested_version_never_governs_in_a_third_copy(feed, story, editor):
     assert stored(story).state == "conflict"
 
 
-def test_a_conflict_is_alerted_even_if_the_pass_then_fails(feed, story):
+def test_a_conflict_is_alerted_even_if_the_poll_then_fails(feed, story):
     feed.page_size = 1
     feed.newsroom.contradict(story.id)
     feed.newsroom.publish()
