@@ -1,9 +1,16 @@
+import random
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from editorial.decisions import verbs
-from editorial.models import PublicationEvent
+from editorial.errors import Refused
+from editorial.models import Publication, PublicationEvent
 from editorial.publishing.deployment import adopt_settings
+from editorial.publishing.publications import carry_out_due
 from tests.feeds import feed, stored, sync  # noqa: F401
 from tests.newsroom import decide, published, write
 
@@ -59,6 +66,50 @@ def test_fiction_has_events_only_while_the_site_shows_it(editor, settings):
         settings.PORTAL_SHOW_SYNTHETIC = shown
         adopt_settings(settings.PORTAL_URL)
     assert events() == [("published", digest), ("removed", ""), ("returned", digest)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_after_any_step_the_last_event_says_what_readers_get(seed, admin, settings, monkeypatch):
+    chance, now = random.Random(seed), datetime.now(UTC)
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    articles = [(published(admin, synthetic=fiction), fiction) for fiction in (False, True)]
+    decisions = [
+        verbs.publish,
+        verbs.reject,
+        verbs.hold,
+        verbs.lift,
+        verbs.withdraw,
+        verbs.reinstate,
+    ]
+    for step in range(60):
+        article, fiction = chance.choice(articles)
+        with suppress(Refused):
+            match chance.choice(
+                ["edit", "schedule", "wait", "restart", *decisions, *decisions[::3]]
+            ):
+                case _ if step == 50:
+                    decide(verbs.erase, article, admin)
+                case "edit":
+                    write(f"Take {step}", article=article, synthetic=fiction)
+                case "schedule":
+                    decide(verbs.publish, article, admin, at=now + timedelta(minutes=30))
+                case "wait":
+                    now += timedelta(hours=1)
+                    carry_out_due()
+                case "restart":
+                    settings.PORTAL_SHOW_SYNTHETIC = not settings.PORTAL_SHOW_SYNTHETIC
+                    adopt_settings(settings.PORTAL_URL)
+                case verb:
+                    decide(verb, article, admin, note=f"Note {step}.")
+        events()
+        for publication in Publication.objects.all():
+            last = publication.events.order_by("number").last()
+            shown = Publication.objects.visible().filter(pk=publication.pk).first()
+            words = shown.manuscript.digest if shown and shown.manuscript else ""
+            assert (last.digest if last else "") == words
+            if last:
+                assert (last.kind == "withdrawn") == bool(shown and shown.withdrawal)
+                assert (last.kind in ("withdrawn", "removed")) == (not words)
 
 
 @pytest.mark.parametrize("change", [lambda all: all.update(digest=""), lambda all: all.delete()])

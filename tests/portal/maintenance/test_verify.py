@@ -40,6 +40,9 @@ def test_a_sound_record_has_no_differences(feed, editor, admin, monkeypatch):
         ("UPDATE editorial_publication SET manuscript_id = manuscript_id - 1", "manuscript_id"),
         ("UPDATE contentfeed_coverage SET available = FALSE", "availability"),
         ("DELETE FROM editorial_listing", "topics"),
+        ("DELETE FROM editorial_publicationevent WHERE number = 2", "last event, published"),
+        ("UPDATE editorial_publicationevent SET kind = 'removed'", "last event, removed"),
+        ("DELETE FROM editorial_publicationevent", "last event, none"),
     ],
 )
 def test_each_difference_is_named_with_its_article(feed, tampering, named):
@@ -50,6 +53,13 @@ def test_each_difference_is_named_with_its_article(feed, tampering, named):
     triggers.remove()
     connection.cursor().execute(tampering)
     assert [line for line in differences() if line.startswith(story.id) and named in line]
+
+
+def test_a_gap_in_the_events_is_named(editor):
+    published(editor)
+    triggers.remove()
+    connection.cursor().execute("UPDATE editorial_publicationevent SET number = 2")
+    assert "The publication events: they are numbered up to 2, but there are 1" in differences()
 
 
 def test_missing_triggers_fail_verify_once_and_any_command_puts_them_back(node):

@@ -8,7 +8,7 @@ import re
 
 from django.utils.text import slugify
 
-from editorial.models import Article
+from editorial.models import Article, Manuscript, PublicationEvent
 
 COMMON_WORD = "courtside"
 PLAYER = "ath_everyone"
@@ -63,6 +63,7 @@ class Surfaces:
         """`wordings` has the titles that the publisher has issued, by the article's id."""
         self.check_lists()
         self.check_notices()
+        self.check_events()
         for id, titles in wordings.items():
             self.check_article(id)
             for title in titles[-2:]:
@@ -91,6 +92,22 @@ class Surfaces:
             text = self.get(path)
             told = withdrawn if path == "/corrections/" else withdrawn | unavailable
             assert {key for key in others if key in text} == told, path
+
+    def check_events(self):
+        events = list(PublicationEvent.objects.order_by("number").select_related("publication"))
+        assert [event.number for event in events] == list(range(1, len(events) + 1))
+        last = {event.publication.key: event for event in events}
+        for id, key in self.keys.items():
+            story, event = self.model.stories.get(id), last.get(key)
+            seen_as = story.seen_as(self.model.clock()) if story else "unknown"
+            if seen_as == "public":
+                words = Manuscript.objects.filter(digest=event.digest).first()
+                assert words.title == story.copy.title
+                assert words.digest == event.publication.manuscript.digest
+                assert event.kind not in ("withdrawn", "removed")
+            else:
+                expected = {"withdrawn": ("withdrawn", ""), "unavailable": ("removed", "")}
+                assert (event and (event.kind, event.digest)) == expected.get(seen_as)
 
     def check_article(self, id):
         if id not in self.keys:
