@@ -64,9 +64,9 @@ text.addEventListener("keydown", (event) => {
   }
 });
 text.addEventListener("scroll", () => {
-  const proof = $("preview").parentElement;
+  const card = $("preview").parentElement;
   const share = text.scrollTop / (text.scrollHeight - text.clientHeight);
-  proof.scrollTop = share * (proof.scrollHeight - proof.clientHeight);
+  card.scrollTop = share * (card.scrollHeight - card.clientHeight);
 });
 text.before(toolbar);
 toolbar.hidden = false;
@@ -82,8 +82,8 @@ let sending = Promise.resolve();
 let timer, sentImage, saving, leaving;
 
 function say(words, isBad = false) {
-  $("keeping").textContent = words;
-  $("keeping").classList.toggle("bad", isBad);
+  $("save-status").textContent = words;
+  $("save-status").classList.toggle("bad", isBad);
 }
 
 function fields() {
@@ -172,7 +172,7 @@ function inTurn(step) {
 
 function schedule(wait) {
   clearTimeout(timer);
-  const isDue = () => keptAt !== typedAt.value || unsentImage() || $("keeping").matches(".bad");
+  const isDue = () => keptAt !== typedAt.value || unsentImage() || $("save-status").matches(".bad");
   const send = () => !saving && !leaving && isDue() && leaveWithPortal(unsentImage());
   timer = setTimeout(inTurn, wait, send);
 }
@@ -189,7 +189,7 @@ form.addEventListener("input", ({ target }) => {
   typedAt.value = Math.max(Date.now(), Number(typedAt.value) + 1);
   updateBrowserCopy();
   document.querySelector(".banner.success")?.remove();
-  if (!$("keeping").matches(".bad")) say("Not saved yet.");
+  if (!$("save-status").matches(".bad")) say("Not saved yet.");
   leaving = false;
   schedule(PAUSE);
 });

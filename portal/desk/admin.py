@@ -1,4 +1,4 @@
-"""The record, to be searched and read. Decisions are made on the desk."""
+"""Django admin's read-only pages of articles, manuscripts, decisions and the audit log."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.views.main import PAGE_VAR, SEARCH_VAR, ChangeList
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Paginator
 from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
@@ -15,31 +15,14 @@ from django.utils.html import format_html
 from editorial.models import Article, AuditEntry, Decision, Manuscript
 from editorial.search.staff import StaffSearch
 from editorial.vocabulary import State
+from portal.desk.lists.paging import KeyPaginator
 
 STAGED = Article.objects.filter(state=State.STAGED)
 LONG_TEXTS = ("body", "markdown", "summary", "search_description", "tags")
-COUNTED = 1000  # A search's matches are counted only so far past the page that is shown.
+MAX_COUNTED = 1000  # A search's matches are counted only so far past the page that is shown.
 
 
-class KeysFirst(Paginator):  # type: ignore[type-arg]
-    """Sorts and skips bare keys, then joins and reads only the rows of one page."""
-
-    def __init__(
-        self, found: QuerySet[Any], per_page: int, rows: QuerySet[Any], most: int | None
-    ) -> None:
-        keys = found.values_list("pk", flat=True)
-        counted = [] if most is None else list(keys[: most + 1])
-        super().__init__(keys if most is None else counted[:most], per_page)
-        self.capped = most is not None and len(counted) > most
-        self.rows = rows.order_by(*found.query.order_by)
-
-    def page(self, number: int | str) -> "Page[Any]":
-        page = super().page(number)
-        page.object_list = self.rows.filter(pk__in=list(page.object_list))
-        return page
-
-
-class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     found: Callable[[StaffSearch], Q]
     hidden = Q()
     joined: tuple[str, ...] = ()
@@ -81,15 +64,16 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         most = None
         if request.GET.get(SEARCH_VAR, "").strip():
             page = request.GET.get(PAGE_VAR, "")
-            most = COUNTED + per_page * (int(page[:9]) if page.isdecimal() else 0)
-        return KeysFirst(queryset, per_page, self.get_queryset(request), most)
+            most = MAX_COUNTED + per_page * (int(page[:9]) if page.isdecimal() else 0)
+        rows = self.get_queryset(request).order_by(*queryset.query.order_by)
+        return KeyPaginator(queryset, per_page, lambda keys: rows.filter(pk__in=keys), most)
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         try:
             listed = super().get_changelist_instance(request)
         except OverflowError as error:  # A date at the very edge of the calendar.
             raise IncorrectLookupParameters from error
-        if getattr(listed.paginator, "capped", False):  # Keeps a total from the search box.
+        if getattr(listed.paginator, "capped", False):  # So that no false total is shown.
             listed.full_result_count = listed.result_count
         return listed
 
@@ -115,7 +99,7 @@ class StateFilter(admin.ChoicesFieldListFilter):
 
 
 @admin.register(Article)
-class ArticleAdmin(RecordAdmin):
+class ArticleAdmin(ReadOnlyAdmin):
     found = staticmethod(StaffSearch.articles)
     hidden = Q(state=State.STAGED)
     unlisted = tuple(f"manuscript__{name}" for name in LONG_TEXTS)
@@ -126,7 +110,7 @@ class ArticleAdmin(RecordAdmin):
 
 
 @admin.register(Manuscript)
-class ManuscriptAdmin(RecordAdmin):
+class ManuscriptAdmin(ReadOnlyAdmin):
     found = staticmethod(StaffSearch.manuscripts)
     hidden = Q(article__in=STAGED)
     unlisted = LONG_TEXTS
@@ -140,7 +124,7 @@ class ManuscriptAdmin(RecordAdmin):
 
 
 @admin.register(Decision)
-class DecisionAdmin(RecordAdmin):
+class DecisionAdmin(ReadOnlyAdmin):
     found = staticmethod(StaffSearch.decisions)
     hidden = Q(article__in=STAGED)
     unlisted = ArticleAdmin.unlisted
@@ -155,7 +139,7 @@ class DecisionAdmin(RecordAdmin):
 
 
 @admin.register(AuditEntry)
-class AuditEntryAdmin(RecordAdmin):
+class AuditEntryAdmin(ReadOnlyAdmin):
     found = staticmethod(StaffSearch.audit_entries)
     search_help_text = "Who, what, or words of an article or a note."
     list_display = ["what", "subject", "actor", "at"]

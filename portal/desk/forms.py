@@ -85,7 +85,7 @@ class ErasureForm(DecisionForm):
 class ScheduleForm(DecisionForm):
     day = DayField()
     time = forms.TimeField(widget=forms.TimeInput(attrs={"type": "time"}, format="%H:%M"))
-    # Shown only for an hour that the clocks repeat. Its value is the moment itself, so that a
+    # Shown only for an hour that the clocks repeat. Its value is the whole time, so that a
     # choice made for one time cannot carry over to another.
     which = forms.CharField(label="Which one", required=False, widget=forms.HiddenInput)
 

@@ -1,1 +1,1 @@
-"""Keeping the record: backups, restoring one, changing the key, and checking it all."""
+"""Backing up, restoring, changing the secret key, vacuuming and verifying the database."""

@@ -1,4 +1,4 @@
-"""Moving the stored secrets under the portal's present key."""
+"""Encrypting the stored secrets again after the portal's secret key has changed."""
 
 from contextlib import suppress
 
@@ -36,10 +36,10 @@ class LostSecrets(Struct):
 def rotate(*, previous: str | None) -> LostSecrets:
     """`previous` is the key that the database is under, or None if that is lost."""
     with transaction.atomic():
-        stamp = Site.current().key_check
-        if secret_key.is_set() and stamp == secret_key.fingerprint():
+        fingerprint = Site.current().key_check
+        if secret_key.is_set() and fingerprint == secret_key.fingerprint():
             raise Refused("The database is under this key already. Set the new key first.")
-        if previous is not None and stamp and stamp != secret_key.fingerprint(previous):
+        if previous is not None and fingerprint and fingerprint != secret_key.fingerprint(previous):
             raise Refused("That is not the key that the database is under. Nothing was changed.")
         secret_key.make()
         AuditEntry.write(OPERATOR, MaintenanceAction.KEY_CHANGED, "The portal")
@@ -50,18 +50,16 @@ def reseal_secrets(*, previous: str | None) -> LostSecrets:
     """Seal again what this key or the previous one can read, and drop the rest."""
     if Site.current().key_check == secret_key.fingerprint():
         return LostSecrets()
-    readers = [settings.SECRET_KEY, *([previous] if previous else [])]
+    keys = [settings.SECRET_KEY, *([previous] if previous else [])]
     losses = LostSecrets()
     for connection in Connection.objects.exclude(sealed_secret=""):
-        connection.update(sealed_secret=_resealed(connection.sealed_secret, readers))
+        connection.update(sealed_secret=_resealed(connection.sealed_secret, keys))
         if not connection.sealed_secret:
             connection.update(paused="Its secret was sealed under another key: enter it again.")
             losses.connections.append(connection.name)
     for authenticator in Authenticator.objects.select_related("user"):
         sealed = authenticator.data.keys() & {"secret", "seed"}
-        authenticator.data |= {
-            name: _resealed(authenticator.data[name], readers) for name in sealed
-        }
+        authenticator.data |= {name: _resealed(authenticator.data[name], keys) for name in sealed}
         if all(authenticator.data[name] for name in sealed):
             authenticator.save()
         else:

@@ -10,7 +10,7 @@ from portal.audit_actions import MaintenanceAction
 
 
 def reopen(*, without: Collection[Connection], progress: polling.Progress) -> None:
-    """Hear every feed's withdrawals since the backup, and only then let readers in."""
+    """Catch every feed up first, so that nothing withdrawn since the backup reaches readers."""
     if not Site.current().closed:
         raise Refused("The site is open already.")
     behind = []

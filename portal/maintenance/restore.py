@@ -50,7 +50,7 @@ def restore(path: Path) -> tuple[Manifest, keys.LostSecrets]:
         if manifest.format != FORMAT or not set(manifest.migrations) <= set(loader.graph.nodes):
             raise Refused(f"A newer Imprimatur ({manifest.version}) wrote {path}. Upgrade first.")
         older = set(manifest.migrations) != set(loader.graph.leaf_nodes())
-        if older:  # Its rows go into the tables of their own day, and are migrated from there.
+        if older:  # Load its rows into the schema that they came from, then migrate forward.
             triggers.remove()
             MigrationExecutor(connection).migrate(manifest.migrations)
         with connection.constraint_checks_disabled(), transaction.atomic():

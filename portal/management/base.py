@@ -7,12 +7,16 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
-from django.core.management.base import CommandError
+from django.core.management.base import BaseCommand, CommandError
 
 from ingest.models import Connection
 
 if TYPE_CHECKING:
     from ingest.schedule.polling import Progress
+
+
+class PortalCommand(BaseCommand):
+    requires_system_checks = []  # They import every view, which slows each start.
 
 
 def connection_named(name: str) -> Connection:

@@ -1,4 +1,4 @@
-"""The gate's verdicts in plain words."""
+"""Sentences that tell staff why an article is public or not, now or after a decision."""
 
 from datetime import datetime
 
@@ -64,7 +64,7 @@ def present_state(history: ArticleHistory) -> list[str]:
 
 
 def state_after(history: ArticleHistory, outcome: GateResult) -> str:
-    """What readers would have, were this the outcome."""
+    """What readers would get after a decision with this outcome."""
     if _hidden(history):
         return f"Readers will not see this article: {FICTION}."
     schedule = _schedule_afterwards(history, outcome)

@@ -1,4 +1,4 @@
-"""An article's manuscripts, numbered from 1 as staff know them, and all that befell it."""
+"""An article's manuscripts, numbered from 1 as staff know them, and the decisions on them."""
 
 from datetime import datetime
 
@@ -128,5 +128,5 @@ class ArticleHistory(DecisionRules):
                 each,
             )
             for each in decisions.select_related("editor")
-            if each.manuscript_id in self.numbers  # Unless it came this instant.
+            if each.manuscript_id in self.numbers  # It may have arrived since they were listed.
         ]

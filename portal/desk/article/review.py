@@ -80,7 +80,7 @@ def preview(request: StaffRequest, key: str, number: int) -> HttpResponse:
 
 
 def _base(history: ArticleHistory) -> int | None:
-    """The manuscript against which the latest is news: the readers', else the last one decided."""
+    """What to compare the latest manuscript with: the last public one, else the last decided."""
     decided = history.numbers[history.rulings[-1].manuscript] if history.rulings else None
     base = history.last_public_number or decided
     return base if base != history.latest_number and not history.desk.erased else None

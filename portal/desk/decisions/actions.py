@@ -25,8 +25,8 @@ class DeskAction(Struct, frozen=True, kw_only=True):
     label: str
     done: str
     effect: str
-    # Whether its label is true of the article. Whether it is allowed is for the verb to say.
-    suits: Callable[[DecisionRules], object] = lambda rules: True
+    # Whether the button makes sense in the article's state. The verb checks that it is allowed.
+    applies: Callable[[DecisionRules], object] = lambda rules: True
     note: forms.Field | None = None
     form: type[DecisionForm] = DecisionForm
     permission: Can = Can.DECIDE
@@ -40,7 +40,7 @@ class DeskAction(Struct, frozen=True, kw_only=True):
     def refusal(self, rules: DecisionRules, editor: User) -> str:
         """Why this cannot be done now, if it cannot."""
         refusal = rules.refusal(self.verdict, editor, latest=self.approves_latest)
-        if refusal or self.suits(rules):
+        if refusal or self.applies(rules):
             return refusal
         state = rules.article.get_state_display().lower()
         return f"“{self.label}” does not apply to this article as it stands: {state}."
@@ -64,7 +64,7 @@ PUBLISH = DeskAction(
     label="Publish now",
     done="Approved.",
     effect="You approve exactly these words.",
-    suits=_unapproved,
+    applies=_unapproved,
     style="primary",
     key="p",
 )
@@ -75,7 +75,7 @@ CORRECT = DeskAction(
     label="Publish a correction",
     done="Correction approved.",
     effect="Your note appears on the article and on the corrections page.",
-    suits=lambda rules: rules.publication,
+    applies=lambda rules: rules.publication,
     note=note_field("Correction note", f"Say what was wrong. {PUBLIC}", required=True),
     key="c",
 )
@@ -87,7 +87,7 @@ SCHEDULE = DeskAction(
     done="Scheduled.",
     effect="You approve exactly these words, from the time that you choose."
     " This replaces any earlier schedule.",
-    suits=_unapproved,
+    applies=_unapproved,
     form=ScheduleForm,
     key="s",
 )
@@ -138,7 +138,7 @@ REPUBLISH = DeskAction(
     done="Republished.",
     effect="Our withdrawal ends, and you approve exactly the latest words."
     " Your note appears on the article.",
-    suits=_unapproved,
+    applies=_unapproved,
     note=RETURN_NOTE,
 )
 HOLD = DeskAction(
@@ -149,7 +149,7 @@ HOLD = DeskAction(
     done="Held.",
     effect="A hold keeps an article off the site, with no notice, until an editor lifts it."
     " It outlasts newer versions and schedules.",
-    suits=lambda rules: not (rules.desk.hold or rules.desk.withdrawal or rules.retracted),
+    applies=lambda rules: not (rules.desk.hold or rules.desk.withdrawal or rules.retracted),
     note=STAFF_NOTE,
     key="h",
 )
@@ -159,8 +159,8 @@ KEEP_HELD = DeskAction(
     verdict=Verdict.HOLD,
     label="Keep it held",
     done="Still held.",
-    effect="You have seen the newer version, so the article stops waiting for a person.",
-    suits=lambda rules: rules.desk.hold and _newer(rules),
+    effect="You have seen the newer version, so the article leaves the Waiting tab.",
+    applies=lambda rules: rules.desk.hold and _newer(rules),
     note=STAFF_NOTE,
 )
 REJECT = DeskAction(
@@ -185,7 +185,7 @@ WITHDRAW = DeskAction(
     done="Withdrawn.",
     effect="The article leaves every page, feed and search at once. A notice with your"
     " explanation takes its place, is listed among the corrections and goes to feed readers.",
-    suits=lambda rules: rules.publication and not (rules.desk.withdrawal or rules.retracted),
+    applies=lambda rules: rules.publication and not (rules.desk.withdrawal or rules.retracted),
     note=EXPLANATION,
     style="danger",
     key="w",
@@ -196,8 +196,8 @@ KEEP_WITHDRAWN = DeskAction(
     verdict=Verdict.WITHDRAW,
     label="Keep it withdrawn",
     done="Still withdrawn.",
-    effect="You have seen the newer version, so the article stops waiting for a person.",
-    suits=lambda rules: rules.desk.withdrawal and _newer(rules),
+    effect="You have seen the newer version, so the article leaves the Waiting tab.",
+    applies=lambda rules: rules.desk.withdrawal and _newer(rules),
     note=EXPLANATION,
 )
 REWORD = DeskAction(
@@ -207,7 +207,7 @@ REWORD = DeskAction(
     label="Reword the notice",
     done="Notice reworded.",
     effect="The notice gets this explanation, and keeps its date.",
-    suits=lambda rules: rules.desk.withdrawal and not _newer(rules),
+    applies=lambda rules: rules.desk.withdrawal and not _newer(rules),
     note=EXPLANATION,
 )
 ERASE = DeskAction(
@@ -225,20 +225,8 @@ ERASE = DeskAction(
 )
 
 ALL = (
-    *(
-        PUBLISH,
-        CORRECT,
-        SCHEDULE,
-        CANCEL,
-        KEEP,
-        LIFT,
-        REINSTATE,
-        REPUBLISH,
-        HOLD,
-        KEEP_HELD,
-        REJECT,
-    ),
-    *(WITHDRAW, KEEP_WITHDRAWN, REWORD, ERASE),
+    *(PUBLISH, CORRECT, SCHEDULE, CANCEL, KEEP, LIFT, REINSTATE, REPUBLISH),
+    *(HOLD, KEEP_HELD, REJECT, WITHDRAW, KEEP_WITHDRAWN, REWORD, ERASE),
 )
 
 
@@ -253,5 +241,5 @@ def offered(rules: DecisionRules, editor: User) -> list[DeskAction]:
 def why_not_publishable(rules: DecisionRules, editor: User) -> str:
     """Why this editor is offered no way to approve the latest words."""
     action = REPUBLISH if rules.desk.withdrawal else PUBLISH
-    wanted = may(editor, action.permission) and action.suits(rules)
+    wanted = may(editor, action.permission) and action.applies(rules)
     return action.refusal(rules, editor) if wanted else ""

@@ -1,4 +1,4 @@
-"""Rejecting or holding many articles at once. Publishing is never done unread, so not here."""
+"""Rejecting or holding many articles at once. Publishing needs each one read, so it is not here."""
 
 from copy import deepcopy
 
@@ -49,15 +49,15 @@ class SelectedArticle(Struct):
         return (self.digest, self.seen) != (self.article.latest.digest, self.history.seen)
 
     @property
-    def news(self) -> str:
+    def what_changed(self) -> str:
         if self.digest != self.article.latest.digest:
             return "Its words have changed since the list was shown."
         since = "; ".join(f"{event.what} ({event.who})" for event in self.history.since(self.seen))
         now = f"It is now: {self.article.get_state_display().lower()}"
         return f"It has changed since the list was shown. {since or now}."
 
-    def obstacle(self, action: actions.DeskAction, editor: User) -> str:
-        if action is actions.HOLD and actions.KEEP_HELD.suits(self.history):
+    def why_refused(self, action: actions.DeskAction, editor: User) -> str:
+        if action is actions.HOLD and actions.KEEP_HELD.applies(self.history):
             action = actions.KEEP_HELD
         return action.refusal(self.history, editor)
 
@@ -65,7 +65,7 @@ class SelectedArticle(Struct):
 @needs(Can.DECIDE)
 @require_http_methods(["GET", "HEAD", "POST"])
 def bulk(request: StaffRequest) -> HttpResponse:
-    typed, kept = autosave.decision_form_data(request)
+    typed, ticket = autosave.decision_form_data(request)
     if typed is None:
         return redirect("desk:queue")
     query = QueryDict(typed.get("back")).urlencode()
@@ -73,19 +73,19 @@ def bulk(request: StaffRequest) -> HttpResponse:
     picked = request.POST.getlist("article") or typed.get("article", "").split()
     if not (action := ACTIONS.get(typed.get("verb", ""))):
         return HttpResponseBadRequest("Only holding and rejecting work in bulk.")
-    if len(picked) > MAX_ARTICLES or not (choices := _selected(picked)):
+    if len(picked) > MAX_ARTICLES or not (selected := _selected(picked)):
         messages.error(request, f"Select from 1 to {MAX_ARTICLES} articles first.")
         return redirect(back)
 
     form = BulkForm(typed if "confirmed" in request.POST else None, initial=typed)
-    context = kept | {"action": action, "choices": choices, "form": form}
+    context = ticket | {"action": action, "selected": selected, "form": form}
     context |= {"back": back, "query": query}
     if not form.is_valid():
-        context["fit"] = _forecast(action, choices, request.user)
+        context["allowed"] = _forecast(action, selected, request.user)
         return render(request, "desk/bulk.html", context, status=400 if form.errors else 200)
-    refused = _decide(action, choices, request.user, form.cleaned_data["note"])
+    refused = _decide(action, selected, request.user, form.cleaned_data["note"])
     autosave.discard_decision(request)
-    if done := len(choices) - len(refused):
+    if done := len(selected) - len(refused):
         confirm.announce(request, f"{action.verdict.label}: {done} article{pluralize(done)}.")
     if refused:
         return render(request, "desk/bulk.html", context | {"refused": refused}, status=409)
@@ -99,32 +99,32 @@ def _selected(picked: list[str]) -> list[SelectedArticle]:
     return [SelectedArticle(ArticleHistory(key), *shown[key].partition(":")[::2]) for key in keys]
 
 
-def _forecast(action: actions.DeskAction, choices: list[SelectedArticle], editor: User) -> int:
-    """Say what will become of each. Returns how many can go ahead."""
-    for choice in choices:
-        choice.refusal = choice.news if choice.stale else choice.obstacle(action, editor)
-        if not choice.refusal:
-            outcome = action.forecast(choice.history)
-            choice.afterwards = explanations.state_after(choice.history, outcome)
-    return sum(not choice.refusal for choice in choices)
+def _forecast(action: actions.DeskAction, selected: list[SelectedArticle], editor: User) -> int:
+    """Note on each what the action would do to it. Returns how many can go ahead."""
+    for row in selected:
+        row.refusal = row.what_changed if row.stale else row.why_refused(action, editor)
+        if not row.refusal:
+            outcome = action.forecast(row.history)
+            row.afterwards = explanations.state_after(row.history, outcome)
+    return sum(not row.refusal for row in selected)
 
 
 def _decide(
-    action: actions.DeskAction, choices: list[SelectedArticle], editor: User, note: str
+    action: actions.DeskAction, selected: list[SelectedArticle], editor: User, note: str
 ) -> list[SelectedArticle]:
     """Returns those that were refused. The rest go ahead, in one commit."""
     with publication_lock():
-        for choice in choices:
-            # A stale row goes to the verb, which tells a form sent twice from one overtaken.
-            choice.refusal = "" if choice.stale else choice.obstacle(action, editor)
-            if choice.refusal:
+        for row in selected:
+            # A stale row goes to the verb, which accepts it only if it is a double submit.
+            row.refusal = "" if row.stale else row.why_refused(action, editor)
+            if row.refusal:
                 continue
-            shown = {"digest": choice.digest, "seen": choice.seen}
+            shown = {"digest": row.digest, "seen": row.seen}
             try:
-                action.verb(article=choice.article, editor=editor, note=note, **shown)
+                action.verb(article=row.article, editor=editor, note=note, **shown)
             except (StaleDigest, Overtaken):
-                choice.history = ArticleHistory(choice.article.key)
-                choice.refusal = choice.news
+                row.history = ArticleHistory(row.article.key)
+                row.refusal = row.what_changed
             except Refused as refusal:
-                choice.refusal = str(refusal)
-    return [choice for choice in choices if choice.refusal]
+                row.refusal = str(refusal)
+    return [row for row in selected if row.refusal]

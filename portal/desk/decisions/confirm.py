@@ -1,4 +1,4 @@
-"""Asking for a decision and recording it. It names the words and the state that were seen."""
+"""A decision's confirmation page. Its form carries the digest and state that the editor saw."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -29,20 +29,20 @@ def view_for(action: DeskAction) -> Callable[[StaffRequest, str], HttpResponse]:
     @require_http_methods(["GET", "HEAD", "POST"])
     def decide(request: StaffRequest, key: str) -> HttpResponse:
         history = ArticleHistory(key)
-        typed, kept = autosave.decision_form_data(request)
+        typed, ticket = autosave.decision_form_data(request)
         if typed is None:
             if not (digest := request.GET.get("digest")):
                 return redirect("desk:article", key)
             form = _form(action, history, None)
             form.initial.update(digest=history.article.latest.digest, seen=history.seen)
-            news = _changes_since(history, digest, request.GET.get("seen", history.seen))
-            return _confirmation_page(request, action, history, form, news, kept)
+            changes = _changes_since(history, digest, request.GET.get("seen", history.seen))
+            return _confirmation_page(request, action, history, form, changes, ticket)
 
         digest, seen = typed.get("digest", ""), typed.get("seen", "")
         form = _form(action, history, typed)
-        # From an older page, it is for the verb to tell a form sent twice from one overtaken.
-        fits = seen != history.seen or action.suits(history)
-        if form.is_valid() and request.method == "POST" and fits:
+        # A stale form goes to the verb, which accepts it only if it is a double submit.
+        applies = seen != history.seen or action.applies(history)
+        if form.is_valid() and request.method == "POST" and applies:
             try:
                 action.verb(article=history.article, editor=request.user, **form.arguments())
             except (StaleDigest, Overtaken):
@@ -54,10 +54,10 @@ def view_for(action: DeskAction) -> Callable[[StaffRequest, str], HttpResponse]:
                 announce(request, action.done)
                 return redirect("desk:article", key)
         history = ArticleHistory(key)
-        # What was typed is kept. Sent again from beside the news, it names what is so now.
+        # The page shows what has changed, so sending its form again decides on the new state.
         form.data = {**form.data, "digest": history.article.latest.digest, "seen": history.seen}
         return _confirmation_page(
-            request, action, history, form, _changes_since(history, digest, seen), kept
+            request, action, history, form, _changes_since(history, digest, seen), ticket
         )
 
     return decide
@@ -84,7 +84,7 @@ def restore(request: StaffRequest, key: str, number: int) -> HttpResponse:
 
 
 def announce(request: HttpRequest, success: str) -> None:
-    """Say it once, though the form came twice."""
+    """Add a success message, only once even after a double submit."""
     for waiting in list(messages.get_messages(request)):
         if waiting.message != success:
             messages.add_message(request, waiting.level, waiting.message)
@@ -110,12 +110,11 @@ def _confirmation_page(
     action: DeskAction,
     history: ArticleHistory,
     form: DecisionForm,
-    news: dict[str, object],
-    kept: dict[str, object],
+    changes: dict[str, object],
+    ticket: dict[str, object],
 ) -> HttpResponse:
-    """The confirmation page, which spells out what will follow."""
     context = {"article": history.article, "action": action, "form": form, "history": history}
-    context |= kept | news
+    context |= ticket | changes
     context["refusal"] = refusal = action.refusal(history, request.user)
     if not refusal and action is not actions.SCHEDULE:
         outcome = action.forecast(history, NOTE_PLACEHOLDER if action.note else "")
@@ -125,22 +124,22 @@ def _confirmation_page(
         number = history.numbers[outcome.manuscript] if outcome.manuscript else None
         if number and number != history.live_number:
             context |= {"going_live": history.manuscript(number), "number": number}
-            if "stale" not in news and (had := history.last_public_number) and had != number:
+            if "stale" not in changes and (had := history.last_public_number) and had != number:
                 context["last_public"] = history.manuscript(had)
-    status = 409 if news or refusal else 400 if form.errors else 200
+    status = 409 if changes or refusal else 400 if form.errors else 200
     return render(request, "desk/decide.html", context, status=status)
 
 
 def _changes_since(history: ArticleHistory, digest: str, seen: str) -> dict[str, object]:
     """What has happened since the page that showed these words in this state."""
-    news: dict[str, object] = {}
+    changes: dict[str, object] = {}
     if digest != history.article.latest.digest:
         number = history.number_of(digest)
-        news |= {"stale": True, "read": history.manuscript(number) if number else None}
+        changes |= {"stale": True, "read": history.manuscript(number) if number else None}
     if seen != history.seen:
-        news |= {
+        changes |= {
             "overtaken": True,
             "since": history.since(seen),
             "why": explanations.present_state(history),
         }
-    return news
+    return changes

@@ -23,12 +23,12 @@ EARLIEST = datetime(1, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 PUBLISHERS, STAFF = 0, 1
 
-# A line's time, table and id. Paging by it costs the same at any depth.
+# A row's time, table and id. Paging by it costs the same at any depth.
 Position = tuple[datetime, int, int]
 
 
 class LogRow(Struct):
-    place: Position
+    position: Position
     who: str
     what: str
     subject: str
@@ -37,7 +37,7 @@ class LogRow(Struct):
 
     @property
     def cursor(self) -> str:
-        at, table, id = self.place
+        at, table, id = self.position
         return f"{(at - EARLIEST) // MICROSECOND}-{table}-{id}"
 
 
@@ -81,11 +81,11 @@ def audit(request: StaffRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "desk/audit.html", {"form": form}, status=400)
     search = StaffSearch(query) if (query := form.cleaned_data["q"]) else None
-    lines = [*_staff_rows(form, search), *_publisher_rows(form, search)]
-    lines.sort(key=lambda line: line.place, reverse=True)
-    older = lines[PAGE_SIZE - 1].cursor if len(lines) > PAGE_SIZE else None
+    rows = [*_staff_rows(form, search), *_publisher_rows(form, search)]
+    rows.sort(key=lambda row: row.position, reverse=True)
+    older = rows[PAGE_SIZE - 1].cursor if len(rows) > PAGE_SIZE else None
     return render(
-        request, "desk/audit.html", {"form": form, "lines": lines[:PAGE_SIZE], "older": older}
+        request, "desk/audit.html", {"form": form, "rows": rows[:PAGE_SIZE], "older": older}
     )
 
 
@@ -101,8 +101,8 @@ def _staff_rows(form: AuditForm, search: StaffSearch | None) -> Iterator[LogRow]
     decisions = _decisions_with_titles().in_bulk([entry.decision_id for entry in found])
     for entry in found:
         decision = decisions.get(entry.decision_id)
-        place = entry.at, STAFF, entry.pk
-        yield LogRow(place, entry.actor, entry.wording, entry.subject, entry.detail, decision)
+        position = entry.at, STAFF, entry.pk
+        yield LogRow(position, entry.actor, entry.wording, entry.subject, entry.detail, decision)
 
 
 def _publisher_rows(form: AuditForm, search: StaffSearch | None) -> Iterator[LogRow]:

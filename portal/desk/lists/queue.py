@@ -8,7 +8,6 @@ from django.db.models.functions import Left
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
-from msgspec import Struct
 
 from editorial import origins
 from editorial.decisions import seen
@@ -19,6 +18,7 @@ from editorial.vocabulary import Attention, Kind, State
 from ingest.models import Connection
 from portal.desk.forms import SearchForm
 from portal.desk.lists import tabs
+from portal.desk.lists.paging import KeyPaginator
 from portal.desk.tokens import summary
 from portal.staff import StaffRequest, needs
 
@@ -49,26 +49,6 @@ class QueueForm(SearchForm):
         return condition
 
 
-class QueuePage(Struct):
-    number: int
-    ids: list[int]
-    total: int
-    filtered: bool
-    capped: bool = False  # There are more than `total`.
-
-    @property
-    def first(self) -> int:
-        return (self.number - 1) * PAGE_SIZE + 1
-
-    @property
-    def last(self) -> int:
-        return self.first + len(self.ids) - 1
-
-    @property
-    def place(self) -> str:
-        return f"Page {self.number:,}"
-
-
 @needs(Can.DRAFT)
 @require_safe
 def queue(request: StaffRequest) -> HttpResponse:
@@ -77,8 +57,14 @@ def queue(request: StaffRequest) -> HttpResponse:
     form, counts = QueueForm(request.GET), tabs.counts()
     context: dict[str, object] = {"tab": tab, "form": form}
     if form.is_valid():
-        page = _page(tab, form.condition(), form.cleaned_data["page"] or 1, counts[tab.name])
-        context |= {"page": page, "rows": _rows(page.ids)}
+        condition, number = form.condition(), form.cleaned_data["page"] or 1
+        most = (number - 1) * PAGE_SIZE + MAX_COUNTED if condition else None
+        paginator = KeyPaginator(tab.articles().filter(condition), PAGE_SIZE, _rows, most)
+        if not condition:
+            paginator.count = counts[tab.name]  # Saves counting the tab again.
+        # A number past the end, as after deciding a last page's articles, gives the last page.
+        page = paginator.get_page(number)
+        context |= {"page": page, "rows": page.object_list, "filtered": bool(condition)}
     counts[tabs.WAITING.name] += summary.troubles()
     context["tabs"] = [
         (each, counts[each.name])
@@ -86,19 +72,6 @@ def queue(request: StaffRequest) -> HttpResponse:
         if each.empty or counts[each.name] or each is tab
     ]
     return render(request, "desk/queue.html", context, status=400 if form.errors else 200)
-
-
-def _page(tab: tabs.Tab, condition: Q, number: int, total: int) -> QueuePage:
-    """A number past the end, as after deciding a last page's articles, gives the last page."""
-    ids = tab.articles().filter(condition).values_list("pk", flat=True)
-    capped = False
-    if condition:
-        most = (number - 1) * PAGE_SIZE + MAX_COUNTED
-        ids = list(ids[: most + 1])  # type: ignore[assignment]
-        total, capped = min(len(ids), most), len(ids) > most
-    number = min(number, max(total - 1, 0) // PAGE_SIZE + 1)
-    shown = list(ids[(number - 1) * PAGE_SIZE : number * PAGE_SIZE])
-    return QueuePage(number, shown, total, bool(condition), capped)
 
 
 def _rows(ids: list[int]) -> list[dict[str, Any]]:

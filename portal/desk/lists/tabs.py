@@ -10,7 +10,7 @@ from editorial.vocabulary import State
 class Tab(Struct, frozen=True):
     name: str
     label: str
-    empty: str  # With none to say, the tab shows only while it holds something.
+    empty: str  # What it says when empty. Without this text, an empty tab is hidden.
     state: State | None = None
     condition: Q = Q()
     order: tuple[str, ...] = ("-changed_at", "-pk")

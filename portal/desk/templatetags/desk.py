@@ -1,14 +1,18 @@
 from datetime import datetime
 
 from django import template
+from django.contrib.auth.models import User
 from django.utils import dateformat, timezone
 
-from editorial.models import Manuscript
+from editorial.manuscripts import markup
+from editorial.models import Article, Manuscript
 from editorial.public.direction import direction
 from editorial.vocabulary import State
 from portal.desk import diff
+from portal.desk.writing.models import Unsaved
 
 register = template.Library()
+register.filter(markup.with_scrolling_tables)
 
 TONES = {
     State.PUBLIC: "good",
@@ -32,9 +36,9 @@ def tone(state: State) -> str:
 
 
 @register.filter
-def zoned(moment: datetime, form: str) -> str:
+def zoned(at: datetime, form: str) -> str:
     """A time with its zone, which Django's `T` leaves out in the hour that the clocks repeat."""
-    local = timezone.localtime(moment)
+    local = timezone.localtime(at)
     return f"{dateformat.format(local, form)} {local.tzname()}"
 
 
@@ -47,3 +51,10 @@ def clock() -> str:
 def changes(old: Manuscript, new: Manuscript) -> dict[str, object]:
     """Every difference between two manuscripts. The page needs diff.css."""
     return {"changes": diff.changes(old.words, new.words), "old": old, "new": new}
+
+
+@register.inclusion_tag("writing/unsaved.html")
+def unsaved_words(user: User, article: Article | None = None) -> dict[str, object]:
+    """Offer what this person typed and did not save: all of it, or that of one article."""
+    left = Unsaved.objects.left_by(user)
+    return {"user": user, "left": left.filter(path__contains=article.key) if article else left}

@@ -6,6 +6,6 @@ class WritingConfig(AppConfig):
 
     def ready(self) -> None:
         from editorial.decisions.verbs import erasing
-        from portal.desk.writing.models import forget
+        from portal.desk.writing.models import delete_for_erased_article
 
-        erasing.connect(forget)
+        erasing.connect(delete_for_erased_article)

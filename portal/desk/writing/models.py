@@ -15,14 +15,14 @@ KEPT_FOR = timedelta(days=30)
 
 class UnsavedQuerySet(models.QuerySet["Unsaved"]):
     def left_by(self, writer: User) -> "UnsavedQuerySet":
-        """What is worth offering from their writing pages, newest first."""
+        """The unsaved text to offer back to this writer, newest first."""
         recent = self.filter(writer=writer, kept_at__gte=timezone.now() - KEPT_FOR)
         written = recent.filter(superseded=False, typed__has_key="markdown")
         return written.defer("upload").order_by("-kept_at")
 
 
 class Unsaved(models.Model):
-    """What one opening of a page last sent, until it becomes a manuscript or a decision."""
+    """What one browser tab last sent, until it becomes a manuscript or a decision."""
 
     key = models.CharField(max_length=20, primary_key=True)
     article_key = models.CharField(max_length=20, blank=True)  # A new article takes it as its own.
@@ -35,7 +35,7 @@ class Unsaved(models.Model):
 
     # By the browser's clock, in milliseconds. A slow network can deliver edits out of order.
     typed_at = models.BigIntegerField(default=0)
-    # Another tab has gone on from these words. They stay, since their own tab may yet go on too.
+    # Another tab continued from these words. They stay, since their own tab may still be open.
     superseded = models.BooleanField(default=False)
 
     objects = UnsavedQuerySet.as_manager()
@@ -57,12 +57,12 @@ class Unsaved(models.Model):
         return msgspec.msgpack.decode(self.upload, type=Picture) if self.upload else None
 
     def discard(self) -> None:
-        """With the earlier states of these words."""
+        """Delete these words, and the superseded ones that they continue."""
         earlier = models.Q(article_key=self.article_key, superseded=True)
         Unsaved.objects.filter(models.Q(key=self.key) | earlier, writer=self.writer_id).delete()
 
 
-def forget(article: Article, **_: Any) -> None:
+def delete_for_erased_article(article: Article, **_: Any) -> None:
     Unsaved.objects.filter(
         models.Q(key=article.key)
         | models.Q(article_key=article.key)

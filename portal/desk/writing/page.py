@@ -1,4 +1,4 @@
-"""One writer at one opening of the writing page."""
+"""The writing page in one tab: its form, its preview, and saving."""
 
 from typing import Any
 
@@ -22,11 +22,11 @@ from portal.desk.writing.tickets import Ticket
 class WritingPage:
     def __init__(self, article: Article, writer: User, unsaved: Unsaved) -> None:
         self.article, self.writer, self.unsaved = article, writer, unsaved
-        self.clash: dict[str, Any] = {}
+        self.edit_conflict: dict[str, Any] = {}
         self.base: Manuscript | None = article.manuscript  # The words that the writer began from.
         if unsaved.typed:
             self.form = CopyForm(unsaved.typed)
-            self.base = _begun_from(article, unsaved.typed)
+            self.base = _base_manuscript(article, unsaved.typed)
         else:
             self.form = CopyForm.showing(_copy_of(self.base), self.base)
         before = _copy_of(self.base)
@@ -52,7 +52,7 @@ class WritingPage:
                 base=self.base,
             )
         except StaleDigest:
-            self._catch_up()
+            self._merge_with_latest()
         except Refused as refusal:
             self.form.add_error(None, str(refusal))
         else:
@@ -82,7 +82,7 @@ class WritingPage:
         return {
             "article": self.article,
             "form": self.form,
-            "clash": self.clash,
+            "edit_conflict": self.edit_conflict,
             "preview": self.preview(),
             "ticket": self._ticket(),
             "origin": self.article.origin_rules,
@@ -96,7 +96,7 @@ class WritingPage:
         source = (left.key, left.kept_at.isoformat()) if left.is_stored else ("", "")
         return Ticket(self.writer.pk, new_key(), self.article.key, *source)
 
-    def _catch_up(self) -> None:
+    def _merge_with_latest(self) -> None:
         """Someone else saved first. Show their change, and let the next save follow it."""
         latest, theirs = self.article.latest, _copy_of(self.article.latest)
         self.copy, contested = writing.merge(
@@ -105,7 +105,7 @@ class WritingPage:
         removed = bool((theirs.image or self.unsaved.upload) and not self.copy.image)
         self.form = CopyForm.showing(self.copy, latest, remove_image=removed)
         their_form = CopyForm.showing(theirs, latest)
-        self.clash = {
+        self.edit_conflict = {
             "base": self.base,
             "latest": latest,
             "contested": [their_form[field] for field in contested],
@@ -113,7 +113,7 @@ class WritingPage:
         self.base = latest
 
 
-def _begun_from(article: Article, typed: dict[str, str]) -> Manuscript | None:
+def _base_manuscript(article: Article, typed: dict[str, str]) -> Manuscript | None:
     """Manuscripts that differ only in their Markdown share a digest."""
     alike = Manuscript.objects.filter(article__key=article.key, digest=typed["digest"])
     by_id = {str(manuscript.pk): manuscript for manuscript in alike.order_by("pk")}

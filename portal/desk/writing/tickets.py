@@ -1,6 +1,6 @@
 """The writing page and each decision's page carry a signed ticket that names their writer.
 
-With it, words that arrive after the sign-in or the CSRF token has expired are put aside for that
+With it, words that arrive after the sign-in or the CSRF token has expired are stored for that
 writer. A ticket can do nothing else.
 """
 
@@ -16,7 +16,7 @@ SALT = "portal.desk.writing"
 
 class Ticket(NamedTuple):
     writer: int = 0
-    key: str = ""  # Under which this opening of the page keeps its words.
+    key: str = ""  # Of the row in which this tab's unsaved words are stored.
     article_key: str = ""
     # The unsaved words that the page opened with, and when they had last changed.
     source: str = ""

@@ -76,14 +76,14 @@ def _write(request: StaffRequest, article: Article, unsaved: Unsaved) -> HttpRes
     draft = action == "draft" and not article.origin_rules.owes_answer
     was_waiting = bool(article.attention)
     if action in ("draft", "hand-in") and page.save(draft=draft):
-        messages.success(request, _outcome(article, was_waiting))
+        messages.success(request, _saved_message(article, was_waiting))
         return redirect("desk:writing:edit" if draft else "desk:article", article.key)
     others = Unsaved.objects.left_by(request.user).filter(path=request.path)
     context = page.context() | {
         "restored": unsaved.typed and not action and unsaved,
         "left": others.exclude(key=unsaved.key),
     }
-    return render(request, "writing/write.html", context, status=409 if page.clash else 200)
+    return render(request, "writing/write.html", context, status=409 if page.edit_conflict else 200)
 
 
 def _live_preview(request: StaffRequest, page: WritingPage) -> HttpResponse:
@@ -97,7 +97,7 @@ def _live_preview(request: StaffRequest, page: WritingPage) -> HttpResponse:
     return response
 
 
-def _outcome(article: Article, was_waiting: bool) -> str:
+def _saved_message(article: Article, was_waiting: bool) -> str:
     if article.draft:
         return "The draft is saved." + was_waiting * " It has left the editors' queue."
     if article.attention:

@@ -2,16 +2,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from editorial.models import Article
 from portal.maintenance.backup import backup
-from portal.management.base import spinner
+from portal.management.base import PortalCommand, spinner
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Write one archive of everything, while the site runs."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

@@ -1,16 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from editorial.errors import Refused
 from editorial.roles import OPERATOR
-from portal.management.base import connection_named
+from portal.management.base import PortalCommand, connection_named
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Try a SPECTRA connection's five scopes, an unknown id and a tenant override."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", help="the connection's name")

@@ -2,19 +2,18 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from editorial.decisions import verbs
 from editorial.errors import Refused
 from editorial.models import Article
-from portal.management.base import account_named
+from portal.management.base import PortalCommand, account_named
 
 VERBS = ("publish", "reject", "withdraw")
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Record an editor's decision on the words with this digest."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("id", help="the article's id, as `articles` prints it, or its key")

@@ -1,17 +1,17 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import CommandParser
 
+from portal.management.base import PortalCommand
 from portal.serving import demo, node, preparation
 from portal.serving.supervisor import ROLES, exit_on_signal
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     """`portal.cli` has already given it a folder of its own, and hidden the settings around it."""
 
     help = "Try the portal on this machine, with sandbox services and fictional stories."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=node.port, default=8000, help="0 takes any free port.")

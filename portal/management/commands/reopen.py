@@ -1,15 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from portal.maintenance.reopen import reopen
-from portal.management.base import connection_named, spinner
+from portal.management.base import PortalCommand, connection_named, spinner
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Catch every feed up, then open a restored site to readers."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

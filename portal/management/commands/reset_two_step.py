@@ -1,16 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from editorial.roles import OPERATOR
 from portal.accounts import people
-from portal.management.base import account_named
+from portal.management.base import PortalCommand, account_named
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Remove an account's authenticator and recovery codes."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")

@@ -2,15 +2,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from portal.maintenance.restore import restore
-from portal.management.base import spinner
+from portal.management.base import PortalCommand, spinner
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Fill an empty portal from a backup. It stays closed to readers until `reopen`."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

@@ -1,15 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from portal.maintenance.keys import rotate
-from portal.management.base import read_secret
+from portal.management.base import PortalCommand, read_secret
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Move the secrets under a new key. The previous key is read from standard input."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

@@ -2,19 +2,19 @@ import shlex
 import signal
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from ingest.sandbox.demo import Demo
 from portal.cli import program
+from portal.management.base import PortalCommand
 from portal.serving import demo, node
 from portal.serving.supervisor import exit_on_signal
 
 HIGHEST_FIRST_PORT = 65535 - 3
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Run the four stand-in services alone, and print the commands that connect them."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

@@ -2,18 +2,18 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import CommandParser
 from django.db import connections
 
 from editorial.publishing.deployment import adopt_settings
 from portal.cli import program
+from portal.management.base import PortalCommand
 from portal.serving import node, preparation
 from portal.serving.supervisor import ROLES, exit_on_signal
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Run the portal: its web server, worker and beat."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 listens everywhere.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
 from editorial.manuscripts.words import one_line
@@ -15,16 +15,15 @@ from ingest.kinds.sources.files.tables import MAX_BYTES
 from ingest.kinds.sources.models import Import, ImportRow
 from ingest.models import Connection
 from ingest.schedule import polling
-from portal.management.base import connection_named
+from portal.management.base import PortalCommand, connection_named
 
 Fate = ImportRow.Fate
 
 LONGEST_WAIT = 300
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Manage the sources of an event or news feed."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", help="a sources connection")

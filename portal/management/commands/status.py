@@ -4,17 +4,17 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from editorial.database import disk
 from ingest.models import Connection
 from ingest.monitoring.health import Health, health, worker_heard_at, worker_is_alive
 from portal.cli import program
+from portal.management.base import PortalCommand
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Show each connection's health, lag, waits and alerts."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--json", action="store_true", help="print one JSON object")

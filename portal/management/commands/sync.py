@@ -1,17 +1,16 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from editorial.roles import OPERATOR
 from ingest.schedule import polling
 from ingest.setup import connections
-from portal.management.base import connection_named, spinner
+from portal.management.base import PortalCommand, connection_named, spinner
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Poll one connection now. Exits with 0 if it is caught up, else 1."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")

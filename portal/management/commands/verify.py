@@ -1,16 +1,15 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from editorial.models import Manuscript, Publication
 from portal.maintenance.verify import differences
-from portal.management.base import spinner
+from portal.management.base import PortalCommand, spinner
 from portal.serving import preparation
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Work out every digest and publication again, and name each difference."
-    requires_system_checks = []
 
     def handle(self, **_: Any) -> None:
         with spinner("Verifying"):

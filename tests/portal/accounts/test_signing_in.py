@@ -136,7 +136,7 @@ def test_there_is_no_sign_up(db, client):
     assert not User.objects.exists()
 
 
-def test_django_admin_has_no_door_of_its_own(admin, client):
+def test_django_admin_has_no_sign_in_page_of_its_own(admin, client):
     assert client.get("/admin/").url == "/accounts/login/?next=/admin/"
     response = client.post("/admin/login/", {"username": "admin", "password": PASSWORD})
     assert response.url == "/accounts/login/"

@@ -2,7 +2,7 @@ import pytest
 
 from editorial.decisions import verbs
 from editorial.models import Article, AuditEntry, Decision, Manuscript
-from portal.desk.admin import RecordAdmin
+from portal.desk.admin import ReadOnlyAdmin
 from tests.newsroom import decide, published, write
 
 MODELS = {"article": Article, "manuscript": Manuscript, "decision": Decision}
@@ -70,13 +70,13 @@ def test_odd_parameters_cause_no_server_error(client, listed, model):
 
 
 def test_pages_follow_each_other_newest_first(listed, monkeypatch):
-    monkeypatch.setattr(RecordAdmin, "list_per_page", 2)
+    monkeypatch.setattr(ReadOnlyAdmin, "list_per_page", 2)
     articles = [write() for _ in range(3)]
     assert listed("article") + listed("article", p=2) == articles[::-1]
 
 
 def test_a_search_counts_only_so_far_and_its_pages_lead_on(client, listed, editor, monkeypatch):
-    monkeypatch.setattr("portal.desk.admin.COUNTED", 2)
+    monkeypatch.setattr("portal.desk.admin.MAX_COUNTED", 2)
     monkeypatch.setattr("portal.desk.admin.ArticleAdmin.list_per_page", 1)
     articles = [published(editor, f"Harbour {number}") for number in range(5)]
     assert [listed("article", q="harbour", p=n)[0] for n in range(1, 6)] == articles[::-1]

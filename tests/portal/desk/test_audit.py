@@ -12,7 +12,7 @@ from tests.portal.desk.pages import text
 
 
 def lines(desk, **filters):
-    return desk.get("/desk/audit/", filters).context["lines"]
+    return desk.get("/desk/audit/", filters).context["rows"]
 
 
 @pytest.mark.parametrize("few", [0, 2000], ids=["common words", "rare words"])
@@ -46,7 +46,7 @@ def test_paging_gives_every_line_once_though_their_times_are_equal(desk, feed, m
     seen, filters = [], {"to": "2025-03-01"}
     while True:
         context = desk.get("/desk/audit/", filters).context
-        seen += [line.subject for line in context["lines"]]
+        seen += [line.subject for line in context["rows"]]
         if not context["older"]:
             break
         filters["before"] = context["older"]

@@ -18,9 +18,9 @@ NOTE = "The <harbour> figures\nare in doubt."
 def sent_too_late(form, user, **typed):
     before = Decision.objects.count()
     Session.objects.all().delete()
-    door = form.send(**typed)
-    assert "What you typed is kept" in door.text
-    back = door.send(login=user.username, password=PASSWORD)
+    sign_in = form.send(**typed)
+    assert "What you typed is kept" in sign_in.text
+    back = sign_in.send(login=user.username, password=PASSWORD)
     assert Decision.objects.count() == before
     return back
 

@@ -63,7 +63,7 @@ def test_a_story_is_previewed_as_it_is_written_and_outlasts_its_sign_in(page):
 
     Session.objects.all().delete()
     page.get_by_label("Byline").fill("The desk")
-    expect(page.locator("#keeping")).to_contain_text("sign-in has expired")
+    expect(page.locator("#save-status")).to_contain_text("sign-in has expired")
     press(page, "Save for review")
     sign_in(page, "writer")
     press(page, "Save for review")
@@ -87,7 +87,7 @@ def test_a_closed_tab_loses_no_words(page, page_as, writer):
 
 
 def status(page):
-    return page.locator("#keeping")
+    return page.locator("#save-status")
 
 
 def test_a_save_while_offline_keeps_the_page_and_says_so(page):

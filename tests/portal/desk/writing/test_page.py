@@ -164,11 +164,11 @@ def test_words_and_image_outlast_an_expired_sign_in(writer, cookies_too):
     Session.objects.all().delete()
     if cookies_too:
         form.response.client.cookies.clear()
-    door = form.send(**WORDS, image=upload(), image_alt="A quay")
-    assert "What you typed is kept" in door.text
+    sign_in = form.send(**WORDS, image=upload(), image_alt="A quay")
+    assert "What you typed is kept" in sign_in.text
     assert not Article.objects.exists()
 
-    back = door.send(login="writer", password=PASSWORD)
+    back = sign_in.send(login="writer", password=PASSWORD)
     assert "not saved yet" in back.text
     back.send()
     assert (latest().markdown, latest().image.width) == (WORDS["markdown"], 1000)
