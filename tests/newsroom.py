@@ -1,7 +1,7 @@
 """Quick ways to a story in some state, through the real verbs."""
 
 from editorial.decisions import verbs
-from editorial.manuscripts import submissions
+from editorial.manuscripts import markdown, markup, submissions
 from editorial.manuscripts.words import Words
 from editorial.models import Article
 
@@ -23,3 +23,8 @@ def published(editor, title="Harbour reopens", **words):
     article = write(title, **words)
     decide(verbs.publish, article, editor)
     return article
+
+
+def from_markdown(text, *, sponsored=False, offers=()):
+    """The body that readers get for this Markdown."""
+    return markup.from_rendered(markdown.render(text), sponsored=sponsored, offers=offers)

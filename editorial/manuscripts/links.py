@@ -6,7 +6,7 @@ from markdown_it.common.normalize_url import normalizeLink
 
 SCHEMES = {"http", "https", "mailto", "tel"}
 
-_ELSEWHERE = re.compile(r"https?://[^/]|mailto:.|tel:.", re.IGNORECASE)
+_EXTERNAL = re.compile(r"https?://[^/]|mailto:.|tel:.", re.IGNORECASE)
 _ON_THIS_SITE = re.compile(r"/(?!/)|#.")
 _MISSING_SCHEMES = {
     "https://": re.compile(r"www\.[^/@]+(/|$)", re.IGNORECASE),
@@ -20,5 +20,5 @@ def address(typed: str, *, own_paths: bool) -> str | None:
     typed = typed.strip()
     scheme = next((name for name, shape in _MISSING_SCHEMES.items() if shape.match(typed)), "")
     whole = normalizeLink(scheme + typed)
-    allowed = _ELSEWHERE.match(whole) or (own_paths and _ON_THIS_SITE.match(whole))
+    allowed = _EXTERNAL.match(whole) or (own_paths and _ON_THIS_SITE.match(whole))
     return whole if allowed else None

@@ -1,4 +1,4 @@
-"""Markdown as a newsroom types it, and an account of whatever readers will not get of it."""
+"""Renders Markdown, and lists whatever was typed that readers will not see."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ MOST_ELEMENTS = 50_000
 _OVERLONG_NOTE_NAME = re.compile(rf"\[\^[^ \n\]]{{{LONGEST_NOTE_NAME + 1}}}")
 _ROW_OR_HEADING = re.compile(r"^[|#].*", re.MULTILINE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
-_TAKEN_ID = re.compile(r"main|fn(ref)?\d+")  # By the page, and by footnotes.
+_RESERVED_ID = re.compile(r"main|fn(ref)?\d+")  # By the page, and by footnotes.
 
 
 class Rendered(Struct, frozen=True):
@@ -65,7 +65,7 @@ def render(typed: str) -> Rendered:
             for child in inline
             if child.type == "image"
         ),
-        *_lost_notes(env["as_typed"], tokens),
+        *_unused_footnotes(env["as_typed"], tokens),
         *_unused_definitions(env, inline, lines),
         *_surplus_cells(tokens, lines),
     ]
@@ -93,7 +93,7 @@ def _resolve_links(tokens: Sequence[Token], inline: Sequence[Token]) -> list[str
                     " Begin an address with https://, www., mailto:, tel: or /."
                 )
         elif heading := headings.get(name):
-            heading.attrs["id"] = name = f"{name}-heading" if _TAKEN_ID.fullmatch(name) else name
+            heading.attrs["id"] = name = f"{name}-heading" if _RESERVED_ID.fullmatch(name) else name
             link.attrs["href"] = f"#{name}"
         elif name in ("", "top"):
             link.attrs["href"] = "#top"
@@ -106,7 +106,7 @@ def _resolve_links(tokens: Sequence[Token], inline: Sequence[Token]) -> list[str
     return omissions
 
 
-def _lost_notes(as_typed: Sequence[Token], tokens: Sequence[Token]) -> Iterator[str]:
+def _unused_footnotes(as_typed: Sequence[Token], tokens: Sequence[Token]) -> Iterator[str]:
     shown = set(map(id, tokens))
     for token in as_typed:
         if token.type in ("inline", "fence") and id(token) not in shown:
@@ -139,8 +139,8 @@ def _surplus_cells(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[st
                 yield f"The table cell “{cell.strip()}” is left out: its column has no heading."
 
 
-def _check_growth(state: StateBlock, *_: object) -> bool:
-    """Short table rows are padded out, and past its own depth the parser drops words in silence."""
+def _require_within_limits(state: StateBlock, *_: object) -> bool:
+    """Checked while parsing: the parser pads short table rows, and silently drops deep text."""
     if state.level > DEEPEST:
         raise Refused(f"The text nests its lists or quotes more than {DEEPEST} deep.")
     if len(state.tokens) >= 3 * MOST_ELEMENTS:  # An opening, the content and a closing.
@@ -148,7 +148,7 @@ def _check_growth(state: StateBlock, *_: object) -> bool:
     return False
 
 
-def _remember_order(state: StateCore) -> None:
+def _keep_typed_tokens(state: StateCore) -> None:
     """Moving the footnotes to the end discards those that nothing refers to."""
     state.env["as_typed"] = list(state.tokens)
 
@@ -156,8 +156,8 @@ def _remember_order(state: StateCore) -> None:
 # Tables and strikethrough; typed HTML stays text. Writers indent paragraphs, so code needs a fence.
 _parser = MarkdownIt("js-default", {"maxNesting": DEEPEST + 3, "store_labels": True})
 _parser.disable("code").use(footnote_plugin, inline=False).use(anchors_plugin, max_level=6)
-_parser.block.ruler.before("table", "growth", _check_growth)
-_parser.core.ruler.before("footnote_tail", "remember_order", _remember_order)
+_parser.block.ruler.before("table", "limits", _require_within_limits)
+_parser.core.ruler.before("footnote_tail", "keep_typed_tokens", _keep_typed_tokens)
 _parser.add_render_rule(
     "image", lambda self, tokens, index, options, env: escape(tokens[index].content)
 )

@@ -29,42 +29,38 @@ BLOCKS = {"div", "section", "article", "aside", "header", "footer", "main", "nav
 BLOCKS |= {"figure", "figcaption", "details", "summary", "center", "fieldset", "legend"}
 NEVER_CLOSED = {"br", "hr", "img", "p", "li", "dt", "dd", "tr", "th", "td", "wbr", "meta"}
 
-ANCHORS = {"a", "li", "h1", "h2", "h3", "h4", "h5", "h6"}  # Footnotes and headings have ids.
+MAY_HAVE_ID = {"a", "li", "h1", "h2", "h3", "h4", "h5", "h6"}  # Footnotes and headings have ids.
 
 _ALIGNMENT = re.compile(r"(?:^|text-align\s*:\s*)(left|center|right)\b")
 _ANY_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
-# These read only the sanitiser's output, whose spelling is fixed.
+# Patterns are enough here, since they read only the sanitiser's normalised output.
 _LINK = re.compile(r"<a( [^>]*)?>(.*?)</a>", re.DOTALL)
 _CELL = re.compile(r"<(t[dh])( [^>]*)>")
 _PARAGRAPH = re.compile("<p>(.*?)</p>", re.DOTALL)
 _ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
 _BLOCK = re.compile(f"</?({'|'.join(BLOCKS)})>")
-_EMPTY = re.compile(r"<p>\s*</p>")
+_EMPTY_PARAGRAPH = re.compile(r"<p>\s*</p>")
 _HEADLINE = re.compile(r"\A<h1>(.*?)</h1>\s*", re.DOTALL)
 
 
-def from_markdown(text: str, *, sponsored: bool = False, offers: Collection[str] = ()) -> str:
-    """Marks every link of a `sponsored` text, and otherwise the links to these `offers`."""
-    return from_rendered(markdown.render(text), sponsored=sponsored, offers=offers)
-
-
 def from_rendered(text: markdown.Rendered, *, sponsored: bool, offers: Collection[str]) -> str:
-    return _finish(_sanitise(text.html, own=True), sponsored, offers)
+    """Marks every link of a `sponsored` text, and otherwise the links to these `offers`."""
+    return _finish_links_and_headings(_sanitise(text.html, own=True), sponsored, offers)
 
 
 def from_html(html: str, *, title: str = "", sponsored: bool = False) -> str:
     """Keeps links marked as sponsored, and drops an opening `h1` that repeats the `title`."""
     blocks = _sanitise(printable(html), own=False, tags=TAGS | BLOCKS)
-    clean = _EMPTY.sub("", _sanitise(_BLOCK.sub("<p>", blocks), own=False)).strip()
-    if (headline := _HEADLINE.match(clean)) and _only_repeats(headline[1], title):
+    clean = _EMPTY_PARAGRAPH.sub("", _sanitise(_BLOCK.sub("<p>", blocks), own=False)).strip()
+    if (headline := _HEADLINE.match(clean)) and _only_repeats_title(headline[1], title):
         clean = clean[headline.end() :]
-    return _finish(clean, sponsored, offer_links(clean))
+    return _finish_links_and_headings(clean, sponsored, offer_links(clean))
 
 
 def without_headline(text: str, title: str) -> str:
     """The page sets the title itself, so an opening `# Title` would show it twice."""
     first, _, rest = text.lstrip().partition("\n")
-    repeats = first.startswith("# ") and _only_repeats(markdown.render(first).html, title)
+    repeats = first.startswith("# ") and _only_repeats_title(markdown.render(first).html, title)
     return rest.lstrip("\r\n") if repeats else text
 
 
@@ -92,9 +88,9 @@ def offer_links(safe_html: str) -> set[str]:
 
 
 def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS) -> str:
-    """Only HTML of our `own` making may link within the site or the page."""
+    """Only our `own` HTML, rendered from Markdown, may link within the site or the page."""
 
-    def vet(tag: str, name: str, value: str) -> str | None:
+    def filter_attribute(tag: str, name: str, value: str) -> str | None:
         match name:
             case "rel":
                 return SPONSORED if "sponsored" in value.lower().split() else None
@@ -107,27 +103,27 @@ def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS) -> str:
         return value if re.fullmatch("[0-9]{1,4}", value) else None
 
     def align(cell: re.Match[str]) -> str:
-        """Our Content-Security-Policy would refuse a style."""
+        """As an `align` attribute, since our Content-Security-Policy refuses inline styles."""
         kept = _attributes(cell[2].replace(" style=", " align="))
         return f"<{cell[1]}" + "".join(f' {name}="{value}"' for name, value in kept.items()) + ">"
 
-    _require_modest(html)
+    _require_within_limits(html)
     cell = {"colspan", "rowspan", "align", "style"}
-    attributes = {tag: {"id"} for tag in ANCHORS}
+    attributes = {tag: {"id"} for tag in MAY_HAVE_ID}
     attributes |= {"a": {"id", "href", "rel"}, "ol": {"start"}, "td": cell, "th": cell, "*": set()}
     clean = nh3.clean(
         html,
         tags=tags,
         clean_content_tags={"script", "style", "title", "iframe", "noscript", "svg", "template"},
         attributes=attributes,
-        attribute_filter=vet,
+        attribute_filter=filter_attribute,
         url_schemes=links.SCHEMES,
         link_rel=None,
     )
     return _CELL.sub(align, clean).strip()
 
 
-def _require_modest(html: str) -> None:
+def _require_within_limits(html: str) -> None:
     """An HTML parser's time grows with the square of the nesting."""
     if len(html) > LONGEST_HTML:
         raise Refused(f"The text is longer than {LONGEST_HTML:,} characters as HTML.")
@@ -142,7 +138,7 @@ def _require_modest(html: str) -> None:
                 raise Refused(f"The text nests its elements more than {DEEPEST_HTML} deep.")
 
 
-def _finish(clean: str, sponsored: bool, offers: Collection[str]) -> str:
+def _finish_links_and_headings(clean: str, sponsored: bool, offers: Collection[str]) -> str:
     paid = {_destination(offer) for offer in offers}
 
     def mark(link: re.Match[str]) -> str:
@@ -166,7 +162,7 @@ def _destination(address: str) -> str:
     return re.sub("^https?://|[?#].*", "", address.lower()).rstrip("/")
 
 
-def _only_repeats(heading: str, title: str) -> bool:
+def _only_repeats_title(heading: str, title: str) -> bool:
     """A heading with a link says more than the title, and the link may have been paid for."""
     words = unescape(nh3.clean(heading, tags=set())).casefold().split()
     linked = any("href" in _attributes(link[1]) for link in _LINK.finditer(heading))

@@ -18,7 +18,7 @@ def slugify(text: str) -> str:
 
 
 def stem(*suggestions: str) -> str:
-    """An article's slug, unless another has taken it. It never looks like a permalink's key."""
+    """The slug that an article gets if it is free. It never looks like a permalink's key."""
     slug = next(filter(None, map(slugify, suggestions)), "article")
     return f"article-{slug}" if KEY.fullmatch(slug) else slug
 

@@ -46,7 +46,7 @@ class Tag(Part, frozen=True):
 
     @property
     def by_name(self) -> bool:
-        """Whether its name tells it apart. Two players may share one."""
+        """Whether its name identifies it. That is not so for players, who may share a name."""
         return self.kind in ("section", "tag")
 
     @property

@@ -97,7 +97,7 @@ def faults(copy: Copy) -> dict[str, str]:
 
 
 def compose(article: Article, copy: Copy) -> Composed:
-    """What readers would get. Whatever a writer cannot change carries over."""
+    """What readers would get. Fields that `Copy` lacks keep their present values."""
     origin = article.origin_rules
     as_received = article.manuscripts.earliest("pk").body if origin.has_offer_links else ""
     offers = markup.offer_links(as_received)
@@ -133,7 +133,7 @@ def copy_of(manuscript: Manuscript) -> Copy:
 
 
 def merge(*, base: Copy, mine: Copy, theirs: Copy) -> tuple[Copy, list[str]]:
-    """Mine with their changes to fields that I left alone, and the fields that both changed."""
+    """A three-way merge, and the fields that both sides changed. In those, `mine` wins."""
     taken, contested = {}, []
     for field in Copy.__struct_fields__:
         before, ours, other = (getattr(copy, field) for copy in (base, mine, theirs))

@@ -31,7 +31,7 @@ class Article(models.Model):
     upstream_id = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
-    # What the gate reads, beside the editors' decisions.
+    # What the gate reads, besides the editors' decisions.
     manuscript = models.ForeignKey(
         "Manuscript", models.PROTECT, null=True, related_name="+", verbose_name="latest manuscript"
     )
@@ -106,8 +106,9 @@ class Manuscript(models.Model):
     # Each field of `Words` is a column. These two have special ones, and the rest are added below.
     language = models.CharField(max_length=35, blank=True)
     image = models.ForeignKey("Image", models.PROTECT, null=True, related_name="+", db_index=False)
-    title: str
+    title: str  # For mypy, which cannot see the added columns.
     body: str
+    synthetic: bool
 
     def __str__(self) -> str:
         return f"{self.title or 'Erased'} ({self.digest[:12]})"

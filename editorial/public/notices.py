@@ -15,7 +15,7 @@ from editorial.vocabulary import Kind, Status
 
 
 class Notice(msgspec.Struct, frozen=True):
-    """Our fixed wording and the dates, in an article's place. It has no room for the old words."""
+    """Fixed wording and dates, shown in an article's place. No field can hold the old words."""
 
     key: str
     first_url: str
@@ -52,7 +52,7 @@ def entry_id(subject: Story | Notice) -> str:
 
 
 def columns(shown: Sequence[str] = SUMMARY) -> tuple[str, ...]:
-    """What `read` needs: a story's columns, and two that outlast its words."""
+    """What `read` needs: a story's columns, and two that a publication has without a manuscript."""
     return (*shown, "synthetic", "status")
 
 
@@ -60,10 +60,11 @@ def read(row: Sequence[Any]) -> Story | Notice:
     *shown, synthetic, status = row
     if status == Status.PUBLIC:
         return Story.of(shown)
-    kept = dict(zip(SUMMARY, shown, strict=False))
-    record = msgspec.convert(kept["record"], tuple[Entry, ...])
-    bare = tuple(msgspec.structs.replace(entry, note="") for entry in record)
-    facts = kept["key"], kept["first_url"], record[0].at, kept["noticed_at"], synthetic, bare
+    column = dict(zip(SUMMARY, shown, strict=False))
+    record = msgspec.convert(column["record"], tuple[Entry, ...])
+    without_notes = tuple(msgspec.structs.replace(entry, note="") for entry in record)
+    dates = record[0].at, column["noticed_at"]
+    facts = column["key"], column["first_url"], *dates, synthetic, without_notes
     if status == Status.WITHDRAWN:
         return Withdrawal(*facts, printable(record[-1].note))
     return Notice(*facts)

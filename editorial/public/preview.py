@@ -12,7 +12,7 @@ from editorial.manuscripts.words import FIELDS
 from editorial.models import Manuscript, Publication
 from editorial.public.masthead import Masthead
 from editorial.public.responses import page
-from editorial.public.stories import Story, Topic
+from editorial.public.stories import Story, TopicLink
 from editorial.publishing import topics
 from editorial.vocabulary import Kind
 
@@ -48,7 +48,7 @@ def _as_story(manuscript: Manuscript) -> Story:
         updated_at=shown.updated_at if shown else now,
         noticed_at=None,
         first_url="",
-        topics=tuple(Topic(tag.kind, tag.slug, tag.name) for tag in tags),
+        topics=tuple(TopicLink(tag.kind, tag.slug, tag.name) for tag in tags),
         image_widths=tuple(image.widths) if image else None,
         image_width=image.width if image else None,
         image_height=image.height if image else None,

@@ -9,7 +9,7 @@ from editorial.models import Listing, Publication, PublicationEvent
 from editorial.models.publications import PublicationQuerySet
 from editorial.public import notices
 from editorial.public.paging import SortedList
-from editorial.public.stories import HEADLINE, Story, Topic
+from editorial.public.stories import HEADLINE, Story, TopicLink
 from editorial.vocabulary import Kind
 
 Notices = Callable[[], PublicationQuerySet]
@@ -45,7 +45,7 @@ def off_the_site(status: str) -> SortedList:
     return SortedList(_with_status, notices.columns(), notices.read, arguments=(status,))
 
 
-def topic(kind: str, slug: str) -> Topic | None:
+def topic(kind: str, slug: str) -> TopicLink | None:
     """A topic's name is known only from public words: the newest story's spelling wins."""
     topics = (topic for story in about(kind, slug).newest(1) for topic in story.topics)
     return next((topic for topic in topics if (topic.kind, topic.slug) == (kind, slug)), None)

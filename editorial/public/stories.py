@@ -26,7 +26,7 @@ def topic_path(kind: str, slug: str) -> str:
     return f"/{TOPIC_FOLDERS[kind]}/{slug}/"
 
 
-class Topic(Tag, frozen=True):
+class TopicLink(Tag, frozen=True):
     @property
     def path(self) -> str:
         return topic_path(self.kind, self.slug)
@@ -62,7 +62,7 @@ class Story(msgspec.Struct, array_like=True):
     title: str
     summary: str
     language: str
-    topics: tuple[Topic, ...]
+    topics: tuple[TopicLink, ...]
     ai_assisted: bool
     sponsored: bool
     synthetic: bool
@@ -117,7 +117,7 @@ class Story(msgspec.Struct, array_like=True):
         return self.search_description or self.summary
 
     @property
-    def section(self) -> Topic | None:
+    def section(self) -> TopicLink | None:
         return next((t for t in self.topics if t.kind in ("section", "competition")), None)
 
     @property

@@ -15,7 +15,7 @@ from editorial.models import Article, Manuscript
 from editorial.search import fulltext
 from editorial.vocabulary import Verdict
 
-FEW = 2000
+FEW = 2000  # Up to this many matches, a word counts as rare.
 
 
 class StaffSearch:
@@ -25,19 +25,19 @@ class StaffSearch:
         self.matches = fulltext.matches(query)
 
     def articles(self) -> Q:
-        if self._few is not None:
-            return Q(pk__in=self._few)
-        return self._sql(
+        if self._listed_articles is not None:
+            return Q(pk__in=self._listed_articles)
+        return self._matches_in(
             "EXISTS (SELECT 1 FROM editorial_manuscript words"
             " WHERE words.article_id = editorial_article.id AND +words.id IN ({}))"
         )
 
     def manuscripts(self) -> Q:
-        if self._named:
-            return Q(article__in=self._named)
-        if self._few is not None:
+        if self._articles_with_id:
+            return Q(article__in=self._articles_with_id)
+        if self._listed_articles is not None:
             return Q(pk__in=self.matches)
-        return self._sql("+editorial_manuscript.id IN ({})")
+        return self._matches_in("+editorial_manuscript.id IN ({})")
 
     def decisions(self) -> Q:
         """Also by what the decision says: its verdict, its note or the publisher's id for it."""
@@ -54,28 +54,28 @@ class StaffSearch:
         return said | self._decided_on("decision__article")
 
     def _decided_on(self, article: str) -> Q:
-        if self._few is not None:
-            return Q(**{f"{article}__in": self._few})
+        if self._listed_articles is not None:
+            return Q(**{f"{article}__in": self._listed_articles})
         if connection.vendor == "postgresql":  # Beside an OR, it would list every match first.
-            return self._sql("({} AND rowid = editorial_decision.manuscript_id) IS NOT NULL")
-        return self._sql("+editorial_decision.manuscript_id IN ({})")
+            return self._matches_in("({} AND rowid = editorial_decision.manuscript_id) IS NOT NULL")
+        return self._matches_in("+editorial_decision.manuscript_id IN ({})")
 
-    def _sql(self, test: str) -> Q:
+    def _matches_in(self, test: str) -> Q:
         """A plus before a column keeps the database from starting at the index of words."""
         return Q(RawSQL(test.format(self.matches.sql), self.matches.params, BooleanField()))
 
     @cached_property
-    def _named(self) -> list[int]:
+    def _articles_with_id(self) -> list[int]:
         by_key = Article.objects.filter(key=self.query)
         # The second test lets the database use its partial index.
         by_id = Article.objects.filter(upstream_id=self.query, upstream_id__gt="")
         return [*by_key.values_list("pk", flat=True), *by_id.values_list("pk", flat=True)]
 
     @cached_property
-    def _few(self) -> list[int] | None:
+    def _listed_articles(self) -> list[int] | None:
         """The articles found, unless they are many."""
-        if self._named:
-            return self._named
+        if self._articles_with_id:
+            return self._articles_with_id
         with connection.cursor() as cursor:
             cursor.execute(f"{self.matches.sql} LIMIT {FEW + 1}", self.matches.params)
             ids = [id for (id,) in cursor.fetchall()]

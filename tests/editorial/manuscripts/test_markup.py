@@ -8,6 +8,7 @@ from editorial.errors import Refused
 from editorial.manuscripts import markdown, markup
 from editorial.manuscripts.words import Words, one_line
 from editorial.search import fulltext
+from tests.newsroom import from_markdown
 
 OFFER = '<a href="https://shop.example/a?x=1&amp;y=2" rel="sponsored noopener">Shop</a>'
 PIECES = st.sampled_from(
@@ -29,7 +30,7 @@ def elements(html):
     return found
 
 
-@pytest.mark.parametrize("convert", [markup.from_html, markup.from_markdown])
+@pytest.mark.parametrize("convert", [markup.from_html, from_markdown])
 @given(text=st.lists(PIECES, max_size=20).map("".join))
 def test_nothing_runs_loads_or_competes_with_the_headline(convert, text):
     for tag, attributes in elements(convert(text, sponsored=True)):
@@ -69,7 +70,7 @@ def test_nothing_runs_loads_or_competes_with_the_headline(convert, text):
     ],
 )
 def test_markdown_keeps_the_words_of_what_it_will_not_show(typed, shown):
-    assert markup.from_markdown(typed) == shown
+    assert from_markdown(typed) == shown
 
 
 @pytest.mark.parametrize("gap", "\v\f\x1c\x1f\x85")
@@ -77,11 +78,11 @@ def test_a_control_character_that_parts_words_still_parts_them(gap):
     text = f"One{gap}two\x00"
     assert one_line(text) == Words(title=text).title == "One two"
     assert markup.from_html(f"<p>{text}</p>") == "<p>One two</p>"
-    assert fulltext.plain_text(markup.from_markdown(text)).split() == ["One", "two"]
+    assert fulltext.plain_text(from_markdown(text)).split() == ["One", "two"]
 
 
 def test_footnotes_link_both_ways_and_are_not_paid_links():
-    body = markup.from_markdown("Rain fell.[^1] Twice.[^1]\n\n[^1]: Ibid.", sponsored=True)
+    body = from_markdown("Rain fell.[^1] Twice.[^1]\n\n[^1]: Ibid.", sponsored=True)
     found = [attributes for _, attributes in elements(body)]
     targets = {link["href"] for link in found if "href" in link}
     assert targets == {f"#{each['id']}" for each in found if "id" in each}
@@ -116,7 +117,7 @@ def test_nothing_is_named_when_nothing_is_left_out():
 
 
 def test_a_table_keeps_its_alignment_without_a_style():
-    typed = markup.from_markdown("|a|b|c|\n|-|:-:|-:|")
+    typed = from_markdown("|a|b|c|\n|-|:-:|-:|")
     sent = markup.from_html(
         '<table><tr><th style="color:red">a<th align=CENTER>b'
         '<th align=left style="color:red; text-align: right">c</table>'
@@ -139,7 +140,7 @@ def test_an_offer_in_the_headline_is_not_dropped_with_it():
 def test_an_offer_stays_marked_from_html_through_a_markdown_edit():
     body = markup.from_html(f"<p>{OFFER}</p>".replace("sponsored noopener", "Sponsored nofollow"))
     assert body == f"<p>{OFFER}</p>"
-    edited = markup.from_markdown(
+    edited = from_markdown(
         "[Shop](http://shop.example/a?z=3) [News](https://news.example/)",
         offers=markup.offer_links(body),
     )
@@ -175,11 +176,11 @@ def test_html_past_the_limits_is_refused(html):
 )
 def test_markdown_that_would_swell_or_lose_words_is_refused(cause, typed):
     with pytest.raises(Refused, match=cause):
-        markup.from_markdown(typed)
+        from_markdown(typed)
 
 
 def test_words_at_the_deepest_allowed_are_kept():
-    assert "words" in markup.from_markdown(">" * 40 + "words")
+    assert "words" in from_markdown(">" * 40 + "words")
 
 
 def test_blocks_that_are_dropped_keep_their_words_apart():

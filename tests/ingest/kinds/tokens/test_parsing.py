@@ -20,7 +20,7 @@ from ingest.kinds.tokens.sandbox import demo
 from ingest.kinds.tokens.sandbox.service import Tokens
 from ingest.network.errors import UpstreamError
 from tests.ingest.kinds.tokens.fixtures import alerts, article_of, sync, work
-from tests.newsroom import decide
+from tests.newsroom import decide, from_markdown
 
 SPOILT = {
     "missing required field `rendered`": lambda fields: fields.pop("rendered"),
@@ -43,7 +43,7 @@ def test_the_demos_items_read_cleanly_and_link_each_offer_once(service, batch_to
         offers = sorted(demo.OFFERS[item.rule].values())
         assert sorted(re.findall('href="(.*?)" rel="sponsored noopener"', words.body)) == offers
         assert words.title not in words.body + words.markdown
-        assert markup.from_markdown(words.markdown, sponsored=True).split("<p>") == [
+        assert from_markdown(words.markdown, sponsored=True).split("<p>") == [
             *re.sub("(<ul>|</li>)", "\\1\n", words.body).split("<p>")
         ]
 
@@ -84,7 +84,7 @@ def test_an_item_with_no_markdown_can_still_be_edited(service, token, markdown):
     item.fields["rendered"]["markdown"] = markdown
     sync(token)
     words = article_of(item).latest
-    again = markup.from_markdown(words.markdown, sponsored=True)
+    again = from_markdown(words.markdown, sponsored=True)
     assert again.replace("\n", "") == words.body.replace("\n", "")
 
 
