@@ -15,7 +15,7 @@ from pathlib import Path
 
 import httpx
 
-from ingest.kinds.spectra.sandbox import Spectra
+from ingest.kinds.spectra.sandbox.service import Spectra
 from tests.portal.dashboard.analytics.editors import editors_of
 from tests.processes import Node
 

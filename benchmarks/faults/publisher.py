@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from math import inf
 
 from ingest.kinds.contentfeed.sandbox.service import FeedService
-from ingest.kinds.contentfeed.sandbox.wire import timestamp
+from ingest.sandbox.server import timestamp
 from tests.faults.ledger import Story, Words
 
 FIRST_STORIES = 40

@@ -80,8 +80,12 @@ class Hold:
         self.released.set()
 
 
+def timestamp(when: datetime) -> str:
+    return when.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 class Which(TypedDict, total=False):
-    """The requests that a fault strikes: by default, the next one."""
+    """The requests that a fault applies to: by default, the next one."""
 
     times: int
     path: str  # Only those whose path contains this.
@@ -94,7 +98,7 @@ class _Fault:
     instead: Reply | None = None  # Answer this, and do not carry the request out.
     delay: float = 0
     hold: Hold | None = None
-    sent: float = 1  # The share of the body that is sent before the line drops.
+    sent: float = 1  # The share of the body that is sent before the connection closes.
     silent: bool = False
     times: int = 1
     path: str = ""
@@ -177,11 +181,11 @@ class Service:
         self._queue(_Fault(delay=seconds, **which))
 
     def cut_short(self, **which: Unpack[Which]) -> None:
-        """Carry the request out, and drop the line halfway through the body."""
+        """Carry the request out, and close the connection halfway through the body."""
         self._queue(_Fault(sent=0.5, **which))
 
     def lose_reply(self, **which: Unpack[Which]) -> None:
-        """Carry the request out, and drop the line without a word."""
+        """Carry the request out, and close the connection with no reply."""
         self._queue(_Fault(silent=True, **which))
 
     def hold(self, **which: Unpack[Which]) -> Hold:
@@ -237,10 +241,10 @@ class _Handler(BaseHTTPRequestHandler):
     server: "_Server"
 
     def handle(self) -> None:
-        self.server.lines.add(self.connection)
-        with suppress(OSError):  # A client may hang up at any moment.
+        self.server.sockets.add(self.connection)
+        with suppress(OSError):  # A client may hang up at any time.
             super().handle()
-        self.server.lines.discard(self.connection)
+        self.server.sockets.discard(self.connection)
 
     def exchange(self) -> None:
         path, _, query = self.path.partition("?")
@@ -277,12 +281,12 @@ class _Server(ThreadingTCPServer):
     def __init__(self, service: Service, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.service = service
-        self.lines: set[socket.socket] = set()
+        self.sockets: set[socket.socket] = set()
 
     def close(self) -> None:
         self.shutdown()
         self.server_close()
         # Kept-alive connections would otherwise go on being answered.
-        for line in list(self.lines):
+        for each in list(self.sockets):
             with suppress(OSError):
-                line.shutdown(socket.SHUT_RDWR)
+                each.shutdown(socket.SHUT_RDWR)

@@ -1,4 +1,4 @@
-"""Sending one add: at the allowed pace, and settling a reply that was lost."""
+"""Sending one add: at the allowed pace, and finding out what happened if its reply is lost."""
 
 import math
 from contextlib import suppress

@@ -1,25 +1,15 @@
 """Sources and import results as CSV."""
 
-import codecs
-import csv
-import io
 from collections.abc import Iterable
 
 from ingest.kinds.sources.models import Import, Source
-from ingest.spreadsheet import defused
+from ingest.spreadsheet import safe_csv
 
 
 def sources_csv(sources: Iterable[Source]) -> bytes:
     rows = (
-        (
-            source.key,
-            source.type,
-            source.name,
-            source.link,
-            source.state,
-            source.added_at.isoformat(),
-        )
-        for source in sources
+        (one.key, one.type, one.name, one.link, one.state, one.added_at.isoformat())
+        for one in sources
     )
     return _csv(("id", "type", "identity", "link", "state", "added"), rows)
 
@@ -33,7 +23,5 @@ def result_csv(job: Import) -> bytes:
 
 
 def _csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([header, *rows])
-    body = defused(text.getvalue().encode())
-    return body if body.isascii() else codecs.BOM_UTF8 + body  # Or Excel garbles it.
+    text = safe_csv([header, *rows])
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark.

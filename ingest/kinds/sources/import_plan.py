@@ -12,7 +12,7 @@ Fate = ImportRow.Fate
 
 
 class RowPlanner:
-    """Takes an import's rows in order."""
+    """Give it the rows in order: it remembers their sites, to find repeats."""
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self.sites = {source.site: source for source in sources}

@@ -1,4 +1,4 @@
-"""Carrying an import on. Every step is stored, so any worker can take the next."""
+"""Adding an import's rows, during a poll. Every step is stored, so any worker can take the next."""
 
 import time
 
@@ -12,7 +12,7 @@ from ingest.schedule import polling
 
 Fate, State = ImportRow.Fate, Import.State
 
-RUN_SECONDS = 15  # After this a pass ends, so that feeds get the worker too.
+RUN_SECONDS = 15  # After this the poll ends, so that feeds get the worker too.
 MOST_ATTEMPTS = 20  # With the back-off between them, about an hour of failures.
 
 
@@ -51,12 +51,12 @@ def _add_row(job: Import, row: ImportRow) -> float:
     if not source:
         if wait := adding.claim_turn(connection):
             return wait
-        _store_attempts(row, earlier + 1)
+        row.update(attempts=earlier + 1)
         try:
             source = adding.send(connection, row.domain)
         except UpstreamError as error:
             if not client.in_doubt(error):
-                _store_attempts(row, earlier)
+                row.update(attempts=earlier)
             return _failed(row, error)
         added = added or bool(source)
         source = source or local_copy.find_site(connection, row.domain)
@@ -84,8 +84,3 @@ def _failed(row: ImportRow, error: UpstreamError) -> float:
     row.reason = client.advice(error)
     row.save()
     return 0
-
-
-def _store_attempts(row: ImportRow, attempts: int) -> None:
-    row.attempts = attempts
-    row.save(update_fields=["attempts"])

@@ -3,11 +3,11 @@ import hashlib
 from django.db import models
 from django.utils import timezone
 
-from ingest.models import Connection
+from ingest.models import Connection, SharedRow
 
 
-class SourceFeed(models.Model):
-    """What we know of a feed beside its sources."""
+class SourceFeed(SharedRow):
+    """A feed's listing time, waits and read-only state."""
 
     connection = models.OneToOneField(Connection, models.CASCADE, primary_key=True)
     listed_at = models.DateTimeField(null=True)
@@ -24,15 +24,12 @@ class SourceFeed(models.Model):
 
     @property
     def entry(self) -> str:
-        """Changes whenever the secret is entered again, which so ends read-only."""
+        """A digest of the stored secret. Entering the secret again changes it, ending read-only."""
         return hashlib.sha256(self.connection.sealed_secret.encode()).hexdigest()
 
     @property
     def read_only(self) -> bool:
         return self.refused_entry == self.entry
-
-    def update(self, **fields: object) -> None:
-        SourceFeed.objects.filter(pk=self.pk).update(**fields)
 
 
 class Source(models.Model):
@@ -111,7 +108,7 @@ class Import(models.Model):
         return dict.fromkeys(ImportRow.Fate.values, 0) | dict(counted)
 
 
-class ImportRow(models.Model):
+class ImportRow(SharedRow):
     class Fate(models.TextChoices):
         WAITING = "waiting", "To add"
         ADDED = "added", "Added"

@@ -28,7 +28,7 @@ from ingest.schedule import clock
 Data = TypeVar("Data")
 
 FRESH = timedelta(seconds=30)
-FAILURE_LIFETIME = timedelta(seconds=3)  # Long enough for whoever waits on it to hear of it.
+FAILURE_LIFETIME = timedelta(seconds=3)  # Long enough for the waiting pages to read it.
 PATIENCE = timedelta(seconds=2)
 WAITING_THREADS = 6
 CALLS_IN_FLIGHT = 12
@@ -72,7 +72,7 @@ def read(connection: Connection, calls: Mapping[str, Call[Any]]) -> dict[str, Ca
             for name, call in pending.items():
                 if answers[name].asked_at is None:
                     _start_fetch(connection, call)
-            # A request that has outlasted one page's patience does not get another's.
+            # Wait from when the request was sent, so that a slow one delays only one page.
             since = max(min(answers[name].asked_at or began, began) for name in pending)
             if not may_wait or timezone.now() - since > PATIENCE:
                 break
@@ -96,7 +96,7 @@ def prune() -> None:
 
 
 def _current() -> Q:
-    """Not expired, nor stored by a fast clock."""
+    """Not expired, nor stored by a clock that has since been set back."""
     now = timezone.now()
     return Q(expires_at__gt=now, asked_at__lte=now + clock.SKEW)
 

@@ -25,8 +25,8 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class CheckReport:
-    trials: list[CheckResult]
-    acceptance: list[CheckResult]
+    trials: list[CheckResult]  # One for each request.
+    acceptance: list[CheckResult]  # The contract's conditions for a release, judged from those.
 
     @property
     def passed(self) -> bool:
@@ -55,7 +55,7 @@ def check_connection(*, connection: Connection, by: Actor) -> CheckReport:
         for scope, failure in failures.items()
     ]
 
-    # A route that the credential cannot read would answer 403, and prove nothing.
+    # A route that the credential cannot read would answer 403, whatever the id.
     lookups: list[routes.Route[Any]] = [routes.monitor, routes.evidence_item, routes.report]
     lookup = next((route for route in lookups if not failures[route.scope]), routes.monitor)
     granted = next((call for call in reads if not failures[call.route.scope]), reads[0])

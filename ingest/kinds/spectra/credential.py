@@ -1,7 +1,8 @@
 """When a SPECTRA credential ends, and when to start renewing it."""
 
-import calendar
 from datetime import UTC, datetime, timedelta, timezone
+
+from dateutil.relativedelta import relativedelta
 
 WAT = timezone(timedelta(hours=1), "WAT")
 LIFETIME_MONTHS = 5
@@ -16,10 +17,7 @@ REMINDERS = {
 
 def expiry(issued_at: datetime) -> datetime:
     """Five calendar months on, at the same UTC time; a shorter month gives its last day."""
-    issued = issued_at.astimezone(UTC)
-    years, month_index = divmod(issued.month - 1 + LIFETIME_MONTHS, 12)
-    year, month = issued.year + years, month_index + 1
-    return issued.replace(year, month, min(issued.day, calendar.monthrange(year, month)[1]))
+    return issued_at.astimezone(UTC) + relativedelta(months=LIFETIME_MONTHS)
 
 
 def reminder(issued_at: datetime, now: datetime) -> int | None:

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from urllib.parse import urlencode
 
+import msgspec
 from django import forms
 from django.core.validators import EMPTY_VALUES
 from django.http import QueryDict
@@ -142,23 +143,7 @@ class Filters(forms.Form):
         cleaned = self.cleaned_data
         given = {name: value for name, value in cleaned.items() if value not in EMPTY_VALUES}
         start, end = self._range() if "from" in self.fields else (None, None)
-        defaults = Query()
-        self.query = Query(
-            page=given.get("page", defaults.page),
-            page_size=given.get("pageSize", defaults.page_size),
-            as_of_utc=given.get("asOfUtc"),
-            monitor_id=given.get("monitorId"),
-            topic_id=given.get("topicId"),
-            provider=given.get("provider"),
-            country=given.get("country"),
-            geography_role=given.get("geographyRole", defaults.geography_role),
-            sentiment=given.get("sentiment"),
-            start=start,
-            end=end,
-            q=given.get("q"),
-            language=given.get("language"),
-            status=given.get("status"),
-        )
+        self.query = msgspec.convert(given | {"from": start, "to": end}, Query)
         for name, fault in self.route.faults(self.query, self.now):
             if name not in self.errors:
                 self.add_error(name, fault)
@@ -210,11 +195,11 @@ class Filters(forms.Form):
         }
         return "; ".join(f"{name}: {value}" for name, value in chosen.items() if value)
 
-    def offer(self, name: str, options: dict[str, str], stranger: str = "") -> None:
+    def offer(self, name: str, options: dict[str, str], unlisted: str = "") -> None:
         """Fill a drop-down list, and keep in it whatever the URL chose."""
         if name in self.fields:
             if chosen := self.data.get(name):
-                options = options | {chosen: options.get(chosen, stranger or chosen)}
+                options = options | {chosen: options.get(chosen, unlisted or chosen)}
             self.fields[name].widget.choices = list(options.items())
 
     def chosen_countries(self) -> list[tuple[str, str]]:

@@ -30,9 +30,10 @@ def countries(page: AnalyticsPage) -> HttpResponse:
 
 
 @analytics_page
-def evidence(page: AnalyticsPage) -> HttpResponse:
-    page.read_filtered(routes.evidence)
-    return page.render_panel("evidence")
+def filtered_list(page: AnalyticsPage, name: str) -> HttpResponse:
+    """A list whose route and panel both have this name."""
+    page.read_filtered(getattr(routes, name))
+    return page.render_panel(name)
 
 
 @analytics_page
@@ -44,27 +45,9 @@ def evidence_item(page: AnalyticsPage, id: UUID) -> HttpResponse:
 
 
 @analytics_page
-def monitors(page: AnalyticsPage) -> HttpResponse:
-    page.read_filtered(routes.monitors)
-    return page.render_panel("monitors")
-
-
-@analytics_page
 def monitor(page: AnalyticsPage, id: UUID) -> HttpResponse:
     page.read(main=routes.monitor(id=id))
     return page.render_panel("monitor", "monitors")
-
-
-@analytics_page
-def topics(page: AnalyticsPage) -> HttpResponse:
-    page.read_filtered(routes.topics)
-    return page.render_panel("topics")
-
-
-@analytics_page
-def reports(page: AnalyticsPage) -> HttpResponse:
-    page.read_filtered(routes.reports)
-    return page.render_panel("reports")
 
 
 @analytics_page

@@ -58,7 +58,7 @@ class Freshness:
 
 
 def standing(coverage: wire.ProviderCoverage, now: datetime) -> Freshness:
-    """The contract lists no states, so only proof of recent collection earns "collecting"."""
+    """The contract lists no states, so only a recent, verified collection counts as active."""
     last = coverage.last_successful_collection_at_utc
     if SAMPLE.search(coverage.state):
         return Freshness("warn sample", "Sample data")

@@ -9,7 +9,7 @@ from editorial.roles import OPERATOR
 from ingest.kinds.contentfeed.sandbox.service import FeedService
 from ingest.kinds.spectra import client as spectra_client
 from ingest.kinds.spectra import routes
-from ingest.kinds.spectra.sandbox import Spectra
+from ingest.kinds.spectra.sandbox.service import Spectra
 from ingest.kinds.tokens.sandbox import demo as tokens_demo
 from ingest.models import Connection
 from ingest.monitoring.health import health

@@ -50,14 +50,8 @@ class CoverageFilter:
     competitions: frozenset[str] = frozenset()
 
     @classmethod
-    def of(
-        cls,
-        *,
-        players: Collection[str] = (),
-        countries: Collection[str] = (),
-        competitions: Collection[str] = (),
-    ) -> Self:
-        return cls(frozenset(players), frozenset(countries), frozenset(competitions))
+    def of(cls, **groups: Collection[str]) -> Self:
+        return cls(**{name: frozenset(values) for name, values in groups.items()})
 
     def includes(self, entry: JournalEntry) -> bool:
         return (

@@ -20,9 +20,8 @@ from ingest.kinds.contentfeed.sandbox.wire import (
     EntityRefs,
     Named,
     Source,
-    timestamp,
 )
-from ingest.sandbox.server import Clock
+from ingest.sandbox.server import Clock, timestamp
 
 WITHDRAWN = "This report has been withdrawn."
 
@@ -41,29 +40,15 @@ class Newsroom:
     def __getitem__(self, id: str) -> Article:
         return self.journal.heads[id].article
 
-    def release(
-        self,
-        match: Match | None = None,
-        *,
-        synthetic: bool = False,
-        at: datetime | None = None,
-        **fields: Any,
-    ) -> Article:
+    def release(self, match: Match | None = None, **fields: Any) -> Article:
         """Send a new report to the feeds, as private."""
         with self._lock:
-            return self._issue(self._draft(match, synthetic, at, fields))
+            return self._issue(self._draft(match, **fields))
 
-    def publish(
-        self,
-        match: Match | None = None,
-        *,
-        synthetic: bool = False,
-        at: datetime | None = None,
-        **fields: Any,
-    ) -> Article:
+    def publish(self, match: Match | None = None, **fields: Any) -> Article:
         """Send a new report that is public from its first version."""
         with self._lock:
-            draft = self._draft(match, synthetic, at, fields)
+            draft = self._draft(match, **fields)
             return self._issue(self._decided(draft, "public", draft.published_at))
 
     def approve(
@@ -147,7 +132,11 @@ class Newsroom:
         return article
 
     def _draft(
-        self, match: Match | None, synthetic: bool, at: datetime | None, fields: dict[str, Any]
+        self,
+        match: Match | None,
+        synthetic: bool = False,
+        at: datetime | None = None,
+        **fields: Any,
     ) -> Article:
         match = match or next(self.matches)
         report = write_up(match)
@@ -215,7 +204,7 @@ class Newsroom:
         return replace(article, publisher_delivery=delivery)
 
     def _decided(self, article: Article, state: str, public_at: str | None = None) -> Article:
-        decision = self._uuid()
+        decision = str(uuid.UUID(int=self._random.getrandbits(128), version=4))
         delivery = replace(
             article.publisher_delivery,
             decision_id=decision,
@@ -224,6 +213,3 @@ class Newsroom:
             public_at=public_at,
         )
         return replace(article, publisher_delivery=delivery)
-
-    def _uuid(self) -> str:
-        return str(uuid.UUID(int=self._random.getrandbits(128), version=4))

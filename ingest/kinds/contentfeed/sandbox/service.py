@@ -16,6 +16,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Unpack
 
 import msgspec
 from msgspec.structs import replace
@@ -23,7 +24,7 @@ from msgspec.structs import replace
 from ingest.kinds.contentfeed.sandbox.cursors import Cursor, seal, unseal
 from ingest.kinds.contentfeed.sandbox.journal import CoverageFilter, JournalEntry
 from ingest.kinds.contentfeed.sandbox.newsroom import Newsroom
-from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service
+from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service, Which
 
 ROUTE = re.compile(r"/api/v1/feeds/(?P<feed>[^/]+)/(?P<endpoint>snapshot|items)")
 CURSOR_LIFE = timedelta(days=7)
@@ -65,9 +66,8 @@ class FeedService(Service):
         page_size: int = 50,
         quota: int | None = None,
         clock: Clock | None = None,
-        latency: float = 0,
     ) -> None:
-        super().__init__(clock=clock, latency=latency)
+        super().__init__(clock=clock)
         self.organization = organization
         self.feed = feed
         self.page_size = page_size
@@ -111,18 +111,10 @@ class FeedService(Service):
     def revoke_key(self, key: str | None = None) -> None:
         del self._keys[key or self.key]
 
-    def refuse(
-        self,
-        code: str,
-        *,
-        retry_after: int | None = None,
-        times: int = 1,
-        path: str = "",
-        after: int = 0,
-    ) -> None:
+    def refuse(self, code: str, *, retry_after: int | None = None, **which: Unpack[Which]) -> None:
         """Answer the next request with one of the contract's errors, deserved or not."""
         reply = error(code, retry_after)
-        self.fail(reply.status, reply.body, reply.headers, times=times, path=path, after=after)
+        self.fail(reply.status, reply.body, reply.headers, **which)
 
     def spoil(self, id: str, **fields: object) -> None:
         """Break the contract: until `mend`, this article is sent with these raw JSON values."""

@@ -3,8 +3,6 @@
 These types are the sandbox's own, so that a mistake in the importer's cannot hide behind them.
 """
 
-from datetime import UTC, datetime
-
 from msgspec import Struct
 
 
@@ -70,7 +68,3 @@ class Article(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 FICTION = Rights("synthetic-demo-only", "Invented for the sandbox")
 REPORTING = Rights("publisher-approved-text-v1", "Match data: API-Tennis")
-
-
-def timestamp(when: datetime) -> str:
-    return when.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -105,7 +105,7 @@ def _text(text: str) -> list[Row]:
 
 
 def _among_words(row: Row) -> Row:
-    """For typed lists, where only spaces part an address from a bullet, a name or the next."""
+    """For typed lists, where only spaces separate an address from a bullet, a name or the next."""
     words = (word.strip(WRAPPING) for cell in row.cells.values() for word in cell.split())
     addresses = islice(filter(looks_like_address, words), MAX_ROWS + 1)
     return Row(row.number, dict(enumerate(addresses)) or row.cells)
@@ -136,7 +136,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _workbook(data: bytes) -> dict[str, list[Row]]:
-    import openpyxl
+    from openpyxl.reader.excel import ExcelReader
 
     from ingest.kinds.sources.files.hyperlinks import web_links
 
@@ -144,14 +144,17 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise FileError("The workbook unpacks to more than 100 MB. Save the list alone.")
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            # What `load_workbook` does, but the reader also knows each sheet's file.
+            reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True)
+            reader.read()
+            paths = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
             found = {}
-            for sheet in book.worksheets:
+            for sheet in reader.wb.worksheets:
                 if sheet.sheet_state == "visible":
                     values = sheet.iter_rows(1, MAX_SHEET_ROWS, 1, MAX_SHEET_COLUMNS, True)
                     filled = ((number, row) for number, row in enumerate(values, 1) if any(row))
                     found[sheet.title] = rows = _limited(_rows(filled))
-                    _use_link_targets(rows, web_links(archive, sheet._worksheet_path))  # type: ignore[attr-defined]
+                    _use_link_targets(rows, web_links(archive, paths[sheet.title]))
             return found
     except FileError:
         raise

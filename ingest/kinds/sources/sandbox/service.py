@@ -6,6 +6,7 @@ import math
 import re
 import uuid
 from collections import defaultdict, deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -13,11 +14,12 @@ from urllib.parse import urlsplit
 
 import idna
 
-from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service
+from ingest.sandbox.server import Refusal, Reply, Request, Service, timestamp
 
 ROUTE = re.compile(r"/feeds/(events|news)/([^/]+)/sources(?:/([^/]+))?")
 INTERNAL = re.compile(r"(^|\.)(localhost|local|localdomain|internal|lan|home\.arpa)$")
 ADDS_PER_WINDOW = 30
+WINDOW = timedelta(minutes=1)
 
 Source = dict[str, Any]
 
@@ -44,11 +46,8 @@ class Sources(Service):
     subscriber_token = "sandbox-sources-subscriber"
     stranger_token = "sandbox-sources-stranger"
 
-    def __init__(
-        self, *, window: float = 60, clock: Clock | None = None, latency: float = 0
-    ) -> None:
-        super().__init__(clock=clock, latency=latency)
-        self.window = timedelta(seconds=window)
+    def __init__(self) -> None:
+        super().__init__()
         self.key_header = ""  # When set, the key comes bare in this header, not as a Bearer token.
         self.organizations = {
             self.owner_token: "owner",
@@ -76,13 +75,12 @@ class Sources(Service):
         age: timedelta = timedelta(),
     ) -> Source:
         """Add a source of any type, as support would."""
-        added = (self.now() - age).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         key = str(uuid.uuid4())
         source = {"id": key, "type": kind, "identity": identity, "enabled": enabled}
         with self.lock:
             if identity and kind == "site":
-                self._crawled.setdefault(_either(identity["domain"]), identity["domain"])
-            feed.sources[key] = {**source, "addedAt": added}
+                self._crawled.setdefault(_without_www(identity["domain"]), identity["domain"])
+            feed.sources[key] = {**source, "addedAt": timestamp(self.now() - age)}
             return feed.sources[key]
 
     def handle(self, request: Request) -> Reply:
@@ -121,20 +119,20 @@ class Sources(Service):
         self._count(feed.owner)
         if host in self.unresolvable or host.endswith(".invalid"):
             raise _invalid("must name a publicly resolvable domain")
-        if _either(host) in map(_either, feed.domains):
+        if _without_www(host) in map(_without_www, feed.domains):
             raise refusal(409, "ALREADY_EXISTS", "The feed already has this site.")
-        return self.put(feed, "site", {"domain": self._crawled.get(_either(host), host)})
+        return self.put(feed, "site", {"domain": self._crawled.get(_without_www(host), host)})
 
     def _count(self, organization: str) -> None:
         if not self.counting:
             message = "Adds cannot be counted right now."
             raise refusal(503, "SERVICE_UNAVAILABLE", message, **{"Retry-After": "5"})
         now, adds = self.now(), self._adds[organization]
-        while adds and adds[0] + self.window <= now:
+        while adds and adds[0] + WINDOW <= now:
             adds.popleft()
         if len(adds) >= ADDS_PER_WINDOW:
             self.rate_limited += 1
-            wait = str(math.ceil((adds[0] + self.window - now).total_seconds()))
+            wait = str(math.ceil((adds[0] + WINDOW - now).total_seconds()))
             raise refusal(429, "RATE_LIMITED", "Too many site adds.", **{"Retry-After": wait})
         adds.append(now)
 
@@ -147,7 +145,7 @@ def _invalid(reason: str) -> Refusal:
     return refusal(422, "VALIDATION_FAILED", f"url {reason}")
 
 
-def _either(domain: str) -> str:
+def _without_www(domain: str) -> str:
     return domain.removeprefix("www.")
 
 
@@ -172,11 +170,8 @@ def _public_host(url: str) -> str:
         raise _invalid("must be an absolute http(s) URL") from None
     if parts.scheme not in ("http", "https") or not host:
         raise _invalid("must be an absolute http(s) URL")
-    try:
+    with suppress(ValueError):
         ipaddress.ip_address(host)
-    except ValueError:
-        pass
-    else:
         raise _invalid("must name a domain, not an IP address")
     if INTERNAL.search(host):
         raise _invalid("must not name a private or internal host")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ingest.kinds.spectra.sandbox import Spectra
+from ingest.kinds.spectra.sandbox.service import Spectra
 from ingest.sandbox.demo import Demo
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ingest.kinds.tokens.sandbox.guides import Guide, Section, content
-from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service
+from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service, timestamp
 
 MOST_SENDS = 3
 BATCH_LIMIT = 100
@@ -50,7 +50,7 @@ class Tokens(Service):
         if isinstance(guide, str):
             advice = Section("Where to start", "Borrow a Kestrel racket before you buy one.")
             guide = Guide(guide, "A short guide for club players.", [advice], "Enjoy the game.")
-        generated = self.now().isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        generated = timestamp(self.now())
         with self.lock:
             queue = self.queues[token or self.token]
             id = id or f"cti_{len(queue) + 1:06x}"

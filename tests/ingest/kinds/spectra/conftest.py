@@ -3,7 +3,7 @@ import pytest
 
 from editorial.roles import OPERATOR
 from ingest.kinds.spectra import cache
-from ingest.kinds.spectra.sandbox import Spectra
+from ingest.kinds.spectra.sandbox.service import Spectra
 from ingest.setup.connections import connect
 from tests.equipment import eventually
 

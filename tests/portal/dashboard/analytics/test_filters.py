@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from ingest.kinds.spectra import query, routes
 from ingest.kinds.spectra.models import CachedReply
-from ingest.kinds.spectra.sandbox import Spectra
-from ingest.kinds.spectra.sandbox.service import BASE
+from ingest.kinds.spectra.sandbox.service import BASE, Spectra
 from ingest.sandbox.server import Request
 from portal.dashboard.analytics.filters import Filters
 from tests.portal.dashboard.analytics.test_pages import PAGES

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from editorial.roles import OPERATOR
 from ingest.kinds.spectra import cache, wire
-from ingest.kinds.spectra.sandbox import Spectra
 from ingest.kinds.spectra.sandbox.sample_data import SILENT_DAY, identifier
+from ingest.kinds.spectra.sandbox.service import Spectra
 from ingest.setup.connections import connect
 from portal.dashboard.analytics import charts, wording
 from tests.ingest.kinds.spectra.conftest import direct, problem
