@@ -25,7 +25,7 @@ class DecisionRules:
         self.rulings = [gate.Ruling(*row) for row in editors.values_list(*RULING_COLUMNS)]
         # A schedule is still a schedule until it has been carried out, however late that is.
         before_due = article.due_at - timedelta(microseconds=1) if article.due_at else self.now
-        self.desk = gate.standing_at(self.rulings, min(self.now, before_due))
+        self.standing = gate.standing_at(self.rulings, min(self.now, before_due))
         self.seen = seen.name(vars(article), self.rulings[-1].id if self.rulings else None)
 
     @cached_property
@@ -39,7 +39,7 @@ class DecisionRules:
 
     @property
     def latest_is_approved(self) -> bool:
-        approval = self.desk.approval
+        approval = self.standing.approval
         return bool(approval and approval.manuscript == self.article.manuscript_id)
 
     @property
@@ -57,7 +57,11 @@ class DecisionRules:
 
         A reinstatement names the words last approved, unless it is to approve the `latest`.
         """
-        words, approval, schedule = self.article.latest, self.desk.approval, self.desk.schedule
+        words, approval, schedule = (
+            self.article.latest,
+            self.standing.approval,
+            self.standing.schedule,
+        )
         given = gate.Ruling(0, verdict, words.pk, words.digest, self.now, at, note=note)
 
         def on_words_of(ruling: gate.Ruling, verdict: Verdict, note: str = "") -> gate.Ruling:
@@ -82,8 +86,8 @@ class DecisionRules:
         def is_rejected(ruling: gate.Ruling) -> bool:
             return not self.publication or ruling.digest == self.article.latest.digest
 
-        schedule = self.desk.schedule
-        approvals = () if self.latest_was_public else filter(is_rejected, self.desk.approvals)
+        schedule = self.standing.schedule
+        approvals = () if self.latest_was_public else filter(is_rejected, self.standing.approvals)
         revoked = {each.manuscript: (each, Verdict.REVOKE) for each in approvals}
         cancelled = [(schedule, Verdict.CANCEL)] if schedule and is_rejected(schedule) else []
         return [*cancelled, *revoked.values()]
@@ -107,32 +111,32 @@ class DecisionRules:
         return ""
 
     def require(self, verdict: Verdict, editor: User, *, latest: bool = False) -> None:
-        article, desk = self.article, self.desk
+        article, standing = self.article, self.standing
         has_publisher = article.origin_rules.has_publisher
         if article.state == State.ERASED:
             raise Refused("This article has been erased.")
         match verdict:
             case Verdict.PUBLISH:
                 self._require_approvable(editor)
-                if desk.withdrawal:
+                if standing.withdrawal:
                     raise Refused(
                         "This article is withdrawn. Reinstate it instead, with a public note."
                     )
             case Verdict.REJECT if has_publisher:
                 raise Refused("A feed article cannot be rejected. Hold it or withdraw it instead.")
             case Verdict.REJECT if self.latest_is_approved and self.latest_was_public:
-                instead = "" if desk.withdrawal else " Hold or withdraw the article instead."
+                instead = "" if standing.withdrawal else " Hold or withdraw the article instead."
                 raise Refused(f"These words have been public already.{instead}")
-            case Verdict.REJECT if desk.verdicts.get(article.latest.pk) == Verdict.REJECT:
+            case Verdict.REJECT if standing.verdicts.get(article.latest.pk) == Verdict.REJECT:
                 if not self._undone_by_rejection():
                     raise Refused("These words are rejected already.")
-            case Verdict.CANCEL if not desk.schedule:
+            case Verdict.CANCEL if not standing.schedule:
                 raise Refused("This article has no schedule to cancel.")
-            case Verdict.HOLD if desk.hold and not article.attention:
+            case Verdict.HOLD if standing.hold and not article.attention:
                 raise Refused("This article is held already.")
             case Verdict.HOLD if article.state == State.REJECTED:
                 raise Refused("This article is rejected, so there is nothing to hold.")
-            case Verdict.LIFT if not desk.hold:
+            case Verdict.LIFT if not standing.hold:
                 raise Refused("This article is not held.")
             case Verdict.WITHDRAW if not has_publisher and not self.publication:
                 raise Refused("This article has never been public. Reject it or hold it instead.")
@@ -140,11 +144,11 @@ class DecisionRules:
                 raise Refused(
                     "The publisher withdrew this article, and only they can bring it back."
                 )
-            case Verdict.REINSTATE if not desk.withdrawal:
+            case Verdict.REINSTATE if not standing.withdrawal:
                 raise Refused("This article is not withdrawn.")
             case Verdict.REINSTATE if latest:
                 self._require_approvable(editor)
-            case Verdict.REINSTATE if not has_publisher and not desk.approval:
+            case Verdict.REINSTATE if not has_publisher and not standing.approval:
                 raise Refused("This article has no approved words to bring back.")
             case Verdict.KEEP if not article.conflicting_id:
                 raise Refused("This article has no conflict.")

@@ -211,7 +211,7 @@ def _require_valid_note_and_time(
 ) -> None:
     if verdict in NEEDS_NOTE and not note:
         raise Refused(NEEDS_NOTE[verdict])
-    approval = rules.desk.approval if rules.latest_is_approved else None
+    approval = rules.standing.approval if rules.latest_is_approved else None
     if verdict == Verdict.PUBLISH and approval and note in ("", approval.note):
         raise Refused("These words are approved already.")
     if at and at <= rules.now:

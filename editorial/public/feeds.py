@@ -8,7 +8,7 @@ from django.http import HttpResponse
 
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.responses import as_json, as_xml, unindexed_if_fiction
-from editorial.public.syndication import FeedItem, gather
+from editorial.public.syndication import SyndicatedItem, gather
 from editorial.public.views import route
 
 ATOM = "http://www.w3.org/2005/Atom"
@@ -67,14 +67,14 @@ def json_feed(masthead: Masthead, **topic: str) -> HttpResponse:
     return unindexed_if_fiction(feed.items, as_json(document, kind="application/feed+json"))
 
 
-def _tombstone(item: FeedItem) -> str:
+def _tombstone(item: SyndicatedItem) -> str:
     return (
         f'<at:deleted-entry ref="{escape(item.id)}" when="{_stamp(item.updated_at)}">'
         f"<at:comment>{escape(item.text)}</at:comment></at:deleted-entry>\n"
     )
 
 
-def _atom_entry(item: FeedItem, masthead: Masthead) -> str:
+def _atom_entry(item: SyndicatedItem, masthead: Masthead) -> str:
     author = f"<author><name>{escape(item.author)}</name></author>" if item.author else ""
     categories = "".join(f'<category term="{escape(name)}"/>' for name in item.categories)
     content = f'<content type="html">{escape(item.html)}</content>' if masthead.full_text else ""
@@ -88,7 +88,7 @@ def _atom_entry(item: FeedItem, masthead: Masthead) -> str:
     )
 
 
-def _rss_item(item: FeedItem) -> str:
+def _rss_item(item: SyndicatedItem) -> str:
     author = f"<dc:creator>{escape(item.author)}</dc:creator>" if item.author else ""
     categories = "".join(f"<category>{escape(name)}</category>" for name in item.categories)
     is_link = "true" if item.id.startswith(absolute("/")) else "false"
@@ -101,7 +101,7 @@ def _rss_item(item: FeedItem) -> str:
     )
 
 
-def _json_item(item: FeedItem, masthead: Masthead) -> dict[str, object]:
+def _json_item(item: SyndicatedItem, masthead: Masthead) -> dict[str, object]:
     return {
         "id": item.id,
         "url": item.url,

@@ -23,7 +23,7 @@ WITHDRAWALS = 100  # Counted apart, so that a run of corrections cannot push one
 LOCAL_LINK = re.compile(r'(<a\s[^>]*?\bhref=")(/(?!/))')
 
 
-class FeedItem(Struct, frozen=True, kw_only=True):
+class SyndicatedItem(Struct, frozen=True, kw_only=True):
     """A story, or the notice that takes its place under the same id."""
 
     id: str
@@ -86,7 +86,7 @@ class FeedItem(Struct, frozen=True, kw_only=True):
 class Feed(Struct, frozen=True):
     title: str
     home: str  # The page that it mirrors. Its own address is a file name beneath that.
-    items: list[FeedItem]
+    items: list[SyndicatedItem]
 
     @property
     def updated_at(self) -> datetime:
@@ -112,7 +112,7 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     subjects = {subject.key: subject for subject in (*stories, *notices)}
     _date_returns([subject for subject in subjects.values() if isinstance(subject, Story)])
     items = sorted(
-        map(FeedItem.of, subjects.values()), key=lambda item: item.updated_at, reverse=True
+        map(SyndicatedItem.of, subjects.values()), key=lambda item: item.updated_at, reverse=True
     )
     return Feed(title, absolute(home), items)
 

@@ -27,7 +27,7 @@ FICTION = "it is marked as fiction (synthetic), which this site does not show"
 
 def present_state(history: ArticleHistory) -> list[str]:
     """Why the article is or is not public. The first sentence says what readers have."""
-    article, desk = history.article, history.desk
+    article, standing = history.article, history.standing
     has_publisher = article.origin_rules.has_publisher
     live = history.live_number
     if _hidden(history):
@@ -43,18 +43,18 @@ def present_state(history: ArticleHistory) -> list[str]:
 
     if live and history.site.closed:
         lines.append("For now, though, the whole site is closed to readers after a restore.")
-    if desk.schedule and article.due_at and article.state != State.SCHEDULED:
+    if standing.schedule and article.due_at and article.state != State.SCHEDULED:
         lines.append(f"{capfirst(_due(history, article.due_at))}.")
     if history.retracted:
         lines.append("The publisher withdrew it, and only they can bring it back.")
-    if desk.withdrawal:
+    if standing.withdrawal:
         lines.append("An editor here withdrew it. That lasts until an editor reinstates it.")
-    if desk.hold:
+    if standing.hold:
         lines.append("Its hold lasts until an editor lifts it, whatever versions arrive.")
     if article.attention == Attention.NEWER:
         lines.append(f"A newer version has arrived since: manuscript {history.latest_number}.")
     elif not has_publisher and (live or article.due_at):
-        verdict = desk.verdicts.get(article.latest.pk)
+        verdict = standing.verdicts.get(article.latest.pk)
         if verdict == Verdict.REJECT:
             lines.append(f"Manuscript {history.latest_number} was rejected.")
         elif not verdict:
@@ -81,7 +81,7 @@ def state_after(history: ArticleHistory, outcome: GateResult) -> str:
 
 
 def _schedule_afterwards(history: ArticleHistory, outcome: GateResult) -> str:
-    schedule = history.desk.schedule
+    schedule = history.standing.schedule
     if not schedule or outcome.state == State.SCHEDULED:
         return ""
     if outcome.due_at:
@@ -102,7 +102,7 @@ def _reason(history: ArticleHistory, state: str, due_at: datetime | None) -> str
 
 
 def _due(history: ArticleHistory, due_at: datetime) -> str:
-    when, schedule = zoned(due_at, r"j M Y \a\t H:i"), history.desk.schedule
+    when, schedule = zoned(due_at, r"j M Y \a\t H:i"), history.standing.schedule
     if not schedule:
         if history.overdue:
             return f"the publisher's embargo ended on {when}, {WORKER_LATE}"

@@ -83,7 +83,7 @@ def _base(history: ArticleHistory) -> int | None:
     """What to compare the latest manuscript with: the last public one, else the last decided."""
     decided = history.numbers[history.rulings[-1].manuscript] if history.rulings else None
     base = history.last_public_number or decided
-    return base if base != history.latest_number and not history.desk.erased else None
+    return base if base != history.latest_number and not history.standing.erased else None
 
 
 def _editable(history: ArticleHistory) -> bool:

@@ -149,7 +149,7 @@ HOLD = DeskAction(
     done="Held.",
     effect="A hold keeps an article off the site, with no notice, until an editor lifts it."
     " It outlasts newer versions and schedules.",
-    applies=lambda rules: not (rules.desk.hold or rules.desk.withdrawal or rules.retracted),
+    applies=lambda rules: not (rules.standing.hold or rules.standing.withdrawal or rules.retracted),
     note=STAFF_NOTE,
     key="h",
 )
@@ -160,7 +160,7 @@ KEEP_HELD = DeskAction(
     label="Keep it held",
     done="Still held.",
     effect="You have seen the newer version, so the article leaves the Waiting tab.",
-    applies=lambda rules: rules.desk.hold and _newer(rules),
+    applies=lambda rules: rules.standing.hold and _newer(rules),
     note=STAFF_NOTE,
 )
 REJECT = DeskAction(
@@ -185,7 +185,7 @@ WITHDRAW = DeskAction(
     done="Withdrawn.",
     effect="The article leaves every page, feed and search at once. A notice with your"
     " explanation takes its place, is listed among the corrections and goes to feed readers.",
-    applies=lambda rules: rules.publication and not (rules.desk.withdrawal or rules.retracted),
+    applies=lambda rules: rules.publication and not (rules.standing.withdrawal or rules.retracted),
     note=EXPLANATION,
     style="danger",
     key="w",
@@ -197,7 +197,7 @@ KEEP_WITHDRAWN = DeskAction(
     label="Keep it withdrawn",
     done="Still withdrawn.",
     effect="You have seen the newer version, so the article leaves the Waiting tab.",
-    applies=lambda rules: rules.desk.withdrawal and _newer(rules),
+    applies=lambda rules: rules.standing.withdrawal and _newer(rules),
     note=EXPLANATION,
 )
 REWORD = DeskAction(
@@ -207,7 +207,7 @@ REWORD = DeskAction(
     label="Reword the notice",
     done="Notice reworded.",
     effect="The notice gets this explanation, and keeps its date.",
-    applies=lambda rules: rules.desk.withdrawal and not _newer(rules),
+    applies=lambda rules: rules.standing.withdrawal and not _newer(rules),
     note=EXPLANATION,
 )
 ERASE = DeskAction(
@@ -240,6 +240,6 @@ def offered(rules: DecisionRules, editor: User) -> list[DeskAction]:
 
 def why_not_publishable(rules: DecisionRules, editor: User) -> str:
     """Why this editor is offered no way to approve the latest words."""
-    action = REPUBLISH if rules.desk.withdrawal else PUBLISH
+    action = REPUBLISH if rules.standing.withdrawal else PUBLISH
     wanted = may(editor, action.permission) and action.applies(rules)
     return action.refusal(rules, editor) if wanted else ""

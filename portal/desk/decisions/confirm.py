@@ -92,16 +92,16 @@ def announce(request: HttpRequest, success: str) -> None:
 
 
 def _form(action: DeskAction, history: ArticleHistory, data: dict[str, str] | None) -> DecisionForm:
-    form, desk = action.form(data), history.desk
+    form, standing = action.form(data), history.standing
     if action.note:
         form.fields["note"] = deepcopy(action.note)
     if action is actions.SCHEDULE and history.publication:
         form.fields["note"] = note_field("Correction note", actions.PUBLIC)
-    if desk.withdrawal and action.note is actions.EXPLANATION:
-        form.initial["note"] = desk.withdrawal.note
-    if desk.schedule and desk.schedule.effective_at and action.verb is verbs.publish:
-        at = timezone.localtime(desk.schedule.effective_at)
-        form.initial = {"day": at.date(), "time": at.time(), "note": desk.schedule.note}
+    if standing.withdrawal and action.note is actions.EXPLANATION:
+        form.initial["note"] = standing.withdrawal.note
+    if standing.schedule and standing.schedule.effective_at and action.verb is verbs.publish:
+        at = timezone.localtime(standing.schedule.effective_at)
+        form.initial = {"day": at.date(), "time": at.time(), "note": standing.schedule.note}
     return form
 
 
