@@ -26,6 +26,7 @@ class PublicView:
     parameters: tuple[str, ...]
     json_errors: bool
     cached: bool
+    csrf_exempt = True  # It changes nothing, so a POST gets 405 and not 403.
 
     def __call__(self, request: HttpRequest, **path: Any) -> HttpResponse:
         if request.method not in ("GET", "HEAD"):
@@ -41,9 +42,7 @@ class PublicView:
                 raise Closed
             response = self.function(masthead, **path, **query)
         except RequestProblem as problem:
-            response = (
-                _problem_json(problem) if self.json_errors else _problem_page(masthead, problem)
-            )
+            response = _explain(masthead, problem, in_json=self.json_errors)
         if "Location" in response:  # A campaign's link keeps its parameters.
             response["Location"] += "".join(request.get_full_path().partition("?")[1:])
         return _with_etag(request, response)
@@ -61,15 +60,13 @@ def route(
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     """The handler for addresses that no route knows: the same 404 as a route's own."""
-    return _with_etag(request, _problem_page(Masthead.current(), NotFound()))
+    return _with_etag(request, _explain(Masthead.current(), NotFound()))
 
 
-def _problem_page(masthead: Masthead, problem: RequestProblem) -> HttpResponse:
+def _explain(masthead: Masthead, problem: RequestProblem, *, in_json: bool = False) -> HttpResponse:
+    if in_json:
+        return as_json({"error": problem.heading, "detail": str(problem)}, status=problem.status)
     return page(masthead, "problem.html", status=problem.status, problem=problem)
-
-
-def _problem_json(problem: RequestProblem) -> HttpResponse:
-    return as_json({"error": problem.heading, "detail": str(problem)}, status=problem.status)
 
 
 def _with_etag(request: HttpRequest, response: HttpResponse) -> HttpResponse:

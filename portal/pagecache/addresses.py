@@ -17,10 +17,12 @@ LONGEST_ADDRESS = 2000  # Longer ones are answered, but not cached.
 
 
 def may_use_cache(scope: Scope) -> bool:
-    """False where Django would refuse the host, or redirect to HTTPS."""
+    """False too where Django would refuse the host, or redirect to HTTPS."""
     headers = scope.headers
     return (
         scope.method in ("GET", "HEAD")
+        and "?" not in scope.path  # An escaped one would pass for the start of a query.
+        and len(scope.path) + len(scope.query_string) <= LONGEST_ADDRESS
         and _is_allowed_host(headers.get("host") or scope.authority or "")
         and (
             headers.get("x-forwarded-proto", "https") == "https" or not settings.SECURE_SSL_REDIRECT
@@ -28,20 +30,9 @@ def may_use_cache(scope: Scope) -> bool:
     )
 
 
-def address_of(path: str, query: str) -> str | None:
-    """A public page's address, with only the parameters that its view reads."""
-    if len(path) + len(query) > LONGEST_ADDRESS or "?" in path:
-        return None
-    return _address_of(path, query)
-
-
+@lru_cache(maxsize=256)
 def public_view(path: str) -> tuple[PublicView, dict[str, Any]] | None:
     """The view for this path and the arguments that the path gives it, if the view is public."""
-    return _public_view(path) if len(path) <= LONGEST_ADDRESS else None
-
-
-@lru_cache(maxsize=256)
-def _public_view(path: str) -> tuple[PublicView, dict[str, Any]] | None:
     try:
         match = resolve(path)
     except Resolver404:
@@ -50,7 +41,8 @@ def _public_view(path: str) -> tuple[PublicView, dict[str, Any]] | None:
 
 
 @lru_cache(maxsize=256)
-def _address_of(path: str, query: str) -> str | None:
+def address_of(path: str, query: str) -> str | None:
+    """A public page's address, with only the parameters that its view reads."""
     if path.startswith(str(settings.STATIC_URL)):
         parameters: tuple[str, ...] = ("v",)
     elif (found := public_view(path)) and found[0].cached:
@@ -71,5 +63,5 @@ def _is_allowed_host(host: str) -> bool:
 
 @receiver(setting_changed)
 def _clear_caches(**_: object) -> None:
-    for function in _public_view, _address_of, _is_allowed_host:
+    for function in public_view, address_of, _is_allowed_host:
         function.cache_clear()

@@ -15,9 +15,9 @@ from portal.pagecache.pools import BoundedPool
 from portal.pagecache.refusals import HttpRefusal
 from portal.pagecache.rendering import PageRenderer
 from portal.pagecache.wsgi_bridge import WsgiBridge
+from portal.serving.health import CHECKS
 from portal.staff import STAFF_PATHS
 
-MONITORED = ("/healthz", "/readyz")
 QUICK_TO_DECOMPRESS = 2**15  # Compressed bytes. More would hold the loop up.
 REDIRECTS = range(300, 400)
 
@@ -33,13 +33,13 @@ class CachingApp:
         self._changes = ChangeTracker(
             new_pool("changes", threads=3, capacity=3), on_new_version=self._pages.clear
         )
-        self._rendering: dict[str, asyncio.Task[CachedPage | None]] = {}
+        self._rendering: dict[str, asyncio.Task[CachedPage]] = {}
         # Rendering holds the interpreter's lock, so more threads would only take turns.
         self._readers = new_pool("readers", threads=2, capacity=512)
         self._searches = new_pool("searches", threads=2, capacity=128)
         self._others = new_pool("others", threads=2, capacity=512)
         # Monitors wait behind no visitor, and /healthz not behind a /readyz that hangs.
-        self._monitors = {path: new_pool(path, threads=1, capacity=128) for path in MONITORED}
+        self._monitors = {path: new_pool(path, threads=1, capacity=128) for path in CHECKS}
         # The dashboard waits on other services, and signing in hashes passwords.
         self._staff = {path: new_pool(path, threads=8, capacity=128) for path in STAFF_PATHS}
 
@@ -63,7 +63,7 @@ class CachingApp:
         if not addresses.may_use_cache(scope):
             return None
         path, query = scope.path, scope.query_string
-        known = not query and "?" not in path and self._pages.get(path)
+        known = not query and self._pages.get(path)
         if not (address := path if known else addresses.address_of(path, query)):
             return None
         try:
@@ -77,19 +77,17 @@ class CachingApp:
         while not (page and self._changes.is_current(page.state, page.articles, now)):
             if address not in self._rendering:
                 self._rendering[address] = asyncio.create_task(self._render(address))
-            if not (page := await asyncio.shield(self._rendering[address])):
-                break
+            page = await asyncio.shield(self._rendering[address])
         # A redirect passes this reader's query on, so it is not the same for everyone.
-        return None if page and query and page.status in REDIRECTS else page
+        return None if query and page.status in REDIRECTS else page
 
-    async def _render(self, address: str) -> CachedPage | None:
+    async def _render(self, address: str) -> CachedPage:
         render = partial(self._renderer.render, address, self._changes.state)
         try:
             page = await self._pool_for(address, self._readers).run(render)
         finally:
             del self._rendering[address]
-        if page:
-            self._pages.put(address, page)
+        self._pages.put(address, page)
         return page
 
     def _pool_for(self, address: str, usual: BoundedPool) -> BoundedPool:

@@ -76,17 +76,17 @@ class ChangeTracker:
     async def _read_while_wanted(self) -> None:
         while self._waiting:
             batch, self._waiting = self._waiting, []
-            answered = await self._read()
+            await self._read()
             for answer in batch:
                 if answer.cancelled():
                     continue
-                if answered:
+                if self._last:
                     answer.set_result(self.state)
                 else:
                     answer.set_exception(HttpRefusal(*NO_DATABASE))
         self._reader = None
 
-    async def _read(self) -> bool:
+    async def _read(self) -> None:
         try:
             async with asyncio.timeout(READ_TIMEOUT):
                 self._apply(await self._pool.run(partial(read_changes, self._last)))
@@ -94,7 +94,6 @@ class ChangeTracker:
             if self._last:
                 logger.error("No page is served until the database answers: %r", error)
             self._last = None
-        return self._last is not None
 
     def _apply(self, report: ChangeReport) -> None:
         self._last = report

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.cache import patch_vary_headers
 from msgspec import Struct
 
+from editorial.public.responses import PublicResponse
 from portal.pagecache.changes import SiteState
 
 Header = tuple[str, str]
@@ -39,37 +40,29 @@ class CachedPage(Struct, frozen=True, gc=False):
     expires_at: datetime | None  # When the clock alone changes it.
 
     @classmethod
-    def of(
-        cls,
-        response: HttpResponseBase,
-        state: SiteState,
-        default_headers: Iterable[Header] = (),
-        articles: tuple[int, ...] | None = None,
-        expires_at: datetime | None = None,
-    ) -> Self | None:
-        """None if the response sets a cookie. Its own headers outrank the defaults."""
-        if response.cookies:
-            return None
+    def of(cls, response: HttpResponseBase, state: SiteState, defaults: Iterable[Header]) -> Self:
+        """Its own headers outrank the defaults. Cookies are left out: all readers share it."""
+        public = response if isinstance(response, PublicResponse) else None
         body = b"".join(response)
         etag = response.get("ETag", "")
         rules = response.get("Cache-Control", "")
-        varies = response.get("Vary", "Accept-Encoding") != "Accept-Encoding"
-        private = varies or "private" in rules or "no-store" in rules
         if compressed := bool(body and TEXT.match(response.get("Content-Type", ""))):
             body = zlib.compress(body, GZIP_LEVEL, GZIP)
             patch_vary_headers(response, ["Accept-Encoding"])
         del response["Content-Length"], response["ETag"]
-        headers = dict(default_headers) | dict(response.items())
+        headers = dict(defaults) | dict(response.items())
         return cls(
             status=response.status_code,
             headers=tuple(map(_interned, headers.items())),
             etag=etag,
             body=body,
             compressed=compressed,
-            storable=response.status_code == 200 and not private,
+            storable=response.status_code == 200
+            and "private" not in rules
+            and "no-store" not in rules,
             state=state,
-            articles=articles,
-            expires_at=expires_at,
+            articles=public.articles if public else None,
+            expires_at=public.expires_at if public else None,
         )
 
     def matches_etag(self, if_none_match: str) -> bool:

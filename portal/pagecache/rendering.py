@@ -16,9 +16,9 @@ from django.core.handlers.wsgi import WSGIRequest
 from django.db import connection
 from django.http import HttpResponse
 from django.utils.module_loading import import_string
+from msgspec.structs import replace
 
 from editorial.public.masthead import Masthead
-from editorial.public.responses import PublicResponse
 from portal.failures import server_error
 from portal.pagecache.addresses import public_view
 from portal.pagecache.changes import SiteState
@@ -34,12 +34,11 @@ class PageRenderer:
         self._headers = _security_headers()
         self._masthead_of = lru_cache(maxsize=1)(lambda site_version: Masthead.current())
 
-    def render(self, address: str, state: SiteState) -> CachedPage | None:
-        """None if the response is one visitor's own."""
+    def render(self, address: str, state: SiteState) -> CachedPage:
         request = WSGIRequest(_anonymous_environ(address))
-        if not (found := public_view(request.path_info)):  # A static file.
+        if not (found := public_view(request.path_info)):  # A static file: no article changes it.
             with closing(self._bridge.call_django(request.environ)) as file:
-                return CachedPage.of(file, state, articles=())
+                return replace(CachedPage.of(file, state, ()), articles=())
         view, arguments = found
         try:
             _drop_dead_connection()
@@ -48,10 +47,6 @@ class PageRenderer:
             logger.exception("Internal Server Error: %s", request.path)
             close_postgres_connection()
             response = server_error(request)
-        if isinstance(response, PublicResponse):
-            return CachedPage.of(
-                response, state, self._headers, response.articles, response.expires_at
-            )
         return CachedPage.of(response, state, self._headers)
 
 

@@ -51,6 +51,8 @@ class Spool:
 
 
 class Channel(virtual.Channel):
+    """`_put`, `_get` and `_size` are what kombu documents for a transport to implement."""
+
     connection: Any  # The transport, whatever kombu's type hints say.
 
     def _spool(self, queue: str) -> Spool:

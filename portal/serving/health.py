@@ -24,7 +24,7 @@ def broker_answers() -> bool:
         return bool(redis.ping())
 
 
-PARTS: dict[str, dict[str, Callable[[], bool]]] = {
+CHECKS: dict[str, dict[str, Callable[[], bool]]] = {
     "/healthz": {"web": lambda: True},
     "/readyz": {
         "database": lambda: Site.objects.exists(),
@@ -42,9 +42,9 @@ class HealthMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        if request.path not in PARTS:
+        if request.path not in CHECKS:
             return self.get_response(request)
-        report = {part: _state(part, check) for part, check in PARTS[request.path].items()}
+        report = {part: _state(part, check) for part, check in CHECKS[request.path].items()}
         status = 503 if "down" in report.values() else 200
         return JsonResponse(report, status=status, headers={"Cache-Control": "no-store"})
 

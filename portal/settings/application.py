@@ -47,7 +47,6 @@ MIDDLEWARE = [
     *SECURITY_MIDDLEWARE,
     "portal.pagecache.static_files.StaticFilesMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "portal.pagecache.middleware.PublicViewMiddleware",  # Public pages meet none of those below.
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

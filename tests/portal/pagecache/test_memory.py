@@ -157,7 +157,7 @@ def test_made_up_queries_push_out_only_each_other(db, small_site, monkeypatch):
         "/story/7/",
         "/desk/echo/",
         "/uncached/",
-        *(f"/personal/{how}/" for how in ("cookie", "private")),
+        *(f"/personal/{how}/" for how in ("no-store", "private")),
     ],
 )
 def test_errors_staff_pages_and_uncached_or_personal_answers_are_never_kept(
@@ -167,6 +167,10 @@ def test_errors_staff_pages_and_uncached_or_personal_answers_are_never_kept(
     before = small_site.renders.total()
     reader.get(path)
     assert small_site.renders.total() > before
+
+
+def test_no_cookie_is_shared_between_readers(reader):
+    assert not reader.get("/personal/cookie/").cookies
 
 
 def test_a_remembered_page_is_refused_to_a_foreign_host(reader):

@@ -99,3 +99,4 @@ def test_a_web_node_is_not_ready_until_a_worker_has_ticked(embedded_node):
     readiness = server.get("/readyz")
     assert readiness.status_code == 503
     assert readiness.json() == {"database": "ok", "broker": "ok", "disk": "ok", "worker": "down"}
+    assert server.log == ""
