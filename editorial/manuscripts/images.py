@@ -1,4 +1,4 @@
-"""An uploaded file becomes new pixels at a few widths. Nothing else of it is kept."""
+"""Re-encodes an uploaded image at a few widths. Its metadata and its own bytes are not kept."""
 
 from contextlib import suppress
 from io import BytesIO
@@ -23,8 +23,8 @@ TOO_HEAVY = f"That file is larger than {MOST_MEGABYTES} MB. Save it smaller and 
 TOO_LARGE = f"That image has more than {MOST_MEGAPIXELS} megapixels. Scale it down first."
 
 
-class Picture(Struct, frozen=True):
-    """An image that is ready to store."""
+class PreparedImage(Struct, frozen=True):
+    """An upload, encoded at each width and ready to store."""
 
     width: int
     height: int
@@ -35,7 +35,7 @@ class Picture(Struct, frozen=True):
         return Image.digest_of(self.renditions.values())
 
 
-def prepare(upload: bytes) -> Picture:
+def prepare(upload: bytes) -> PreparedImage:
     """Decode it whole, whatever its name or type claims, and encode it afresh."""
     from PIL.Image import Resampling
 
@@ -49,22 +49,22 @@ def prepare(upload: bytes) -> Picture:
             webp := BytesIO(), "WEBP", quality=82
         )
         renditions[width] = webp.getvalue()
-    return Picture(pixels.width, pixels.height, renditions)
+    return PreparedImage(pixels.width, pixels.height, renditions)
 
 
-def store(article: Article, picture: Picture) -> Image:
+def store(article: Article, prepared: PreparedImage) -> Image:
     image, new = article.images.get_or_create(
-        digest=picture.digest,
+        digest=prepared.digest,
         defaults={
-            "width": picture.width,
-            "height": picture.height,
-            "widths": list(picture.renditions),
+            "width": prepared.width,
+            "height": prepared.height,
+            "widths": list(prepared.renditions),
         },
     )
     if new:
         Rendition.objects.bulk_create(
             Rendition(image=image, width=width, data=data)
-            for width, data in picture.renditions.items()
+            for width, data in prepared.renditions.items()
         )
     return image
 

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts import images, markdown, markup, slugs, submissions
-from editorial.manuscripts.images import Picture
+from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.words import FIELDS, Tag, Words, printable
 from editorial.models import Article, Image, Manuscript
 from editorial.roles import Can, require
@@ -32,7 +32,7 @@ class Copy(Struct, frozen=True, kw_only=True):
     tags: tuple[str, ...] = ()
     ai_assisted: bool = False
     sponsored: bool = False
-    image: Picture | Image | None = None  # A new one, or one that the article has already.
+    image: PreparedImage | Image | None = None  # A new one, or one that the article has already.
     image_alt: str = ""
     image_credit: str = ""
 
@@ -71,7 +71,9 @@ def save(
                 raise StaleDigest("The words have changed since you began.")
         else:
             article.save()
-        image = images.store(article, copy.image) if isinstance(copy.image, Picture) else copy.image
+        image = copy.image
+        if isinstance(image, PreparedImage):
+            image = images.store(article, image)
         if image and image.article_id != article.pk:
             raise Refused("That image belongs to another article.")
         before = article.manuscript

@@ -6,7 +6,7 @@ from django.http import QueryDict
 from msgspec import structs
 
 from editorial.manuscripts import images
-from editorial.manuscripts.images import Picture
+from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.markdown import tidy
 from editorial.manuscripts.words import printable
 from editorial.manuscripts.writing import Copy
@@ -76,7 +76,7 @@ class CopyForm(forms.Form):
         fields = {name: printable(sent.get(name, "")) for name in cls.TYPED}
         return fields | {"markdown": tidy(sent.get("markdown", ""))}
 
-    def copy(self, image: Picture | Image | None) -> Copy:
+    def copy(self, image: PreparedImage | Image | None) -> Copy:
         self.full_clean()
         typed = self.cleaned_data
         names = (" ".join(name.split()) for name in re.split("[,;，；、،؛]", typed["tags"]))

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
-from editorial.manuscripts.images import Picture
+from editorial.manuscripts.images import PreparedImage
 from editorial.models import Article
 
 KEPT_FOR = timedelta(days=30)
@@ -53,8 +53,8 @@ class Unsaved(models.Model):
         return self.kept_at is not None
 
     @property
-    def picture(self) -> Picture | None:
-        return msgspec.msgpack.decode(self.upload, type=Picture) if self.upload else None
+    def picture(self) -> PreparedImage | None:
+        return msgspec.msgpack.decode(self.upload, type=PreparedImage) if self.upload else None
 
     def discard(self) -> None:
         """Delete these words, and the superseded ones that they continue."""

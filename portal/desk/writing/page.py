@@ -8,7 +8,7 @@ from msgspec import structs
 
 from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts import submissions, writing
-from editorial.manuscripts.images import Picture
+from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.submissions import Submission
 from editorial.manuscripts.writing import Copy
 from editorial.models import Article, Manuscript
@@ -71,7 +71,7 @@ class WritingPage:
         latest, submission = self.article.manuscript, Submission(words, self.copy.markdown)
         shown["is_saved"] = is_saved = bool(latest and submission.repeats(latest))
         image = latest.image if latest and is_saved else self.copy.image
-        if isinstance(image, Picture):
+        if isinstance(image, PreparedImage):
             address = reverse("desk:writing:upload", args=[self.unsaved.key])
             shown["image"] = f"{address}?{words.image[:12]}"
         elif image:
