@@ -86,7 +86,7 @@ def prepared_for(verb: str) -> Iterator[None]:
         if is_ours(verb):
             preparation.migrate()
             if verb != "verify":  # It reports them first.
-                preparation.mend_safeguards()
+                preparation.restore_triggers()
     if verb == "connect":
         preparation.require_key()
     elif is_ours(verb) and verb not in KEYLESS:

@@ -21,7 +21,7 @@ def environment(**options: Any) -> Environment:
     made.filters |= {
         "absolute": absolute,
         "stamp": _stamp,
-        "moment": _moment,
+        "time_tag": _time_tag,
         "direction": direction,
         "with_scrolling_tables": with_scrolling_tables,
     }
@@ -40,6 +40,6 @@ def _stamp(at: datetime) -> str:
     return at.isoformat(timespec="seconds")
 
 
-def _moment(at: datetime, masthead: Masthead) -> Markup:
+def _time_tag(at: datetime, masthead: Masthead) -> Markup:
     local = at.astimezone(ZoneInfo(masthead.time_zone))
     return Markup(f'<time datetime="{_stamp(local)}">{local.day} {local:%B %Y, %H:%M %Z}</time>')

@@ -37,7 +37,7 @@ class Address(NamedTuple):
             raise Refused(f"Cannot listen on {host}, port {port}: {cause}.") from None
 
     @classmethod
-    def settled(cls) -> Self:
+    def from_environment(cls) -> Self:
         host, port = os.environ["PORTAL_LISTEN"].rsplit(" ", 1)
         return cls(host, int(port))
 
@@ -66,7 +66,7 @@ def port(text: str) -> int:
     return int(text)
 
 
-def settle(address: Address) -> str:
+def export_address(address: Address) -> str:
     """Tell the processes to come where to listen. Returns the site's address."""
     url = settings.PORTAL_URL if os.environ.get("PORTAL_URL", "").strip() else address.url
     os.environ.update(PORTAL_URL=url, PORTAL_LISTEN=f"{address.host} {address.port}")
@@ -77,7 +77,7 @@ def run(roles: Collection[str], greeting: str) -> None:
     """Run until interrupted, and print the greeting once the node is up."""
 
     def ready() -> bool:
-        if "web" in roles and not Address.settled().answers():
+        if "web" in roles and not Address.from_environment().answers():
             return False
         print(greeting, flush=True)
         return True

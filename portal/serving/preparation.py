@@ -1,4 +1,4 @@
-"""What is settled before a command touches the database: that there is one, its tables, its key."""
+"""What a command checks before it touches the database: that there is one, its tables, its key."""
 
 import logging
 import os
@@ -65,7 +65,7 @@ def create(*, always: bool = False) -> None:
     """Set a portal up, or bring the one that is there up to date."""
     make_folder()
     migrate(always=always)
-    mend_safeguards()
+    restore_triggers()
     secret_key.provide()
 
 
@@ -84,7 +84,7 @@ def migrate(*, always: bool = False) -> None:
             call_command("migrate", interactive=False, verbosity=0)
 
 
-def mend_safeguards() -> None:
+def restore_triggers() -> None:
     with named_lock("migrate"):  # Migrating takes them away for a while.
         if missing := triggers.missing():
             triggers.install()

@@ -45,7 +45,7 @@ def load() -> Any:
 def main() -> None:
     follow_supervisor()
     allow_many_connections()
-    host, port = Address.settled()
+    host, port = Address.from_environment()
     Granian(
         "portal",
         address=host,

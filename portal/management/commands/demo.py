@@ -20,7 +20,7 @@ class Command(PortalCommand):
         exit_on_signal()
         address = node.Address.free("127.0.0.1", port)
         preparation.create()
-        url = node.settle(address)
+        url = node.export_address(address)
         greeting = (
             f"\nThe demo is at {url}/\n"
             f"Sign in at {url}{settings.LOGIN_URL}\n"

@@ -26,7 +26,7 @@ class Command(PortalCommand):
         address = node.Address.free(host, port) if "web" in roles else node.Address(host, port)
         preparation.create(always=True)
         preparation.require_key()
-        url = node.settle(address)
+        url = node.export_address(address)
         if "web" not in roles:
             greeting = f"Imprimatur's {only} has started."
         else:

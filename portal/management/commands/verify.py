@@ -16,7 +16,7 @@ class Command(PortalCommand):
             found = list(differences())
         for difference in found:
             self.stdout.write(difference)
-        preparation.mend_safeguards()
+        preparation.restore_triggers()
         if found:
             raise CommandError(f"The record does not verify. Differences: {len(found):,}.")
         self.stdout.write(
