@@ -37,33 +37,8 @@ class Derivation(msgspec.Struct):
     publication: bulk.Row | None
     facts: gate.Facts
     result: gate.GateResult
-
-    @property
-    def article_columns(self) -> bulk.Row:
-        return {name: getattr(self.result, name) for name in DERIVED_COLUMNS}
-
-    @property
-    def publication_columns(self) -> bulk.Row:
-        """Empty if the article has never been public."""
-        if not (record := self.result.record):
-            return {}
-        status = STATUSES.get(self.result.state, Status.UNAVAILABLE)
-        columns: bulk.Row = {
-            "status": status,
-            "manuscript_id": self.result.manuscript,
-            "published_at": record[0].at,
-            "updated_at": record[-1].at,
-            "record": record,
-        }
-        if status == Status.PUBLIC:
-            columns["noticed_at"] = max((e.at for e in gate.corrections(record)), default=None)
-        elif status == Status.WITHDRAWN:  # The record keeps no date of any other removal.
-            columns["noticed_at"] = record[-1].at
-        return columns
-
-    @property
-    def changes_publication(self) -> bool:
-        return not self.publication_columns.items() <= (self.publication or {}).items()
+    article_columns: bulk.Row
+    publication_columns: bulk.Row  # Empty if the article has never been public.
 
     @property
     def decision_in_force(self) -> int:
@@ -114,8 +89,27 @@ def derive(
         if was_fiction and not now_fiction and gate.derive(facts, (), now).record:
             publication = None
         result = gate.derive(facts, publication["record"] if publication else (), now)
-        derivations.append(Derivation(row, publication, facts, result))
+        derivations.append(Derivation(row, publication, facts, result, *_columns(result)))
     return derivations
+
+
+def _columns(result: gate.GateResult) -> tuple[bulk.Row, bulk.Row]:
+    """What the article's row and the publication's should hold."""
+    article = {name: getattr(result, name) for name in DERIVED_COLUMNS}
+    if not (record := result.record):
+        return article, {}
+    publication: bulk.Row = {
+        "status": STATUSES.get(result.state, Status.UNAVAILABLE),
+        "manuscript_id": result.manuscript,
+        "published_at": record[0].at,
+        "updated_at": record[-1].at,
+        "record": record,
+    }
+    if result.state == State.PUBLIC:
+        publication["noticed_at"] = max((e.at for e in gate.corrections(record)), default=None)
+    elif result.state == State.WITHDRAWN:  # The record keeps no date of any other removal.
+        publication["noticed_at"] = record[-1].at
+    return article, publication
 
 
 def _superseded(articles: Collection[int], now: datetime) -> dict[int, list[gate.Ruling]]:

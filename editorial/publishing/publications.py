@@ -29,7 +29,7 @@ def derive_and_store(articles: Iterable[int]) -> None:
             {"id": d.article["id"], "changed_at": now} | d.article_columns for d in derivations
         ]
         bulk.update(Article, states)
-        if changed := [each for each in derivations if each.changes_publication]:
+        if changed := [each for each in derivations if _differs(each)]:
             events.append(store(changed), [each.decision_in_force for each in changed])
             if any(each.article["kind"] == Kind.PAGE for each in changed):
                 SiteVersion.renew()  # Every page's footer links to it.
@@ -77,6 +77,10 @@ def store(derivations: list[Derivation], **overrides: object) -> list[bulk.Row]:
     bulk.insert(Publication, rows, replacing="article_id")
     topics.relist(rows)
     return rows
+
+
+def _differs(derivation: Derivation) -> bool:
+    return not derivation.publication_columns.items() <= (derivation.publication or {}).items()
 
 
 def _slugs_taken(stems: list[str]) -> set[str]:

@@ -10,7 +10,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from editorial.database import bulk
-from editorial.database.locks import publication_lock
 from ingest.kinds.contentfeed import positions, step1_fetch, step2_parse, step4_apply, wire
 from ingest.kinds.contentfeed.models import Coverage, Position, SeenAhead
 from ingest.kinds.contentfeed.step2_parse import BadItem, ParsedItem, SoundItem
@@ -98,8 +97,7 @@ class Lookahead:
 
     def _begin(self, page: step1_fetch.FeedPage) -> None:
         if self.position.in_snapshot:
-            with publication_lock():
-                positions.claim(self.position)
+            with positions.claimed(self.position):
                 step4_apply.take_down_staged(self.connection, self.position.generation)
         if self.position.in_snapshot or page.has_more:
             self.state.reading = "snapshot" if self.position.in_snapshot else "changes"
@@ -122,8 +120,7 @@ class Lookahead:
             state.reading, state.cursor = "changes", state.resume_cursor
 
     def _commit(self, seen: list[ParsedItem], reading: str = "") -> None:
-        with publication_lock():
-            positions.claim(self.position)
+        with positions.claimed(self.position):
             self.position.lookahead = msgspec.to_builtins(self.state)
             self.position.save()
             if seen:

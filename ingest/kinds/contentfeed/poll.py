@@ -9,7 +9,6 @@ from datetime import datetime
 from django.utils import timezone
 
 from editorial.database import bulk
-from editorial.database.locks import publication_lock
 from editorial.models import Article, Publication
 from ingest.kinds.contentfeed import (
     conflicts,
@@ -54,7 +53,7 @@ class FeedPoll:
             position, _ = Position.objects.get_or_create(connection=self.connection)
             if reason := _obstacle(self.connection):
                 return PollResult(reason, caught_up=False, asked=False)
-            with suppress(positions.Overtaken):
+            with suppress(positions.PositionMoved):
                 caught_up = self._read_or_recover(position)
         slower, taken = quota.interval(self.connection), self.taken
         read = f"Read {taken:,} {'article' if taken == 1 else 'articles'}."
@@ -71,15 +70,13 @@ class FeedPoll:
             if isinstance(error, step1_fetch.BadPage) and (
                 sound := step2_parse.take_downs(error.items)
             ):
-                with publication_lock():
-                    positions.claim(position)
+                with positions.claimed(position):
                     step4_apply.take_down(self.connection, sound)
                 error.again_in = self.connection.every
             self.restarts += 1
             if error.status != 410 or self.restarts > MOST_RESTARTS:
                 raise
-        with publication_lock():
-            positions.claim(position)
+        with positions.claimed(position):
             positions.restart(self.connection)
         return False
 
@@ -109,8 +106,7 @@ class FeedPoll:
         """Start a snapshot of our own accord, unless there has been one too lately."""
         if self.rechecked or not positions.can_afford_snapshot(self.connection, position):
             return False
-        with publication_lock():
-            positions.claim(position)
+        with positions.claimed(position):
             position.rechecked_at, self.rechecked = timezone.now(), True
             position.save()
             positions.restart(self.connection)
@@ -144,8 +140,7 @@ def _commit(connection: Connection, position: Position, batch: step1_fetch.PageB
     )
     if ends_large_snapshot:
         bulk.refresh_statistics()
-    with publication_lock():
-        positions.claim(position)
+    with positions.claimed(position):
         sound = lookahead.minus_later_take_downs(connection, batch.sound_items)
         if superseded := batch.bad_items:
             step4_apply.take_down(connection, step2_parse.take_downs(superseded))

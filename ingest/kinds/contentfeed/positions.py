@@ -1,8 +1,12 @@
-"""Moving a feed's position, so that no late worker can. Call it inside `publication_lock`."""
+"""Moving a feed's position, so that no late worker can."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db.models import F
 from django.utils import timezone
 
+from editorial.database.locks import publication_lock
 from ingest.kinds.contentfeed.models import Coverage, Position, SeenAhead, StagedVersion
 from ingest.models import Connection
 
@@ -10,16 +14,19 @@ PAGE = 50  # Articles.
 POLLS_PER_PAGE = 4  # So that snapshots of our own accord add a quarter to the requests at most.
 
 
-class Overtaken(Exception):
+class PositionMoved(Exception):
     """Another run has moved on, so start again from where it is."""
 
 
-def claim(position: Position) -> None:
-    """The fence: only the run that holds the current step may move the position."""
-    unmoved = Position.objects.filter(pk=position.pk, step=position.step)
-    position.step += 1
-    if not unmoved.update(step=position.step):
-        raise Overtaken
+@contextmanager
+def claimed(position: Position) -> Iterator[None]:
+    """A transaction under `publication_lock`, for the run that holds the current step alone."""
+    with publication_lock():
+        unmoved = Position.objects.filter(pk=position.pk, step=position.step)
+        position.step += 1
+        if not unmoved.update(step=position.step):
+            raise PositionMoved
+        yield
 
 
 def restart(connection: Connection) -> None:

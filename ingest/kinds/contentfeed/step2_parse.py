@@ -17,6 +17,7 @@ from editorial.manuscripts.words import Tag, Words, printable
 from editorial.vocabulary import Verdict
 from ingest.kinds.contentfeed import wire
 from ingest.kinds.contentfeed.error_wording import explain
+from ingest.kinds.contentfeed.versions import Version
 from ingest.network import http
 from ingest.network.errors import UpstreamError
 
@@ -24,7 +25,8 @@ Fields = dict[str, Raw]
 
 PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 # The manuscript and the decision hold these, so a version's details need not.
-WORDS = ("title", "summary", "search_description", "body_text", "correction_note")
+WORDS = ("title", "summary", "search_description", "body_text", "entity_refs", "rights")
+STORED_ELSEWHERE = (*WORDS, "correction_note")
 # What we keep of a field that we do not use. Not every JSON value fits in a database.
 PLAIN = msgspec.json.Decoder(wire.Id | wire.Count | list[wire.Id | None] | None)
 
@@ -41,23 +43,16 @@ class TakeDown(Struct, frozen=True, kw_only=True):
     note: str
 
 
-class SoundItem(Struct, frozen=True, kw_only=True):
+class SoundItem(Struct, frozen=True):
     upstream_id: str
     version: int
     available: bool
     words: Words
-    digest: str
-    verdict: Verdict
-    decided_at: datetime
-    effective_at: datetime | None
-    reference: str
-    note: str
-    fingerprint: str  # Over all that it says, but for the id of the feed that it came through.
-    details: dict[str, Any]
+    sent: Version
 
     @property
     def take_down(self) -> TakeDown | None:
-        verdict = None if self.verdict == Verdict.PUBLISH else self.verdict
+        verdict = None if self.sent.verdict == Verdict.PUBLISH else self.sent.verdict
         if self.available and not verdict:
             return None
         return TakeDown(
@@ -65,9 +60,9 @@ class SoundItem(Struct, frozen=True, kw_only=True):
             version=self.version,
             removed=not self.available,
             verdict=verdict,
-            decided_at=self.decided_at,
-            reference=self.reference,
-            note=self.note,
+            decided_at=self.sent.decided_at,
+            reference=self.sent.reference,
+            note=self.sent.note,
         )
 
 
@@ -86,10 +81,10 @@ def read(raws: list[Raw], organization: str, feed: str) -> list[ParsedItem]:
     items: list[ParsedItem] = []
     for place, raw in enumerate(raws, 1):
         try:
-            item = http.decode(bytes(raw), wire.FeedItem)
+            item = http.decode(bytes(raw), wire.PageItem)
             fault = wire.fault(item.article, organization, feed)
         except UpstreamError as error:
-            fault = explain(error, wire.FeedItem)
+            fault = explain(error, wire.PageItem)
         items.append(
             _salvage(raw, place, fault, (organization, feed)) if fault else _sound_item(item)
         )
@@ -107,7 +102,7 @@ def readable(fields: Fields, name: str, shape: Any) -> Any:
     return None
 
 
-def _sound_item(item: wire.FeedItem) -> SoundItem:
+def _sound_item(item: wire.PageItem) -> SoundItem:
     article = item.article
     verdict, reference, effective_at = _verdict(article)
     fields = _fields(article)
@@ -116,11 +111,8 @@ def _sound_item(item: wire.FeedItem) -> SoundItem:
         del fields["publisher_delivery"]["feed_id"]
     content = msgspec.to_builtins(fields)
     words = _words(article)
-    return SoundItem(
-        upstream_id=article.id,
-        version=article.version,
-        available=item.action == "upsert",
-        words=words,
+    sent = Version(
+        number=article.version,
         digest=words.digest,
         verdict=verdict,
         decided_at=article.updated_at.astimezone(UTC),
@@ -128,12 +120,9 @@ def _sound_item(item: wire.FeedItem) -> SoundItem:
         reference=reference,
         note=printable(article.correction_note or "").strip(),
         fingerprint=hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest(),
-        details={
-            name: value
-            for name, value in content.items()
-            if name not in (*WORDS, "entity_refs", "rights")
-        },
+        details={name: value for name, value in content.items() if name not in STORED_ELSEWHERE},
     )
+    return SoundItem(article.id, article.version, item.action == "upsert", words, sent)
 
 
 def _fields(sent: Struct) -> dict[str, Any]:

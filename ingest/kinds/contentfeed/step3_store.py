@@ -1,7 +1,6 @@
 """Step 3: store new versions as manuscripts and decisions, in a fixed number of queries."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
 
 from django.db.models import F, QuerySet
 from msgspec import Struct
@@ -15,18 +14,18 @@ from editorial.vocabulary import State, Verdict
 from ingest.kinds.contentfeed.models import VersionDetails
 from ingest.kinds.contentfeed.origin import FEED
 from ingest.kinds.contentfeed.step2_parse import SoundItem, TakeDown
-from ingest.kinds.contentfeed.versions import StoredVersion, VersionHistory
+from ingest.kinds.contentfeed.versions import Version, VersionHistory
 from ingest.models import Connection
 
 # By upstream id. An erased article has none, so nothing can bring it back.
 Histories = dict[str, VersionHistory | None]
-FROM_DECISION = ("article", "manuscript", "verdict", "reference", "digest", "note")
+FROM_DECISION = ("article", "manuscript", "verdict", "reference", "digest", "note", "decided_at")
 
 
 class StoredItem(Struct):
     item: SoundItem
     history: VersionHistory
-    version: StoredVersion | None  # None for an older version, which is not kept.
+    version: Version | None  # None for an older version, which is not kept.
 
 
 def store_items(connection: Connection, items: Sequence[SoundItem]) -> list[StoredItem]:
@@ -36,32 +35,22 @@ def store_items(connection: Connection, items: Sequence[SoundItem]) -> list[Stor
     for item in items:
         if not (history := histories[item.upstream_id]):
             continue
-        new = StoredVersion(
-            number=item.version,
-            verdict=item.verdict,
-            reference=item.reference,
-            digest=item.digest,
-            note=item.note,
-            details=item.details,
-            fingerprint=item.fingerprint,
-        )
-        version = next((v for v in history.versions if v.repeats(new)), None)
-        if not version and not history.supersedes(new):
-            version = new
+        version = next((v for v in history.versions if v.repeats(item.sent)), None)
+        is_older = history.governing and item.version < history.governing.number
+        if not version and (history.staged or not is_older):
+            version = item.sent
             history.versions.append(version)
-            fresh.append((item, history, version))
+            fresh.append((item, history))
         stored_items.append(StoredItem(item, history, version))
     _store_manuscripts(fresh)
-    _store_decisions(
-        [(history, version, item.decided_at, item.effective_at) for item, history, version in fresh]
-    )
+    _store_decisions([(history, item.sent) for item, history in fresh])
     _read_texts(history for history in histories.values() if history)
     return stored_items
 
 
 def store_take_downs(
     take_downs: Iterable[tuple[TakeDown, VersionHistory]],
-) -> list[tuple[VersionHistory, StoredVersion]]:
+) -> list[tuple[VersionHistory, Version]]:
     """Keep each new verdict as a decision on the words that we have already."""
     taken_down, fresh = [], []
     for item, history in take_downs:
@@ -70,18 +59,17 @@ def store_take_downs(
         said = (item.version, item.verdict)
         version = next((v for v in history.versions if (v.number, v.verdict) == said), None)
         if not version:
-            version = StoredVersion(
+            version = Version(
                 number=item.version,
                 verdict=item.verdict,
                 reference=item.reference,
                 digest=history.governing.digest,
                 manuscript=history.governing.manuscript,
                 note=item.note if item.verdict == Verdict.WITHDRAW else "",
-                details={},
-                fingerprint="",
+                decided_at=item.decided_at,
             )
             history.versions.append(version)
-            fresh.append((history, version, item.decided_at, None))
+            fresh.append((history, version))
         taken_down.append((history, version))
     _store_decisions(fresh)
     return taken_down
@@ -98,7 +86,7 @@ def load_histories(articles: QuerySet[Article]) -> Histories:
         **{name: F(f"decision__{name}") for name in FROM_DECISION},
     ):
         history = by_id[kept.pop("article")]
-        versions[kept["decision"]] = StoredVersion(**kept)
+        versions[kept["decision"]] = Version(**kept)
         history.versions.append(versions[kept["decision"]])
     for row in rows:
         by_id[row.id].governing = versions.get(row.ruling)
@@ -109,25 +97,6 @@ def load_histories(articles: QuerySet[Article]) -> Histories:
 
 def histories_by_id(connection: Connection, ids: Collection[str]) -> Histories:
     return load_histories(Article.objects.filter(scope=_scope(connection), upstream_id__in=ids))
-
-
-def save_histories(histories: Iterable[VersionHistory]) -> list[int]:
-    """Write down which version now governs or conflicts. Returns those articles."""
-    changed = {history.article: history for history in histories if history.changed}
-    rows = [
-        {
-            "id": history.article,
-            "manuscript_id": history.governing.manuscript,
-            "ruling_id": history.governing.decision,
-            "conflicting_id": history.conflicting.decision if history.conflicting else None,
-        }
-        for history in changed.values()
-        if history.governing
-    ]
-    bulk.update(Article, rows)
-    contested = [v.decision for each in changed.values() for v in each.versions if v.contested]
-    VersionDetails.objects.filter(pk__in=contested).update(contested=True)
-    return list(changed)
 
 
 def _scope(connection: Connection) -> str:
@@ -150,46 +119,43 @@ def _load_or_create(connection: Connection, ids: Collection[str]) -> Histories:
     return histories | dict(zip(new, created, strict=True))
 
 
-def _store_manuscripts(fresh: list[tuple[SoundItem, VersionHistory, StoredVersion]]) -> None:
+def _store_manuscripts(fresh: list[tuple[SoundItem, VersionHistory]]) -> None:
     """Versions of an article that have the same words share one manuscript."""
     ids = {
         (history.article, version.digest): version.manuscript
-        for _, history, _ in fresh
+        for _, history in fresh
         for version in history.versions
         if version.manuscript
     }
     new = {
-        (history.article, item.digest): (history.article, submissions.Submission(item.words))
-        for item, history, _ in fresh
-        if (history.article, item.digest) not in ids
+        (history.article, item.sent.digest): (history.article, submissions.Submission(item.words))
+        for item, history in fresh
+        if (history.article, item.sent.digest) not in ids
     }
     ids.update(zip(new, submissions.store(list(new.values())), strict=True))
-    for item, history, version in fresh:
-        version.manuscript = ids[history.article, item.digest]
+    for item, history in fresh:
+        item.sent.manuscript = ids[history.article, item.sent.digest]
 
 
-def _store_decisions(
-    fresh: Sequence[tuple[VersionHistory, StoredVersion, datetime, datetime | None]],
-) -> None:
+def _store_decisions(fresh: list[tuple[VersionHistory, Version]]) -> None:
     decisions = [
         {
             "article_id": history.article,
             "manuscript_id": version.manuscript,
             "digest": version.digest,
             "verdict": version.verdict,
-            "decided_at": decided_at,
-            "effective_at": effective_at,
+            "decided_at": version.decided_at,
+            "effective_at": version.effective_at,
             "version": version.number,
             "reference": version.reference,
             "note": version.note,
         }
-        for history, version, decided_at, effective_at in fresh
+        for history, version in fresh
     ]
-    versions = [version for _, version, *_ in fresh]
-    for version, id in zip(versions, bulk.insert(Decision, decisions), strict=True):
+    for (_, version), id in zip(fresh, bulk.insert(Decision, decisions), strict=True):
         version.decision = id
     details = [
         {"decision_id": v.decision, "fingerprint": v.fingerprint, "details": v.details}
-        for v in versions
+        for _, v in fresh
     ]
     bulk.insert(VersionDetails, details)

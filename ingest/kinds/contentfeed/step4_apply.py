@@ -14,9 +14,10 @@ from editorial.models import Article
 from editorial.publishing import publications, staging
 from editorial.vocabulary import State, Verdict
 from ingest.kinds.contentfeed import step3_store
-from ingest.kinds.contentfeed.models import Coverage, StagedVersion
+from ingest.kinds.contentfeed.models import Coverage, StagedVersion, VersionDetails
 from ingest.kinds.contentfeed.step2_parse import TakeDown
 from ingest.kinds.contentfeed.step3_store import StoredItem
+from ingest.kinds.contentfeed.versions import VersionHistory
 from ingest.models import Connection
 
 
@@ -30,8 +31,10 @@ def apply_changes(connection: Connection, stored_items: Sequence[StoredItem]) ->
         if item.version >= row["version"]:
             # What a snapshot omitted may have been retracted, and a journal may replay the past.
             omitted_at = row["omitted_at"]
-            if omitted_at and (item.version == row["version"] or item.decided_at <= omitted_at):
-                in_doubt |= item.available and item.verdict == Verdict.PUBLISH
+            if omitted_at and (
+                item.version == row["version"] or item.sent.decided_at <= omitted_at
+            ):
+                in_doubt |= item.available and item.sent.verdict == Verdict.PUBLISH
             else:
                 row.update(available=item.available, omitted_at=None)
             row["version"] = item.version
@@ -40,7 +43,7 @@ def apply_changes(connection: Connection, stored_items: Sequence[StoredItem]) ->
             stored.history.receive(stored.version)
     _save_coverage(coverage)
     changed = {
-        *step3_store.save_histories(stored.history for stored in stored_items),
+        *_save_choices(stored.history for stored in stored_items),
         *(article for article, row in coverage.items() if row["available"] != before[article]),
     }
     _publish(changed)
@@ -59,15 +62,14 @@ def take_down(
     for history, version in step3_store.store_take_downs(known):
         history.unstage()
         history.receive(version)
-    changed = set(step3_store.save_histories(history for _, history in known))
-    coverage = _coverage(connection, [history.article for item, history in known if item.removed])
-    for item, history in known:
-        if (
-            item.removed
-            and item.version >= (row := coverage[history.article])["version"] + replayed
-        ):
+    changed = set(_save_choices(history for _, history in known))
+    removed = [(item, history.article) for item, history in known if item.removed]
+    coverage = _coverage(connection, [article for _, article in removed])
+    for item, article in removed:
+        row = coverage[article]
+        if item.version >= row["version"] + replayed:
             if row["available"]:
-                changed.add(history.article)
+                changed.add(article)
             row.update(version=item.version, available=False)
             if item.version >= row["listed_version"]:
                 row.update(listed_version=item.version, listed=False)
@@ -77,10 +79,8 @@ def take_down(
 
 def take_down_staged(connection: Connection, generation: int) -> None:
     """Apply the take-downs of a snapshot's earlier pages, when a bad one keeps it from ending."""
-    staged = StagedVersion.objects.filter(connection=connection).exclude(
-        article__state=State.STAGED
-    )
-    staged = staged.exclude(decision__verdict=Verdict.PUBLISH)
+    staged = StagedVersion.objects.filter(connection=connection)
+    staged = staged.exclude(article__state=State.STAGED).exclude(decision__verdict=Verdict.PUBLISH)
     removed = Coverage.objects.filter(
         connection=connection, listed_in=generation, listed=False, available=True
     )
@@ -120,7 +120,7 @@ def stage_snapshot_items(
                 history.receive(stored.version)
     _save_coverage(coverage)
     bulk.insert(StagedVersion, waiting)
-    staging.stage(step3_store.save_histories(stored.history for stored in stored_items))
+    staging.stage(_save_choices(stored.history for stored in stored_items))
 
 
 def finish_snapshot(connection: Connection, generation: int) -> None:
@@ -170,7 +170,26 @@ def _receive_staged(staged: QuerySet[StagedVersion], articles: set[int]) -> None
             by_decision = {version.decision: version for version in history.versions}
             for decision in decisions[history.article]:
                 history.receive(by_decision[decision])
-        step3_store.save_histories(histories)
+        _save_choices(histories)
+
+
+def _save_choices(histories: Iterable[VersionHistory]) -> list[int]:
+    """Write down which version now governs or conflicts. Returns those articles."""
+    changed = {history.article: history for history in histories if history.changed}
+    rows = [
+        {
+            "id": history.article,
+            "manuscript_id": history.governing.manuscript,
+            "ruling_id": history.governing.decision,
+            "conflicting_id": history.conflicting.decision if history.conflicting else None,
+        }
+        for history in changed.values()
+        if history.governing
+    ]
+    bulk.update(Article, rows)
+    contested = [v.decision for each in changed.values() for v in each.versions if v.contested]
+    VersionDetails.objects.filter(pk__in=contested).update(contested=True)
+    return list(changed)
 
 
 def _publish(articles: Iterable[int]) -> None:

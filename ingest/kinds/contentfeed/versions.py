@@ -1,6 +1,7 @@
 """Which of an article's versions governs, and when two of them conflict."""
 
 from collections import defaultdict
+from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
@@ -11,29 +12,32 @@ from editorial.vocabulary import Verdict
 PER_FEED = {"distribution_decision_id": None, "decision_id": None}
 
 
-class StoredVersion(Struct, kw_only=True):
+class Version(Struct, kw_only=True):
     """One version as it was sent. In a conflict, two have the same number."""
 
     number: int
-    fingerprint: str  # Empty for a take-down without words.
-    verdict: str
+    verdict: Verdict
     reference: str
     digest: str
     note: str
-    details: dict[str, Any]
+    decided_at: datetime
+    effective_at: datetime | None = None
+    # Over all that it says, but for the id of its feed. Empty for a take-down without words.
+    fingerprint: str = ""
+    details: dict[str, Any] = {}
     contested: bool = False
-    decision: int = 0
+    decision: int = 0  # Its id, once stored. Likewise the next.
     manuscript: int = 0
     # A digest of the text alone. It is read only if a decision has come with two digests.
     text: str = ""
 
-    def repeats(self, other: "StoredVersion") -> bool:
+    def repeats(self, other: "Version") -> bool:
         """Whether they say the same, whichever feeds they came through."""
         if self.number != other.number:
             return False
         return self.fingerprint == other.fingerprint or self._content() == other._content()
 
-    def completes(self, other: "StoredVersion") -> bool:
+    def completes(self, other: "Version") -> bool:
         same = (self.number, self.verdict) == (other.number, other.verdict)
         return same and not other.fingerprint
 
@@ -47,9 +51,9 @@ class VersionHistory(Struct):
 
     article: int
     staged: bool
-    versions: list[StoredVersion] = []  # In the order first seen.
-    governing: StoredVersion | None = None
-    conflicting: StoredVersion | None = None
+    versions: list[Version] = []  # In the order first seen.
+    governing: Version | None = None
+    conflicting: Version | None = None
     changed: bool = False
 
     def unstage(self) -> None:
@@ -57,10 +61,7 @@ class VersionHistory(Struct):
         if self.staged:
             self.governing, self.staged, self.changed = None, False, True
 
-    def supersedes(self, version: StoredVersion) -> bool:
-        return not self.staged and bool(self.governing and version.number < self.governing.number)
-
-    def receive(self, version: StoredVersion) -> None:
+    def receive(self, version: Version) -> None:
         """Let it govern, conflict or be ignored. Receiving one twice changes nothing."""
         governing = self.governing
         if governing and (version is governing or version.number < governing.number):
@@ -79,7 +80,7 @@ class VersionHistory(Struct):
         elif not version.contested:
             self._contest(version)
 
-    def with_shared_approvals(self) -> list[StoredVersion]:
+    def with_shared_approvals(self) -> list[Version]:
         """The versions whose approval has come with more than one digest."""
         approved = [version for version in self.versions if version.verdict == Verdict.PUBLISH]
         digests = defaultdict(set)
@@ -87,18 +88,18 @@ class VersionHistory(Struct):
             digests[version.reference].add(version.digest)
         return [version for version in approved if len(digests[version.reference]) > 1]
 
-    def _contest(self, version: StoredVersion) -> None:
+    def _contest(self, version: Version) -> None:
         version.contested = self.changed = True
         if not self.conflicting or self.conflicting.number <= version.number:
             self.conflicting = version
 
-    def _is_sound(self, version: StoredVersion) -> bool:
+    def _is_sound(self, version: Version) -> bool:
         if version.verdict == Verdict.WITHDRAW:
             return True
         disputed = any(v.contested and v.number == version.number for v in self.versions)
         return not (disputed or self._borrows_approval(version))
 
-    def _borrows_approval(self, version: StoredVersion) -> bool:
+    def _borrows_approval(self, version: Version) -> bool:
         """Whether its decision is one first seen on other text. Players and the like may change."""
         if version.verdict != Verdict.PUBLISH:
             return False

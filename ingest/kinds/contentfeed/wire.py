@@ -96,7 +96,7 @@ class FeedArticle(Struct, kw_only=True):
     publisher_delivery: PublisherDelivery | None = None
 
 
-class FeedItem(Struct):
+class PageItem(Struct):
     action: Literal["upsert", "remove"]
     article: FeedArticle
 

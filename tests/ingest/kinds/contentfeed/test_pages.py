@@ -143,4 +143,4 @@ def test_a_mutated_item_is_read_or_refused_with_a_reason(path, value):
         assert read.cause.startswith(("Article ", "Item 1 "))
         assert not any(jargon in read.cause for jargon in ("regex", "^", "$", "Expected"))
     else:
-        assert len(read.digest) == 64
+        assert len(read.sent.digest) == 64

@@ -203,7 +203,9 @@ def test_an_equal_version_that_differs_only_in_its_source_is_a_conflict(feed, st
 def test_a_fingerprint_is_what_the_first_release_stored(examples):
     page = json.loads((examples / "contentfeed/changes-public-decision.json").read_text())
     [read] = step2_parse.read([Raw(json.dumps(page["items"][0]))], "org_example", "feed_example")
-    assert read.fingerprint == "08373dbe79f82eb1dd1460b42b7347f7a5f35bf7c0f5188e329727ebeb7b4635"
+    assert (
+        read.sent.fingerprint == "08373dbe79f82eb1dd1460b42b7347f7a5f35bf7c0f5188e329727ebeb7b4635"
+    )
 
 
 def test_synthetic_articles_show_only_by_a_setting(feed, settings):
