@@ -16,7 +16,7 @@ SITEMAP_FILE = "sitemap file"  # It holds up to 50,000 articles, so it grows wit
 # The longer import saw more of the other feed's withdrawals, and each notice is in some pages.
 WITHDRAW_THE_REST = """
 from django.contrib.auth.models import User
-from editorial import verbs
+from editorial.decisions import verbs
 from editorial.models import Article
 from tests.newsroom import decide
 editor = User.objects.create_superuser("evening-up")

@@ -16,5 +16,5 @@ class AuditAction(TextChoices):
 def wordings() -> dict[str, str]:
     """By code. An editor's decision is recorded under its verdict."""
     autodiscover_modules("audit_actions")
-    declared = (Verdict, *AuditAction.__subclasses__())
+    declared: list[type[TextChoices]] = [Verdict, *AuditAction.__subclasses__()]
     return {action.value: str(action.label) for actions in declared for action in actions}

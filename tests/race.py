@@ -21,7 +21,7 @@ LISTS = ["/", "/atom.xml", "/rss.xml", "/feed.json", "/api/v1/articles/", "/sear
 EDITOR = """
 import sys
 from django.contrib.auth.models import User
-from editorial import verbs
+from editorial.decisions import verbs
 from tests.newsroom import decide, published
 editor = User.objects.create_superuser(f"racing-{User.objects.count()}")
 for number in sys.stdin:

@@ -120,7 +120,7 @@ class ArticleHistory(DecisionRules):
             HistoryRow(
                 each.decided_at,
                 str(each.editor or self._source),
-                self.action(each.verdict, each.note, each.decided_at).label
+                str(self.action(each.verdict, each.note, each.decided_at).label)
                 if each.editor
                 else publishers_title(each),
                 self.numbers[each.manuscript_id],

@@ -15,7 +15,7 @@ EARLIER_MIGRATION = b'["mfa","0002_authenticator_timestamps"]'
 NEWSROOM = """
 from allauth.mfa.totp.internal.auth import TOTP
 from django.contrib.auth.models import User
-from editorial import verbs
+from editorial.decisions import verbs
 from tests.newsroom import decide, published
 user = User.objects.create_superuser("chief")
 TOTP.activate(user, "JBSWY3DPEHPK3PXP")

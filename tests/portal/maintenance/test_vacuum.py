@@ -13,7 +13,7 @@ WORD = "zanzibarquokka"
 STORIES = f"""
 from django.contrib.auth.models import User
 from django.db import connection
-from editorial import verbs
+from editorial.decisions import verbs
 from tests.newsroom import decide, published, write
 chief = User.objects.create_superuser("chief")
 story = published(chief, "{WORD} accused", summary="{WORD}", body="<p>{WORD} did it.</p>")
@@ -29,7 +29,7 @@ print(AuditEntry.objects.filter(action="maintenance.purged").count())
 """
 ERASE = f"""
 from django.contrib.auth.models import User
-from editorial import verbs
+from editorial.decisions import verbs
 from editorial.models import Article
 from tests.newsroom import decide
 decide(verbs.erase, Article.objects.earliest("pk"), User.objects.get())
