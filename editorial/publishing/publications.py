@@ -1,6 +1,7 @@
 """Storing what the gate derives. Call it inside `publication_lock`."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import msgspec
 from django.dispatch import Signal
@@ -44,7 +45,7 @@ def carry_out_due() -> None:
             derive_and_store(articles)
 
 
-def store(derivations: list[Derivation], **overrides: object) -> list[bulk.Row]:
+def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
     """Write their publications, with slugs and topics, and return the rows."""
     shown = Manuscript.objects.filter(pk__in=[each.result.manuscript for each in derivations])
     columns = ("article", "slug_stem", "synthetic", "tags")
