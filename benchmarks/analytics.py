@@ -23,10 +23,10 @@ OVERVIEW = "/dashboard/analytics/"
 LATENCY = 0.2
 EDITORS = 20
 FORGET = """
-from ingest.models import Pace
+from ingest.models import RateLimit
 from ingest.kinds.spectra.models import CachedReply
 CachedReply.objects.all().delete()
-Pace.objects.all().delete()
+RateLimit.objects.all().delete()
 """
 
 

@@ -1,7 +1,6 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -9,49 +8,41 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from editorial.errors import Refused
+from ingest.kinds.registry import kind_of
 from ingest.models import Connection
 from ingest.monitoring.health import brief
 from ingest.setup import connections
-
-
-class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
-    secret = forms.CharField(
-        required=False,
-        widget=forms.PasswordInput(attrs={"autocomplete": "new-password", "size": 50}),
-        help_text="The API key, or a content token's id. It is never shown again. "
-        "Leave it empty to keep the stored one, unless the URL changes.",
-    )
-
-    def _post_clean(self) -> None:
-        if not self.instance.pk:
-            name = self.cleaned_data.get("name", "")
-            self.instance = connections.retired_under(name) or self.instance
-        super()._post_clean()  # type: ignore[misc]
-        if not self.errors:  # The instance now holds what was typed.
-            try:
-                connections.check(self.instance, self.cleaned_data["secret"])
-            except forms.ValidationError as error:
-                self.add_error(None, error)
+from ingest.setup.forms import ConnectionForm
 
 
 @admin.register(Connection)
 class ConnectionAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    form = ConnectionForm
-    list_display = ["name", "kind", "state", "url", "last_success_at"]
+    list_display = ["name", "kind_title", "state", "url", "last_success_at"]
     list_filter = ["kind", "retired"]
     search_fields = ["name", "url"]
     actions = ["sync_now", "pause", "resume", "retire"]
-    fieldsets = [
-        (None, {"fields": ["kind", "name", "url", "secret", "secret_issued_at", "every"]}),
-        ("Options", {"fields": connections.OPTIONS}),
-    ]
 
     def has_delete_permission(self, request: HttpRequest, obj: Connection | None = None) -> bool:
         return False  # Articles and the audit log name it: it is retired instead.
 
+    def get_form(self, *args: Any, **kwargs: Any) -> Any:
+        return ConnectionForm
+
+    def get_fields(self, request: HttpRequest, obj: Connection | None = None) -> Any:
+        return list(ConnectionForm(instance=obj).fields)
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
+        return form.instance
+
     def save_model(self, request: HttpRequest, obj: Connection, form: Any, change: bool) -> None:
-        secret = form.cleaned_data["secret"]
-        connections.save(connection=obj, secret=secret, by=cast(User, request.user))
+        connections.save(connection=obj, secret=form.secret, by=cast(User, request.user))
+
+    def save_related(self, *args: Any, **kwargs: Any) -> None:
+        """The form has no related rows."""
+
+    @admin.display(description="Kind", ordering="kind")
+    def kind_title(self, connection: Connection) -> str:
+        return kind_of(connection).title
 
     @admin.display
     def state(self, connection: Connection) -> str:
@@ -59,7 +50,7 @@ class ConnectionAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     @admin.action(description="Sync now", permissions=["change"])
     def sync_now(self, request: HttpRequest, chosen: QuerySet[Connection]) -> None:
-        self._each(request, chosen, connections.sync_soon, "will sync in a moment")
+        self._each(request, chosen, connections.sync_soon, "will sync as soon as a worker is free")
 
     @admin.action(description="Pause", permissions=["change"])
     def pause(self, request: HttpRequest, chosen: QuerySet[Connection]) -> None:

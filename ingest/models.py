@@ -1,21 +1,14 @@
-import math
 from datetime import date, datetime, timedelta
 
-from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from ingest.network.addresses import validate_service_url
+from ingest.kinds.registry import kind_of, kinds
 from ingest.network.errors import LONGEST_WAIT, Advice, UpstreamError
 from ingest.schedule import clock
 
 REFUSED = "The service refused its secret."  # As the reason for a pause.
-
-
-def validate_interval(seconds: float) -> None:
-    if not 0 < seconds < math.inf:
-        raise ValidationError("Give a positive number of seconds.")
 
 
 def utc_today() -> date:
@@ -46,13 +39,16 @@ class ConnectionQuerySet(models.QuerySet["Connection"]):
     def in_use(self) -> "ConnectionQuerySet":
         return self.filter(retired=False)
 
+    def bringing_withdrawals(self) -> "ConnectionQuerySet":
+        names = [name for name, kind in kinds().items() if kind.brings_withdrawals]
+        return self.in_use().filter(kind__in=names)
+
     def due(self) -> "ConnectionQuerySet":
-        return (
-            self.in_use()
-            .filter(paused="")
-            .exclude(_running("next_poll_at", "poll_delay"))
-            .exclude(_running("not_before", "wait_length"))
-        )
+        due = ~_running("next_poll_at", "poll_delay")
+        for name, kind in kinds().items():
+            if early := kind.due_early():
+                due |= models.Q(early, kind=name, failures=0)  # A failing one keeps its back-off.
+        return self.in_use().filter(due, paused="").exclude(_running("not_before", "wait_length"))
 
     def wait(self, seconds: float, *, rate_limited: bool) -> None:
         """Ask nothing of them for this long. A longer wait stands, and so does a 429's."""
@@ -67,17 +63,7 @@ class ConnectionQuerySet(models.QuerySet["Connection"]):
 
 
 class Connection(SharedRow):
-    class Kind(models.TextChoices):
-        CONTENTFEED = "contentfeed", "ContentFeed"
-        TOKENS = "tokens", "Content token"
-        SPECTRA = "spectra", "SPECTRA"
-        SOURCES = "sources", "Sources"
-
-    class FeedType(models.TextChoices):
-        EVENTS = "events"
-        NEWS = "news"
-
-    kind = models.CharField(max_length=11, choices=Kind)
+    kind = models.CharField(max_length=50)
     name = models.CharField(
         max_length=100,
         unique=True,
@@ -85,39 +71,14 @@ class Connection(SharedRow):
             RegexValidator(r"^\w[\w .-]*\Z", "Use letters, digits, spaces, dots and dashes.")
         ],
     )
-    url = models.CharField(
-        "URL",
-        max_length=500,
-        validators=[validate_service_url],
-        help_text="What precedes the service's paths. SPECTRA's ends in /api/external/v1.",
-    )
-    every = models.FloatField(
-        blank=True,
-        validators=[validate_interval],
-        help_text="Seconds between polls. By default 60 for a feed, and 900 for the rest.",
-    )
-    organization = models.CharField(max_length=200, blank=True, help_text="ContentFeed only.")
-    feed = models.CharField(max_length=200, blank=True, help_text="ContentFeed and sources.")
-    feed_type = models.CharField(
-        max_length=6, choices=FeedType, blank=True, help_text="Sources only."
-    )
-    auth_header = models.CharField(
-        max_length=100,
-        blank=True,
-        validators=[
-            RegexValidator(r"^[A-Za-z0-9-]+\Z", "Give a header's name, such as X-API-Key.")
-        ],
-        help_text="Sources only: the header that carries the bare secret, if not a Bearer token.",
-    )
-    batch = models.BooleanField(default=False, help_text="Content token only: pull all at once.")
-    rule = models.CharField(max_length=200, blank=True, help_text="Content token only.")
+    url = models.CharField("URL", max_length=500)
+    every = models.FloatField(blank=True)  # Seconds between polls.
+    options = models.JSONField(default=dict, blank=True)  # Read them with the kind's `Options.of`.
 
     sealed_secret = models.TextField(blank=True, editable=False)
-    # Tells whether a content token is the same one, even after the portal's key is lost.
-    token_check = models.CharField(max_length=128, blank=True, editable=False)
-    secret_issued_at = models.DateTimeField(
-        blank=True, help_text="SPECTRA's expiry counts from this. By default, when it is entered."
-    )
+    # Tells whether a secret is the same one, even after the portal's key is lost.
+    secret_fingerprint = models.CharField(max_length=128, blank=True, editable=False)
+    secret_issued_at = models.DateTimeField(blank=True)
 
     has_stored = models.BooleanField(default=False, editable=False)
     # The service has not accepted the secret and settings that it has now.
@@ -138,7 +99,7 @@ class Connection(SharedRow):
     requests_day = models.DateField(null=True, editable=False)
     requests_made = models.PositiveIntegerField(default=0, editable=False)
 
-    by_hand = False  # Whether a person asked for the pass that is under way.
+    by_hand = False  # Whether a person asked for the poll that is under way.
 
     objects = ConnectionQuerySet.as_manager()
 
@@ -152,11 +113,15 @@ class Connection(SharedRow):
     def secret(self) -> str:
         from ingest.setup.secrets import unseal  # Most commands need no cryptography.
 
-        return unseal(self.sealed_secret)
+        return unseal(self.sealed_secret) if self.sealed_secret or self.lacks_secret else ""
+
+    @property
+    def lacks_secret(self) -> bool:
+        return not self.sealed_secret and kind_of(self).secret_required
 
     @property
     def needs_secret(self) -> bool:
-        return not self.retired and (self.paused == REFUSED or not self.sealed_secret)
+        return not self.retired and (self.paused == REFUSED or self.lacks_secret)
 
     @property
     def wait_left(self) -> float:
@@ -188,9 +153,11 @@ class Connection(SharedRow):
 
     def mark_stored(self) -> None:
         """Bind the name to its upstream, in the transaction that stores a reply."""
-        upstream = {name: getattr(self, name) for name in ("organization", "feed", "token_check")}
-        if not Connection.objects.filter(pk=self.pk, **upstream).update(has_stored=True):
-            raise UpstreamError("The connection was changed during this pass.", Advice.RETRY)
+        fixed = kind_of(self).upstream_options
+        upstream = {f"options__{name}": self.options[name] for name in fixed}
+        same = Connection.objects.filter(secret_fingerprint=self.secret_fingerprint, **upstream)
+        if not same.filter(pk=self.pk).update(has_stored=True):
+            raise UpstreamError("The connection was changed during this poll.", Advice.RETRY)
 
 
 class AlertQuerySet(models.QuerySet["Alert"]):
@@ -224,7 +191,7 @@ class Alert(models.Model):
 
 
 class Run(models.Model):
-    """One pass over a connection."""
+    """One poll of a connection."""
 
     connection = models.ForeignKey(Connection, models.CASCADE, related_name="runs", db_index=False)
     started_at = models.DateTimeField()
@@ -245,10 +212,10 @@ class Heartbeat(models.Model):
     transient = True
 
 
-class Pace(models.Model):
+class RateLimit(models.Model):
     """The recent requests that count against one rate limit."""
 
     name = models.CharField(max_length=250, primary_key=True)
-    moments = models.JSONField(default=list)
+    request_times = models.JSONField(default=list)
 
     transient = True

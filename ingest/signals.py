@@ -1,7 +1,4 @@
 from django.dispatch import Signal
 
-# Sent with each heartbeat, for whoever has old rows to prune or alerts to review.
+# Sent with each heartbeat, for whoever has old rows to prune.
 housekeeping = Signal()
-
-# Sent inside the transaction that retires the `connection`.
-retiring = Signal()

@@ -10,8 +10,9 @@ from django.utils import timezone
 from editorial.database.locks import named_lock
 from editorial.database.postgres_locks import end_stalled_readers
 from editorial.publishing import publications
+from ingest.kinds.registry import kind_of
 from ingest.models import Alert, Connection, Heartbeat, Run
-from ingest.monitoring import alerts
+from ingest.monitoring import alerts, overdue
 from ingest.schedule import polling
 from ingest.signals import housekeeping
 
@@ -62,6 +63,9 @@ def keep_house() -> None:
             connection__in=Connection.objects.all(), started_at__lt=long_ago
         ).delete()
         Alert.objects.filter(closed_at__lt=long_ago).delete()
+        for connection in Connection.objects.in_use():
+            kind_of(connection).review_alerts(connection)
+        overdue.review()
         housekeeping.send(None)
         if settings.PORTAL_SENDS_MAIL:
             alerts.mail_alerts()

@@ -5,9 +5,6 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import ingest.models
-import ingest.network.addresses
-
 
 class Migration(migrations.Migration):
     initial = True
@@ -53,7 +50,6 @@ class Migration(migrations.Migration):
                     models.CharField(
                         help_text="What precedes the service's paths. SPECTRA's ends in /api/external/v1.",
                         max_length=500,
-                        validators=[ingest.network.addresses.validate_service_url],
                         verbose_name="URL",
                     ),
                 ),
@@ -62,7 +58,6 @@ class Migration(migrations.Migration):
                     models.FloatField(
                         blank=True,
                         help_text="Seconds between polls. By default 60 for a feed, and 900 for the rest.",
-                        validators=[ingest.models.validate_interval],
                     ),
                 ),
                 (

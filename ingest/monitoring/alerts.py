@@ -17,7 +17,7 @@ def raise_alert(connection: Connection, code: str, *, cause: str, next_step: str
 
 def close_alerts(connection: Connection, *codes: str) -> None:
     alerts = connection.alerts.open().filter(code__in=codes)
-    if alerts.exists():  # Most passes have none, and need not wait for the write lock.
+    if alerts.exists():  # Most polls have none, and need not wait for the write lock.
         alerts.update(closed_at=timezone.now())
 
 

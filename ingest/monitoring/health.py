@@ -6,6 +6,8 @@ from typing import Literal
 from django.utils import timezone
 from msgspec import Struct
 
+from ingest.kinds.base import Details
+from ingest.kinds.registry import kind_of
 from ingest.models import Connection, Heartbeat
 from ingest.monitoring import overdue
 from ingest.schedule import polling
@@ -32,14 +34,13 @@ class Health(Struct, kw_only=True):
     lag_seconds: int | None  # Since it was last known to be caught up.
     next_try_at: datetime | None
     requests_today: int
-    # What its kind adds, by label: `ingest.<kind>.poll.details(connection)`.
-    details: dict[str, str | int | datetime] = {}
+    details: Details = {}  # What its kind adds.
     alerts: list[OpenAlert] = []
 
 
 def health(connection: Connection) -> Health:
     report = brief(connection)
-    report.details = polling.poller(connection).details(connection)
+    report.details = kind_of(connection).details(connection)
     report.alerts = [
         OpenAlert(alert.cause, alert.next_step, alert.opened_at)
         for alert in overdue.open_alerts(connection)
@@ -49,16 +50,16 @@ def health(connection: Connection) -> Health:
 
 def stuck_feeds() -> list[Health]:
     """The feeds whose withdrawals are not arriving."""
-    feeds = Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED)
+    feeds = Connection.objects.bringing_withdrawals()
     return [feed for feed in map(brief, feeds) if feed.state not in ON_TIME]
 
 
-def worker_heard_at() -> datetime | None:
+def last_heartbeat() -> datetime | None:
     return Heartbeat.objects.values_list("at", flat=True).first()
 
 
 def worker_is_alive() -> bool:
-    now = timezone.now()  # A heartbeat from a clock that was fast proves nothing about now.
+    now = timezone.now()  # A heartbeat from a clock that was fast says nothing about now.
     return Heartbeat.objects.filter(at__range=(now - WORKER_SILENCE, now + WORKER_SILENCE)).exists()
 
 
@@ -88,7 +89,8 @@ def brief(connection: Connection) -> Health:
     elif (now - next_try).total_seconds() > GRACE_SECONDS:
         report.state, report.reason = "late", "Its poll is overdue. Is a worker running?"
     elif connection.untested:
-        report.state, report.reason = "untested", "The service has yet to accept its secret."
+        untested = "secret" if connection.sealed_secret else "settings"
+        report.state, report.reason = "untested", f"The service has yet to accept its {untested}."
     elif not succeeded:
-        report.state, report.reason = "starting", "Its first pass has not finished yet."
+        report.state, report.reason = "starting", "Its first poll has not finished yet."
     return report

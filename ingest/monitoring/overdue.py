@@ -1,4 +1,4 @@
-"""The rule for every light: a feed is overdue when it goes too long without a good poll.
+"""A connection that brings withdrawals is overdue when it goes too long without a good poll.
 
 It looks at times, not at causes, so it holds for causes that nobody foresaw. It is worked out
 whenever it is read, since the cause may be that no worker runs, or that nothing can be written.
@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from ingest.kinds.registry import kind_of
 from ingest.models import Alert, Connection
 from ingest.monitoring.alerts import close_alerts, raise_alert
 
@@ -19,7 +20,7 @@ STUCK = "Its withdrawals are not arriving."
 
 def alert(connection: Connection) -> Alert | None:
     """An unsaved alert if this is a feed that is overdue, or is sure to become so."""
-    if connection.kind != Connection.Kind.CONTENTFEED or connection.retired:
+    if not kind_of(connection).brings_withdrawals or connection.retired:
         return None
     now, since = timezone.now(), connection.last_success_at or connection.created_at
     grace = min(max(2 * connection.every, LEAST_GRACE), MOST_GRACE)
@@ -29,7 +30,7 @@ def alert(connection: Connection) -> Alert | None:
     began = now
     if connection.paused:
         cause = f"It is paused. {connection.paused}"
-        step = "Resume it." if connection.sealed_secret else "Enter its secret again."
+        step = "Enter its secret again." if connection.lacks_secret else "Resume it."
     elif (since - now).total_seconds() > grace:
         cause = f"Its record is dated {_shown(since)}, which is still to come."
         step = "Check the clock of every node. The next good poll closes this."
@@ -47,7 +48,7 @@ def alert(connection: Connection) -> Alert | None:
 
 
 def open_alerts(connection: Connection) -> list[Alert]:
-    """Its alerts as they stand at this moment, whether or not a worker has stored them."""
+    """Its alerts as they stand now, whether or not a worker has stored them."""
     stored = {each.code: each for each in connection.alerts.open()}
     earlier = stored.pop(CODE, None)
     if EXPLANATIONS & stored.keys() or not (due := alert(connection)):
@@ -60,7 +61,7 @@ def open_alerts(connection: Connection) -> list[Alert]:
 
 def review() -> None:
     """Store the alerts of overdue feeds, so that they are mailed and kept in the history."""
-    for feed in Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED):
+    for feed in Connection.objects.bringing_withdrawals():
         due = next((each for each in open_alerts(feed) if each.code == CODE), None)
         if due is None:
             close_alerts(feed, CODE)
@@ -68,5 +69,5 @@ def review() -> None:
             raise_alert(feed, CODE, cause=due.cause, next_step=due.next_step)
 
 
-def _shown(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M:%S} UTC"
+def _shown(at: datetime) -> str:
+    return f"{at:%Y-%m-%d %H:%M:%S} UTC"

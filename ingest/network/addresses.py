@@ -1,12 +1,13 @@
-"""Which addresses a secret may be sent to."""
+"""Which addresses a connection may have."""
 
 import ipaddress
-from urllib.parse import urlsplit
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from django.core.exceptions import ValidationError
 
 
-def validate_service_url(url: str) -> None:
+def validate_service_url(url: str, *, query: bool = False) -> None:
     try:
         parts = urlsplit(url)
         host, _ = parts.hostname, parts.port
@@ -16,8 +17,15 @@ def validate_service_url(url: str) -> None:
         raise ValidationError("Give the service's address, such as https://feed.example.org.")
     if parts.scheme != "https" and not (parts.scheme == "http" and _is_loopback(host)):
         raise ValidationError("The address must start with https://, unless it is on loopback.")
-    if "@" in parts.netloc or "?" in url or "#" in url:
-        raise ValidationError("The address cannot hold a password, a query or a fragment.")
+    if "@" in parts.netloc or "#" in url:
+        raise ValidationError("The address cannot hold a password or a fragment.")
+    if "?" in url and not query:
+        raise ValidationError("The address cannot hold a query.")
+
+
+def folder_of(url: str) -> Path | None:
+    """The folder that a file:/// URL names."""
+    return Path(unquote(url.removeprefix("file://"))) if url.startswith("file:///") else None
 
 
 def _is_loopback(host: str) -> bool:

@@ -32,7 +32,7 @@ LARGEST_REPLY = 32 * 2**20
 MOST_VALUES = 2_000_000
 MOST_LOOKUPS = 1024
 # In seconds.
-MOMENT = 0.02
+QUICK_REPLY = 0.02
 HANG = 2
 BETWEEN_FAILURES = 0.1
 
@@ -52,7 +52,7 @@ class Reply(msgspec.Struct, frozen=True):
 def request(
     method: str,
     base: str,
-    path: str,
+    path: str = "",
     *,
     headers: Mapping[str, str] | None = None,
     params: Mapping[str, str] | None = None,
@@ -60,18 +60,20 @@ def request(
     seconds: float = TOTAL_SECONDS,
     largest: int = LARGEST_REPLY,
 ) -> Reply:
-    """A 2xx reply, or an `UpstreamError`. `path` is sent as it is: quote what goes into it."""
+    """A 2xx reply, a 304 to a conditional request, or an `UpstreamError`.
+
+    `path` is sent as it is: quote what goes into it. With none, `base` is the whole URL.
+    """
     try:
-        validate_service_url(base)
+        validate_service_url(base, query=not path)
     except ValidationError as error:
         raise UpstreamError(error.messages[0], sent=False) from None
     with _starting:
         loop, client = _client()
     # No message below quotes an exception or the address: either may hold a secret.
     try:
-        outgoing = client.build_request(
-            method, base.rstrip("/") + path, headers=headers, params=params, json=json
-        )
+        url = base.rstrip("/") + path if path else base
+        outgoing = client.build_request(method, url, headers=headers, params=params, json=json)
         exchange = asyncio.wait_for(_exchange(client, outgoing, largest), seconds)
         reply = result(asyncio.run_coroutine_threadsafe(_spacing_failures(exchange), loop))
     except TimeoutError:
@@ -86,14 +88,15 @@ def request(
         ) from None
     except (httpx.HTTPError, zlib.error):
         raise UpstreamError("The service's reply was lost or cut short.", Advice.RETRY) from None
-    if not 200 <= reply.status < 300:
+    conditional = "if-none-match" in outgoing.headers or "if-modified-since" in outgoing.headers
+    if not (200 <= reply.status < 300 or (reply.status == 304 and conditional)):
         raise _failure(reply)
     return reply
 
 
 def result(answer: Future[T]) -> T:
     """Wait for a service without holding a database connection, since hundreds may hang at once."""
-    if not wait([answer], MOMENT).done and not connection.in_atomic_block:
+    if not wait([answer], QUICK_REPLY).done and not connection.in_atomic_block:
         connection.close()
     return answer.result()
 
@@ -131,8 +134,8 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
 
 def _date(text: str) -> datetime | None:
     with suppress(ValueError, OverflowError):
-        moment = parsedate_to_datetime(text)
-        return moment.replace(tzinfo=moment.tzinfo or UTC)
+        at = parsedate_to_datetime(text)
+        return at.replace(tzinfo=at.tzinfo or UTC)
     return None
 
 

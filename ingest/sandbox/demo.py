@@ -1,9 +1,7 @@
-"""What `portal demo` and `portal sandbox` need in order to connect to a sandbox service.
+"""What `portal demo` and `portal sandbox` need in order to connect to a sandbox service."""
 
-Each `<kind>_demo` module has a context manager `running(announce, port)` that yields a `Demo`.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 
@@ -14,5 +12,8 @@ class Demo:
     url: str
     secret: str = field(repr=False)
     every: float | None = None
-    # The connection's other fields: organization, feed, feed_type, batch, rule.
     options: Mapping[str, str | bool] = field(default_factory=dict)
+
+
+# Takes a function that prints what the service does, and a port, which is 0 for any.
+StartSandbox = Callable[[Callable[[str], None], int], AbstractContextManager[Demo]]

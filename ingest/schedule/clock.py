@@ -4,16 +4,16 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-SKEW = timedelta(seconds=2)  # How far the clocks of two nodes may differ unremarked.
+SKEW = timedelta(seconds=2)  # How far the clocks of two nodes may differ and still count as right.
 
 
-def is_ahead(moment: datetime) -> bool:
+def is_ahead(at: datetime) -> bool:
     """Whether something that has happened is dated in the future."""
-    return moment > timezone.now() + SKEW
+    return at > timezone.now() + SKEW
 
 
 def seconds_left(until: datetime | None, length: timedelta) -> float:
-    """What remains of a wait. One that seems not to have begun was timed by a fast clock: void."""
+    """What remains of a wait. 0 if it starts in the future, as after a clock is set back."""
     if until is None or is_ahead(until - length):
         return 0
     return max((until - timezone.now()).total_seconds(), 0)

@@ -1,11 +1,9 @@
-"""One pass over a connection of any kind, and what follows from how it went."""
+"""One poll of a connection of any kind, and what follows from how it went."""
 
 import logging
 import random
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from importlib import import_module
-from types import ModuleType
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,6 +12,7 @@ from msgspec import Struct
 from editorial.database import disk
 from editorial.manuscripts.words import printable
 from editorial.publishing import publications
+from ingest.kinds.registry import kind_of
 from ingest.models import REFUSED, Connection, ConnectionQuerySet, Run
 from ingest.monitoring.alerts import close_alerts, raise_alert
 from ingest.network.errors import Advice, UpstreamError
@@ -26,21 +25,17 @@ MOST_JITTER = 5
 DEFAULT_WAIT = 60  # For a 429 that names no time.
 YEAR = 365 * 24 * 3600
 
-Progress = Callable[[str], None]  # Takes a line that says how far the pass has got.
+Progress = Callable[[str], None]  # Takes a line that says how far the poll has got.
 
 
 class PollResult(Struct, frozen=True):
-    """What `ingest.<kind>.poll.poll(connection, progress)` returns, unless it raises."""
+    """What a kind's `poll` returns, unless it raises."""
 
     summary: str = "Nothing new."
     caught_up: bool = True
     again_in: float | None = None  # Seconds, if not the connection's interval.
     wait_reason: str = ""  # Why, in that case.
     asked: bool = True  # False if no request was made, so that nothing was learned.
-
-
-def poller(connection: Connection) -> ModuleType:
-    return import_module(f"ingest.kinds.{connection.kind}.poll")
 
 
 def obstacle(connection: Connection) -> str:
@@ -63,11 +58,11 @@ def run(connection: Connection, progress: Progress = lambda line: None) -> PollR
         result = PollResult(reason, caught_up=False, asked=False)
     else:
         try:
-            result = poller(connection).poll(connection, progress)
+            result = kind_of(connection).poll(connection, progress)
         except UpstreamError as error:
             result = failed(connection, error, started)
         except Exception as error:
-            result = failed(connection, _own_fault(connection, error), started)
+            result = failed(connection, _internal_error(connection, error), started)
         else:
             _succeeded(connection, result, started)
     publications.carry_out_due()
@@ -88,24 +83,28 @@ def wake(connection: Connection) -> None:
 
 def accepted(connection: Connection) -> None:
     """The service has answered as it should. Nothing else ends a failure."""
-    if _as_asked(connection).filter(paused="").update(untested=False, failures=0, last_error=""):
+    if (
+        _with_same_secret(connection)
+        .filter(paused="")
+        .update(untested=False, failures=0, last_error="")
+    ):
         close_alerts(connection, "failing", "quota", "unauthorized")
 
 
 @transaction.atomic
 def refused(connection: Connection, cause: str) -> None:
     """The service has answered 401, to a poll or to anything else."""
-    if _as_asked(connection).update(paused=REFUSED, untested=True, last_error=cause):
+    if _with_same_secret(connection).update(paused=REFUSED, untested=True, last_error=cause):
         step = "Connect it again with a valid secret."
         raise_alert(connection, "unauthorized", cause=cause, next_step=step)
 
 
-def _as_asked(connection: Connection) -> ConnectionQuerySet:
-    """Its row, unless the secret was replaced while the request was out: that is still untried."""
+def _with_same_secret(connection: Connection) -> ConnectionQuerySet:
+    """Its row, unless the secret was replaced during the request, and so is untested."""
     return Connection.objects.filter(pk=connection.pk, sealed_secret=connection.sealed_secret)
 
 
-def _own_fault(connection: Connection, error: Exception) -> UpstreamError:
+def _internal_error(connection: Connection, error: Exception) -> UpstreamError:
     if disk.is_full(error):
         cause, next_step = disk.FULL, "Polling goes on by itself once there is room."
     else:
@@ -157,7 +156,7 @@ def _back_off(connection: Connection) -> float:
 
 
 def _schedule(connection: Connection, seconds: float) -> None:
-    """A wake-up that came during the pass stands."""
+    """A wake-up that came during the poll stands."""
     unwoken = Connection.objects.filter(pk=connection.pk, next_poll_at=connection.next_poll_at)
     delay = timedelta(seconds=min(seconds, YEAR))
     unwoken.update(next_poll_at=timezone.now() + delay, poll_delay=delay)

@@ -1,7 +1,7 @@
 """What admins do to connections."""
 
-import hashlib
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,23 +12,17 @@ from django.utils import timezone
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.models import AuditEntry
-from editorial.roles import Actor, Can, require
+from editorial.roles import OPERATOR, Actor, Can, require
 from ingest.audit_actions import ConnectionAction
-from ingest.kinds.contentfeed.models import Coverage
+from ingest.kinds.base import ConnectionTest
+from ingest.kinds.registry import kind_of, kinds
 from ingest.models import Connection
+from ingest.network.addresses import folder_of, validate_service_url
 from ingest.network.errors import UpstreamError
 from ingest.schedule import polling
 from ingest.setup.secrets import seal
-from ingest.signals import retiring
 
-Kind = Connection.Kind
-
-# The options that each kind needs, and those that it may have.
-REQUIRED = {Kind.CONTENTFEED: ("organization", "feed"), Kind.SOURCES: ("feed_type", "feed")}
-OPTIONAL = {Kind.TOKENS: ("batch", "rule"), Kind.SOURCES: ("auth_header",)}
-OPTIONS = ("organization", "feed", "feed_type", "auth_header", "batch", "rule")
-SETTINGS = ("kind", "name", "url", "every", "secret_issued_at", *OPTIONS)
-UPSTREAM = ("organization", "feed", "feed_type")
+COLUMNS = ("kind", "name", "url", "every", "secret_issued_at")  # Other settings are options.
 LONGEST_SECRET = 4096
 
 
@@ -37,13 +31,12 @@ def connect(
 ) -> Connection:
     """Save a connection, or give the one of this name a new secret. It asks the service nothing.
 
-    `options` are other fields of `Connection`. On a known name, those left out stay as they are.
+    `options` are its other settings. On a known name, those left out stay as they are.
     """
     connection = Connection.objects.filter(name=name).first() or Connection(name=name)
-    for field, value in {"kind": kind, "url": url, **options}.items():
-        if value is not None:
-            setattr(connection, field, value)
-    if not secret.strip():
+    given = {"kind": kind, "url": url, **options}
+    assign(connection, {field: value for field, value in given.items() if value is not None})
+    if kind_of(connection).secret_required and not secret.strip():
         raise Refused("The secret is empty. Give it on standard input.")
     try:
         return save(connection=connection, secret=secret, by=by)
@@ -52,80 +45,83 @@ def connect(
         raise Refused(f"{field.replace('_', '-')}: {messages[0]}") from None
 
 
-def retired_under(name: str) -> Connection | None:
-    """The connection that adding this name brings back."""
-    return Connection.objects.filter(name=name, retired=True).first()
+def settings_of(connection: Connection) -> dict[str, Any]:
+    return {name: getattr(connection, name) for name in COLUMNS} | dict(connection.options)
 
 
-def check(connection: Connection, secret: str) -> None:
+def assign(connection: Connection, settings: Mapping[str, Any]) -> None:
+    for name, value in settings.items():
+        if name in COLUMNS:
+            setattr(connection, name, value)
+        else:
+            connection.options[name] = value
+
+
+def check(connection: Connection, secret: str | None, *, on_command_line: bool = False) -> None:
     """Fill in the defaults, and raise a `ValidationError` unless these changes may be saved."""
-    secret = secret.strip()
-    stored = Connection.objects.filter(pk=connection.pk).first()
-    connection.url = connection.url.strip().rstrip("/")
+    kind, stored = kind_of(connection), Connection.objects.filter(pk=connection.pk).first()
+    if stored and stored.kind != connection.kind:
+        raise ValidationError({"kind": f"This name is taken by a {stored.kind} connection."})
     if connection.every is None:
-        connection.every = 60 if connection.kind == Kind.CONTENTFEED else 900
+        connection.every = kind.default_interval
     if connection.secret_issued_at is None:
         connection.secret_issued_at = timezone.now()
     connection.full_clean()
-    faults = _option_faults(connection)
-    if not secret.isascii() or not secret.isprintable() or len(secret) > LONGEST_SECRET:
-        faults["secret"] = (
-            f"A secret is one line of plain ASCII, {LONGEST_SECRET:,} characters at most."
-        )
-    elif not secret and not (stored and stored.sealed_secret):
-        faults["secret"] = "Type the secret."
-    elif not secret and stored and stored.url != connection.url:
-        faults["secret"] = "Type the secret. It must be typed again whenever the URL changes."
-    if stored and stored.kind != connection.kind:
-        faults["kind"] = f"This name is taken by a {stored.kind} connection."
-    elif stored and _has_stored(stored):
+    faults = _clean_url(connection, stored, on_command_line) | _clean_options(connection)
+    if not 0 < connection.every < math.inf:
+        faults["every"] = "Give a positive number of seconds."
+    if fault := _secret_fault(connection, stored, secret):
+        faults["secret"] = fault
+    if not faults and stored and kind.has_stored(stored):
+        moved = [o for o in kind.upstream_options if stored.options[o] != connection.options[o]]
+        if secret and stored.secret_fingerprint != kind.fingerprint(connection, secret):
+            moved.append("secret")
         taken = "This name has stored another one's data. Connect this one under a new name."
-        for field in UPSTREAM:
-            if getattr(stored, field) != getattr(connection, field):
-                faults[field] = taken
-        if secret and stored.token_check != _token_check(connection, secret):
-            faults["secret"] = taken
-    if twin := _twin(connection, secret):
-        faults["secret"] = (
-            f"{twin} pulls this token's items already. Each would spend the other's sends."
-        )
-    if faults:
+        faults = dict.fromkeys(moved, taken)
+    if faults := faults or kind.faults(connection, secret or ""):
         raise ValidationError(faults)
 
 
-def save(*, connection: Connection, secret: str, by: Actor) -> Connection:
-    """Store a new or edited connection. An empty secret keeps the stored one."""
+def save(*, connection: Connection, secret: str | None, by: Actor) -> Connection:
+    """Store a new or edited connection. A secret of None keeps the stored one."""
     require(by, Can.MANAGE_CONNECTIONS)
-    secret = secret.strip()
-    is_feed = connection.kind == Kind.CONTENTFEED
-    with publication_lock() if is_feed else transaction.atomic():
+    kind, secret = kind_of(connection), secret and secret.strip()
+    with publication_lock():
         stored = Connection.objects.select_for_update().filter(pk=connection.pk).first()
-        check(connection, secret)
-        if stored and connection.secret_issued_at == stored.secret_issued_at.replace(microsecond=0):
-            connection.secret_issued_at = stored.secret_issued_at  # As a form sends it back.
-        changes = {
-            field: getattr(connection, field)
-            for field in SETTINGS
-            if getattr(connection, field) != (getattr(stored, field) if stored else None)
-        }
-        detail = [f"{field}: {value}" for field, value in changes.items() if stored or value]
+        check(connection, secret, on_command_line=by is OPERATOR)
+        before = settings_of(stored) if stored else {}
+        changed = {k: v for k, v in settings_of(connection).items() if v != before.get(k)}
+        detail = [f"{name}: {value}" for name, value in changed.items() if stored or value]
+        changes = {name: changed[name] for name in changed.keys() & COLUMNS}
+        if secret is None and (not stored or stored.retired):
+            secret = ""  # It needs none, or `check` would have refused.
         if secret:
             detail.append("secret entered")
             if stored and not _has_secret(stored, secret):
                 changes.setdefault("secret_issued_at", timezone.now())
-            changes |= {"sealed_secret": seal(secret), "paused": "", "retired": False}
-            changes["token_check"] = _token_check(connection, secret)
-        moved = bool(changes.keys() & UPSTREAM)
-        if secret or moved or "auth_header" in changes:  # Its alerts stay until a real success.
+        if secret is not None:
+            changes |= {"sealed_secret": secret and seal(secret), "paused": "", "retired": False}
+            changes["secret_fingerprint"] = kind.fingerprint(connection, secret)
+        if secret is not None or changed.keys() & {"url", *connection.options}:
+            # Its alerts stay open until the service has accepted the new settings.
             changes |= {"untested": True, "failures": 0, "last_error": ""}
         if not stored:
             connection.save()
-        connection.update(**changes, next_poll_at=timezone.now())
-        if stored and moved and is_feed:  # Its cursor was the other feed's.
-            polling.poller(connection).restart(connection)
+        connection.update(**changes, options=connection.options, next_poll_at=timezone.now())
+        if stored and changed.keys() & kind.upstream_options:
+            kind.restart(connection)
         action = ConnectionAction.CHANGED if stored else ConnectionAction.ADDED
         AuditEntry.write(by, action, connection, "; ".join(detail))
     return connection
+
+
+def try_credential(*, connection: Connection, by: Actor) -> ConnectionTest:
+    """Test it now, with or without a worker."""
+    require(by, Can.MANAGE_CONNECTIONS)
+    polling.skip_wait(connection)
+    if reason := polling.obstacle(connection):
+        return ConnectionTest("not tried", reason)
+    return kind_of(connection).test(connection)
 
 
 def pause(*, connection: Connection, by: Actor) -> None:
@@ -137,7 +133,7 @@ def pause(*, connection: Connection, by: Actor) -> None:
 
 def resume(*, connection: Connection, by: Actor) -> None:
     with _changing(connection, by):
-        if not connection.sealed_secret:
+        if connection.lacks_secret:
             raise Refused(f"{connection} has no secret. Enter it again, which ends the pause.")
         if connection.paused:
             connection.update(paused="", next_poll_at=timezone.now())
@@ -155,12 +151,13 @@ def sync_soon(*, connection: Connection, by: Actor) -> None:
 
 def start_snapshot(*, connection: Connection, by: Actor) -> None:
     """Reconcile a feed from the start. Readers keep what they have until it is complete."""
-    if connection.kind != Kind.CONTENTFEED:
-        raise Refused("Only a ContentFeed has snapshots.")
+    if not kind_of(connection).has_snapshots:
+        titles = " or ".join(kind.title for kind in kinds().values() if kind.has_snapshots)
+        raise Refused(f"Only a {titles} has snapshots.")
     with publication_lock(), _changing(connection, by):
         connection.update(next_poll_at=timezone.now())
         AuditEntry.write(by, ConnectionAction.SNAPSHOT_STARTED, connection)
-        polling.poller(connection).restart(connection)
+        kind_of(connection).restart(connection)
 
 
 def retire(*, connection: Connection, by: Actor) -> None:
@@ -169,7 +166,7 @@ def retire(*, connection: Connection, by: Actor) -> None:
         connection.update(retired=True, sealed_secret="")
         AuditEntry.write(by, ConnectionAction.RETIRED, connection)
         connection.alerts.open().update(closed_at=timezone.now())
-        retiring.send(Connection, connection=connection)
+        kind_of(connection).retire(connection)
 
 
 @contextmanager
@@ -183,36 +180,51 @@ def _changing(connection: Connection, by: Actor) -> Iterator[None]:
         yield
 
 
-def _has_stored(connection: Connection) -> bool:
-    """A feed that has sent only empty pages has not shown that its settings are right."""
-    if connection.kind == Kind.CONTENTFEED:
-        return connection.has_stored and Coverage.objects.filter(connection=connection).exists()
-    return connection.has_stored
+def _clean_url(
+    connection: Connection, stored: Connection | None, on_command_line: bool
+) -> dict[str, str]:
+    kind, url = kind_of(connection), connection.url.strip()
+    connection.url = url = url if kind.url_is_whole else url.rstrip("/")
+    if not (kind.takes_folder and (folder := folder_of(url))):
+        try:
+            validate_service_url(url, query=kind.url_is_whole)
+        except ValidationError as error:
+            return {"url": error.messages[0]}
+    elif not stored or stored.url != url:
+        if not on_command_line:  # An admin in a browser may have no right to the server's files.
+            return {"url": "A folder can be named only on the command line, with `connect`."}
+        if not folder.is_dir():
+            return {"url": "There is no such folder."}
+    return {}
 
 
-def _option_faults(connection: Connection) -> dict[str, str]:
-    kind = Kind(connection.kind)
-    required = REQUIRED.get(kind, ())
-    faults = {}
-    for option in OPTIONS:
-        value = getattr(connection, option)
-        if option in required and not value:
-            faults[option] = f"A {kind.label} connection needs this."
-        elif value and option not in required + OPTIONAL.get(kind, ()):
-            faults[option] = f"A {kind.label} connection does not take this."
-        elif not str(value).isprintable():
-            faults[option] = "This holds a control character."
+def _clean_options(connection: Connection) -> dict[str, str]:
+    kind, given = kind_of(connection), connection.options
+    fields = kind.options.form_fields()
+    foreign = [name for name, value in given.items() if value and name not in fields]
+    faults = dict.fromkeys(foreign, f"A {kind.title} connection does not take this.")
+    connection.options = {}
+    for name, field in fields.items():
+        field.error_messages["required"] = f"A {kind.title} connection needs this."
+        try:
+            connection.options[name] = field.clean(given.get(name, field.initial))
+        except ValidationError as error:
+            faults[name] = error.messages[0]
+        if not str(given.get(name)).isprintable():
+            faults[name] = "This holds a control character."
     return faults
 
 
-def _twin(connection: Connection, secret: str) -> Connection | None:
-    """Another connection to the same content token, unless each keeps to a rule of its own."""
-    others = Connection.objects.in_use().filter(kind=Kind.TOKENS, url=connection.url)
-    for other in others.exclude(pk=connection.pk) if connection.kind == Kind.TOKENS else ():
-        apart = connection.rule and other.rule and connection.rule != other.rule
-        if not apart and other.token_check == _token_check(other, secret):
-            return other
-    return None
+def _secret_fault(connection: Connection, stored: Connection | None, secret: str | None) -> str:
+    kind = kind_of(connection)
+    if secret and not kind.secret_label:
+        return f"A {kind.title} connection takes no secret."
+    if secret and not (secret.isascii() and secret.isprintable() and len(secret) <= LONGEST_SECRET):
+        return f"A secret is one line of plain ASCII, {LONGEST_SECRET:,} characters at most."
+    if secret is None and stored and stored.sealed_secret:
+        again = "Type the secret. It must be typed again whenever the URL changes."
+        return again if stored.url != connection.url else ""
+    return "Type the secret." if kind.secret_required and not secret else ""
 
 
 def _has_secret(connection: Connection, secret: str) -> bool:
@@ -220,10 +232,3 @@ def _has_secret(connection: Connection, secret: str) -> bool:
         return connection.secret == secret
     except UpstreamError:
         return not connection.retired  # Entered again after a change of key, its date stands.
-
-
-def _token_check(connection: Connection, secret: str) -> str:
-    if connection.kind != Kind.TOKENS:
-        return ""
-    salt = connection.created_at.strftime("%Y%m%d%H%M%S").encode()
-    return hashlib.scrypt(secret.encode(), salt=salt, n=2**14, r=8, p=1).hex()

@@ -5,6 +5,8 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from ingest.kinds.base import ConnectionKind
+from ingest.kinds.registry import kind_of
 from ingest.models import Connection
 from ingest.monitoring.health import Health, health
 
@@ -23,11 +25,12 @@ UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 @dataclass(frozen=True)
 class Card:
     connection: Connection
+    kind: ConnectionKind
     health: Health
 
     @classmethod
     def of(cls, connection: Connection) -> "Card":
-        return cls(connection, health(connection))
+        return cls(connection, kind_of(connection), health(connection))
 
     @property
     def tone(self) -> str:

@@ -9,13 +9,13 @@ from django.views.decorators.http import require_POST
 from editorial.database import disk
 from editorial.errors import Refused
 from editorial.roles import Can
+from ingest.kinds.registry import kinds
 from ingest.models import Connection
 from ingest.monitoring import overdue
-from ingest.monitoring.health import worker_heard_at, worker_is_alive
+from ingest.monitoring.health import last_heartbeat, worker_is_alive
 from ingest.setup import connections
 from ingest.tasks import HISTORY
 from portal.dashboard.cards import Card
-from portal.dashboard.kinds import KINDS
 from portal.staff import StaffRequest, needs
 
 ALERTS_SHOWN = 20
@@ -33,15 +33,15 @@ ACTIONS = {
 
 @needs(Can.SEE_DASHBOARD)
 def overview(request: StaffRequest) -> HttpResponse:
-    by_kind = sorted(Connection.objects.in_use(), key=lambda one: list(KINDS).index(one.kind))
+    by_kind = sorted(Connection.objects.in_use(), key=lambda one: list(kinds()).index(one.kind))
     alerts = [alert for connection in by_kind for alert in overdue.open_alerts(connection)]
     context = {
         "cards": [Card.of(connection) for connection in by_kind],
         "alerts": Paginator(alerts, ALERTS_SHOWN).get_page(request.GET.get("page")),
         "retired": Connection.objects.filter(retired=True),
-        "kinds": KINDS,
+        "kinds": kinds().values(),
     }
-    return render(request, "dashboard/overview.html", context | _node())
+    return render(request, "dashboard/overview.html", context | _worker_and_disk())
 
 
 @needs(Can.SEE_DASHBOARD)
@@ -58,7 +58,7 @@ def history(request: StaffRequest, pk: int) -> HttpResponse:
         "failed": failed,
         "days_kept": HISTORY.days,
     }
-    return render(request, "dashboard/history.html", context | _node())
+    return render(request, "dashboard/history.html", context | _worker_and_disk())
 
 
 @needs(Can.MANAGE_CONNECTIONS)
@@ -78,9 +78,9 @@ def act(request: StaffRequest, pk: int) -> HttpResponse:
     return redirect("dashboard:overview")
 
 
-def _node() -> dict[str, object]:
+def _worker_and_disk() -> dict[str, object]:
     return {
         "worker_is_alive": worker_is_alive(),
-        "worker_heard_at": worker_heard_at,
+        "last_heartbeat": last_heartbeat,
         "full_disk": "" if disk.has_room() else disk.FULL,
     }

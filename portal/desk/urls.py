@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from ingest.kinds.registry import kinds
 from portal.desk.article import review
 from portal.desk.decisions import actions, bulk, confirm
 from portal.desk.lists import audit_log, queue
@@ -22,6 +23,10 @@ urlpatterns = [
     path("bulk/", bulk.bulk, name="bulk"),
     path("audit/", audit_log.audit, name="audit"),
     path("articles/<slug:key>/", include(article)),
-    path("tokens/", include("portal.desk.tokens.urls")),
+    *(
+        path(f"{name}/", include(kind.desk_urls))
+        for name, kind in kinds().items()
+        if kind.desk_urls
+    ),
     path("", include("portal.desk.writing.urls")),
 ]

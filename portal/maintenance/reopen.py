@@ -14,7 +14,7 @@ def reopen(*, without: Collection[Connection], progress: polling.Progress) -> No
     if not Site.current().closed:
         raise Refused("The site is open already.")
     behind = []
-    for feed in Connection.objects.in_use().filter(kind=Connection.Kind.CONTENTFEED):
+    for feed in Connection.objects.bringing_withdrawals():
         result = polling.run(feed, progress)
         if not result.caught_up and feed not in without:
             behind.append(f"{feed} is not caught up. {result.summary}")
@@ -27,7 +27,5 @@ def reopen(*, without: Collection[Connection], progress: polling.Progress) -> No
     site = Site.current()
     site.closed = False
     site.save(update_fields=["closed"])
-    for token in Connection.objects.in_use().filter(kind=Connection.Kind.TOKENS):
-        polling.wake(token)  # Its confirmations were held back.
     skipped = f"Without {', '.join(map(str, without))}" if without else ""
     AuditEntry.write(OPERATOR, MaintenanceAction.REOPENED, site, skipped)

@@ -6,7 +6,9 @@ from contextlib import ExitStack, contextmanager
 
 from django.contrib.auth.models import User
 
+from editorial.errors import Refused
 from editorial.roles import OPERATOR
+from ingest.kinds.registry import kinds
 from ingest.sandbox.demo import Demo
 from ingest.setup.connections import connect
 from portal.serving.node import Address
@@ -24,17 +26,14 @@ def make_account() -> str:
 @contextmanager
 def sandbox(announce: Callable[[str], None], port: int = 0) -> Iterator[list[Demo]]:
     """The services, on this port and the next ones, or else on any that are free."""
-    # `--help` loads this module too, and need not wait for these.
-    from ingest.kinds.contentfeed.sandbox import demo as feed_demo
-    from ingest.kinds.sources.sandbox import demo as sources_demo
-    from ingest.kinds.spectra.sandbox import demo as spectra_demo
-    from ingest.kinds.tokens.sandbox import demo as tokens_demo
-
+    starts = [start for kind in kinds().values() if (start := kind.sandbox())]
+    if port > (highest := 2**16 - len(starts)):
+        raise Refused(f"--port is the first of {len(starts)}, so {highest} at most.")
     with ExitStack() as services:
         demos = []
-        for place, service in enumerate([feed_demo, tokens_demo, spectra_demo, sources_demo]):
+        for place, start in enumerate(starts):
             own_port = Address.free("127.0.0.1", port + place).port if port else 0
-            demos.append(services.enter_context(service.running(announce, own_port)))
+            demos.append(services.enter_context(start(announce, own_port)))
         yield demos
 
 

@@ -61,12 +61,12 @@ VERBS = table(
     (EDITORS, "ingest.kinds.tokens.verbs.", "reject dismiss retry"),
     (EDITORS | OPERATORS, "ingest.kinds.sources.verbs.", "list_sources add change allow_changes"),
     (ADMINS | OPERATORS, "ingest.setup.connections.", "connect save pause resume retire"),
-    (ADMINS | OPERATORS, "ingest.setup.connections.", "sync_soon start_snapshot"),
+    (ADMINS | OPERATORS, "ingest.setup.connections.", "sync_soon start_snapshot try_credential"),
     (EDITORS | OPERATORS, "ingest.kinds.sources.import_verbs.", "preview start stop"),
     (
         ADMINS | OPERATORS,
         "ingest.",
-        "trial.try_credential spectra.connection_check.check_connection",
+        "spectra.connection_check.check_connection",
     ),
     (ADMINS | OPERATORS, "portal.accounts.people.", "set_access reset_two_step"),
 )

@@ -4,7 +4,6 @@ Each page goes through the four `step` modules in order, and then to `editorial.
 """
 
 from contextlib import suppress
-from datetime import datetime
 
 from django.utils import timezone
 
@@ -111,21 +110,6 @@ class FeedPoll:
             position.save()
             positions.restart(self.connection)
         return True
-
-
-def restart(connection: Connection) -> None:
-    positions.restart(connection)
-
-
-def details(connection: Connection) -> dict[str, str | int | datetime]:
-    position = Position.objects.filter(connection=connection).first() or Position()
-    snapshot = "Complete"
-    if position.in_snapshot:
-        staged = (
-            f"{position.articles_staged:,} articles staged from {position.pages_staged:,} pages"
-        )
-        snapshot = staged if position.pages_staged else "Not started"
-    return {"Snapshot": snapshot, "Conflicts": conflicts.of(connection).count()}
 
 
 def _obstacle(connection: Connection) -> str:

@@ -1,5 +1,6 @@
 """An organization's daily allowance of requests, which its feeds and its other clients share."""
 
+from ingest.kinds.contentfeed.kind import FeedOptions
 from ingest.models import Connection, ConnectionQuerySet, utc_today
 from ingest.network.errors import Advice, UpstreamError
 from ingest.schedule.polling import DEFAULT_WAIT
@@ -31,4 +32,5 @@ def interval(connection: Connection) -> float | None:
 
 
 def _feeds(connection: Connection) -> ConnectionQuerySet:
-    return Connection.objects.filter(kind=connection.kind, organization=connection.organization)
+    organization = FeedOptions.of(connection).organization
+    return Connection.objects.filter(kind=connection.kind, options__organization=organization)

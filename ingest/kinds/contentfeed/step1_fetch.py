@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 
 from ingest.kinds.contentfeed import quota, step2_parse, wire
 from ingest.kinds.contentfeed.error_wording import explain
+from ingest.kinds.contentfeed.kind import FeedOptions
 from ingest.kinds.contentfeed.step2_parse import BadItem, ParsedItem, SoundItem
 from ingest.models import Connection
 from ingest.network import http
@@ -111,7 +112,7 @@ def _ask(connection: Connection, endpoint: str, cursor: str) -> http.Reply:
     return http.request(
         "GET",
         connection.url,
-        f"/api/v1/feeds/{quote(connection.feed, safe='')}/{endpoint}",
+        f"/api/v1/feeds/{quote(FeedOptions.of(connection).feed, safe='')}/{endpoint}",
         headers={"Authorization": f"Bearer {connection.secret}"},
         params={"cursor": cursor} if cursor else None,
     )
@@ -132,7 +133,8 @@ def _read(
     connection: Connection, endpoint: str, body: bytes, pin: object, asked: set[int]
 ) -> tuple[FeedPage, list[ParsedItem]]:
     def read(raws: list[Raw]) -> list[ParsedItem]:
-        return step2_parse.read(raws, connection.organization, connection.feed)
+        options = FeedOptions.of(connection)
+        return step2_parse.read(raws, options.organization, options.feed)
 
     shape: type[FeedPage] = wire.ChangesPage if endpoint == "items" else wire.SnapshotPage
     try:

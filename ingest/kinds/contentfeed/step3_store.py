@@ -11,6 +11,7 @@ from editorial.manuscripts import submissions
 from editorial.models import Article, Decision, Manuscript
 from editorial.models.articles import new_key
 from editorial.vocabulary import State, Verdict
+from ingest.kinds.contentfeed.kind import FeedOptions
 from ingest.kinds.contentfeed.models import VersionDetails
 from ingest.kinds.contentfeed.origin import FEED
 from ingest.kinds.contentfeed.step2_parse import SoundItem, TakeDown
@@ -100,7 +101,7 @@ def histories_by_id(connection: Connection, ids: Collection[str]) -> Histories:
 
 
 def _scope(connection: Connection) -> str:
-    return f"organization:{connection.organization}"
+    return f"organization:{FeedOptions.of(connection).organization}"
 
 
 def _read_texts(histories: Iterable[VersionHistory]) -> None:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from editorial.errors import Refused
 from editorial.manuscripts.words import one_line
 from ingest.kinds.sources import wire
+from ingest.kinds.sources.kind import SourcesOptions
 from ingest.kinds.sources.models import SourceFeed
 from ingest.models import Connection
 from ingest.network import http
@@ -98,13 +99,14 @@ def _ask(
     until = None if key is None else SourceFeed.of(connection).changes_not_before
     if wait := clock.seconds_left(until, LONGEST_WAIT):
         raise Refused(f"The service asked us to wait. Try again in {in_seconds(wait)}.")
-    segments = [connection.feed_type, connection.feed, "sources", *([] if key is None else [key])]
+    options = SourcesOptions.of(connection)
+    segments = [options.feed_type, options.feed, "sources", *([] if key is None else [key])]
     # A URL drops such a segment, and the request would then be about the whole feed.
     if not all(segment.strip(".") and segment.isprintable() for segment in segments):
         raise Refused("That is not an id. Use one that the service lists.")
     path = "/feeds/" + "/".join(quote(segment, safe="") for segment in segments)
     secret = connection.secret
-    header = connection.auth_header
+    header = options.auth_header
     headers = {header: secret} if header else {"Authorization": f"Bearer {secret}"}
     connection.count_request()
     try:

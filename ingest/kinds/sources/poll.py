@@ -1,12 +1,13 @@
-"""A pass over a feed: list its sources, then carry on an import."""
+"""One poll of a feed: list its sources, then carry on an import."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
 
 from editorial.database.locks import named_lock
-from ingest.kinds.sources.models import Import, ImportRow, SourceFeed
+from ingest.kinds.sources import import_runner, local_copy
+from ingest.kinds.sources.models import Import
 from ingest.models import Connection
 from ingest.schedule.polling import PollResult, Progress
 
@@ -15,8 +16,6 @@ KEEP_RESULTS = timedelta(days=30)
 
 
 def poll(connection: Connection, progress: Progress) -> PollResult:
-    from ingest.kinds.sources import import_runner, local_copy
-
     _prune(connection)
     running = connection.imports.filter(state=Import.State.RUNNING)
     with named_lock(f"import {connection.pk}", wait=False) as alone:
@@ -31,16 +30,6 @@ def poll(connection: Connection, progress: Progress) -> PollResult:
         return PollResult(summary)
     reason = "An import is under way, at the pace that the service allows."
     return PollResult(summary, caught_up=False, again_in=wait, wait_reason=reason)
-
-
-def details(connection: Connection) -> dict[str, str | int | datetime]:
-    facts: dict[str, str | int | datetime] = {"Sources": connection.sources.count()}
-    rows = ImportRow.objects.filter(job__connection=connection, job__state=Import.State.RUNNING)
-    if waiting := rows.filter(fate=ImportRow.Fate.WAITING).count():
-        facts["Sites waiting to be added"] = waiting
-    if SourceFeed.of(connection).read_only:
-        facts["Access"] = "Read-only"
-    return facts
 
 
 def _prune(connection: Connection) -> None:

@@ -8,6 +8,7 @@ from editorial.errors import Refused
 from editorial.roles import Actor, Can, require
 from ingest.kinds.spectra import client, routes
 from ingest.kinds.spectra.client import Failure
+from ingest.kinds.spectra.kind import KIND
 from ingest.kinds.spectra.query import Query
 from ingest.kinds.spectra.routes import Call
 from ingest.models import Connection
@@ -36,7 +37,7 @@ class CheckReport:
 def check_connection(*, connection: Connection, by: Actor) -> CheckReport:
     """Seven requests, past the cache: one for each scope, an unknown id and a tenant override."""
     require(by, Can.MANAGE_CONNECTIONS)
-    if connection.kind != Connection.Kind.SPECTRA:
+    if connection.kind != KIND.name:
         raise Refused(f"{connection} is not a SPECTRA connection.")
     failures: dict[str, Failure | None] = {}
     reads: list[Call[Any]] = [

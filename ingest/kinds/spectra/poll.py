@@ -1,7 +1,5 @@
 """Nothing of SPECTRA's is stored, so a poll only checks its health and the credential's age."""
 
-from datetime import datetime
-
 from django.utils import timezone
 
 from ingest.kinds.spectra import credential
@@ -15,10 +13,7 @@ ALERTS = {days: f"credential expiry {days}" for days in credential.REMINDERS}
 
 
 def poll(connection: Connection, progress: Progress) -> PollResult:
-    from ingest.kinds.spectra import (
-        client,
-        routes,  # `status` needs only `details`, and no httpx.
-    )
+    from ingest.kinds.spectra import client, routes  # `status` needs no HTTP client.
 
     review_expiry(connection)
     progress("Asking for SPECTRA's status")
@@ -33,14 +28,6 @@ def poll(connection: Connection, progress: Progress) -> PollResult:
     raise UpstreamError(
         str(status), status.advice, status=status.status, retry_after=status.retry_after
     )
-
-
-def details(connection: Connection) -> dict[str, str | int | datetime]:
-    issued = connection.secret_issued_at
-    return {
-        "Credential issued": credential.in_both_zones(issued),
-        "Credential expires": credential.in_both_zones(credential.expiry(issued)),
-    }
 
 
 def review_expiry(connection: Connection) -> None:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from editorial.manuscripts.words import one_line
 from ingest.kinds.tokens import wire
+from ingest.kinds.tokens.kind import TokenOptions
 from ingest.kinds.tokens.models import Answer
 from ingest.models import Connection
 from ingest.network import http
@@ -25,8 +26,9 @@ class Client:
         self._token = connection.secret
 
     def pull(self) -> list[wire.PulledItem]:
-        rule = self._connection.rule
-        batch = self._connection.batch or bool(rule)  # Only /items can keep to a rule.
+        options = TokenOptions.of(self._connection)
+        rule = options.rule
+        batch = options.batch or bool(rule)  # Only /items can keep to a rule.
         try:
             body = self._request(
                 "GET", "items" if batch else "latest", {"rule": rule} if rule else {}

@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from editorial.models import Article, Site
+from editorial.models import Article, PublicationEvent, Site
 from editorial.vocabulary import State
 from ingest.models import Connection, SharedRow
 
@@ -20,9 +20,13 @@ class ItemOutcome(models.TextChoices):
     DISMISSED = "dismissed"  # It has no id, so no answer is possible.
 
 
-# A publication exists from the moment an article is first live. Both conditions are final.
-WAS_LIVE = Q(article__publication__isnull=False)
 TURNED_DOWN = Q(article__state__in=[State.REJECTED, State.ERASED]) | Q(rejected=True)
+
+
+def _was_live() -> Q:
+    """An article's first event is its publication. Like `TURNED_DOWN`, this is final."""
+    events = PublicationEvent.objects.filter(publication=models.OuterRef("article"))
+    return Q(models.Exists(events))
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
@@ -39,7 +43,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
     def owing(self) -> "ItemQuerySet":
         # While a restored site is closed, nothing is live.
         open_site = ~models.Exists(Site.objects.filter(closed=True))
-        return self.open().filter((WAS_LIVE & open_site) | (TURNED_DOWN & ~WAS_LIVE))
+        return self.open().filter((_was_live() & open_site) | (TURNED_DOWN & ~_was_live()))
 
     def refused(self) -> "ItemQuerySet":
         return self.filter(outcome=ItemOutcome.REFUSED, acknowledged=False)
@@ -51,7 +55,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
 
     def with_answer(self) -> "ItemQuerySet":
         answer = models.Case(
-            models.When(WAS_LIVE, then=models.Value(Answer.CONFIRM.value)),
+            models.When(_was_live(), then=models.Value(Answer.CONFIRM.value)),
             models.When(TURNED_DOWN, then=models.Value(Answer.REJECT.value)),
             default=models.Value(""),
         )

@@ -1,11 +1,8 @@
 """One poll of a content token: answer what is owed, then pull if nothing is open."""
 
-from datetime import datetime
-
 from editorial.database.locks import named_lock
 from editorial.publishing import publications
-from ingest.kinds.tokens import alerts, waiting
-from ingest.kinds.tokens.models import ItemOutcome
+from ingest.kinds.tokens import alerts, answering, pulling, waiting
 from ingest.models import Connection
 from ingest.network.errors import Advice, UpstreamError
 from ingest.schedule.polling import PollResult, Progress, obstacle
@@ -21,24 +18,7 @@ def poll(connection: Connection, progress: Progress) -> PollResult:
         return _answer_and_pull(connection, progress, at_once=False)
 
 
-def details(connection: Connection) -> dict[str, str | int | datetime]:
-    items = connection.items.all()
-    owed = items.owing().count()
-    return {
-        "Items received": items.count(),
-        "Items waiting": items.open().count() - owed,
-        "Answers still to send": owed,
-        "Answers refused": items.filter(outcome=ItemOutcome.REFUSED).count(),
-        "Next pull": _wait_reason(connection) or "At the next poll.",
-    }
-
-
 def _answer_and_pull(connection: Connection, progress: Progress, *, at_once: bool) -> PollResult:
-    from ingest.kinds.tokens import (
-        answering,
-        pulling,  # `status` needs no HTTP client.
-    )
-
     connection.refresh_from_db()
     if reason := obstacle(connection):
         raise UpstreamError(reason, Advice.RETRY)
@@ -52,7 +32,7 @@ def _answer_and_pull(connection: Connection, progress: Progress, *, at_once: boo
         pulling.parse_stored(connection)
         answered += answering.send_owed(connection)  # For any item that was sent again.
     alerts.review(connection)
-    reason = _wait_reason(connection)
+    reason = waiting.reasons(connection.items.all()).get(connection.name, "")
     news = [
         f"Answered {waiting.counted(answered)}." if answered else "",
         f"Received {waiting.counted(new)}." if new else "",
@@ -60,7 +40,3 @@ def _answer_and_pull(connection: Connection, progress: Progress, *, at_once: boo
     ]
     summary = " ".join(filter(None, news)) or "Nothing new."
     return PollResult(summary, wait_reason=reason, asked=pulls or bool(answered))
-
-
-def _wait_reason(connection: Connection) -> str:
-    return waiting.reasons(connection.items.all()).get(connection.name, "")

@@ -6,9 +6,10 @@ from uuid import UUID
 from django.http import Http404, HttpResponse
 
 from editorial.errors import Refused
-from ingest.kinds.spectra import cache, client, downloads, poll, routes, wire
+from ingest.kinds.spectra import cache, client, downloads, routes, wire
 from ingest.kinds.spectra.client import Failure
 from ingest.kinds.spectra.connection_check import check_connection
+from ingest.kinds.spectra.kind import KIND
 from ingest.spreadsheet import safe_csv
 from portal.dashboard.analytics.page import AnalyticsPage, analytics_page
 from portal.dashboard.analytics.tables import TABLES
@@ -69,7 +70,7 @@ def check(page: AnalyticsPage) -> HttpResponse:
                 checkup = check_connection(connection=page.connection, by=page.request.user)
         except Refused as error:
             refusal = str(error)
-    dates = poll.details(page.connection)
+    dates = KIND.details(page.connection)
     return page.render("check", checkup=checkup, refusal=refusal, dates=dates)
 
 

@@ -6,11 +6,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 
+from ingest.kinds.sources.kind import KIND
 from ingest.models import Connection, ConnectionQuerySet
 
 
 def feeds() -> ConnectionQuerySet:
-    return Connection.objects.in_use().filter(kind=Connection.Kind.SOURCES)
+    return Connection.objects.in_use().filter(kind=KIND.name)
 
 
 def chosen(request: HttpRequest) -> Connection:

@@ -15,11 +15,11 @@ from editorial.models import Article
 from editorial.roles import Can
 from editorial.search.staff import StaffSearch
 from editorial.vocabulary import Attention, Kind, State
+from ingest.kinds.registry import kinds
 from ingest.models import Connection
 from portal.desk.forms import SearchForm
 from portal.desk.lists import tabs
 from portal.desk.lists.paging import KeyPaginator
-from portal.desk.tokens import summary
 from portal.staff import StaffRequest, needs
 
 PAGE_SIZE = 50
@@ -35,8 +35,8 @@ class QueueForm(SearchForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        kinds = (Connection.Kind.CONTENTFEED, Connection.Kind.TOKENS)
-        names = Connection.objects.filter(kind__in=kinds).values_list("name", "name")
+        bringing = [name for name, kind in kinds().items() if kind.brings_articles]
+        names = Connection.objects.filter(kind__in=bringing).values_list("name", "name")
         self.fields["source"].choices = [("", "Any"), (OWN, origins.OWN.label), *names]  # type: ignore[attr-defined]
         self.fields["q"].widget.attrs["placeholder"] = "Words or an id"
 
@@ -65,7 +65,10 @@ def queue(request: StaffRequest) -> HttpResponse:
         # A number past the end, as after deciding a last page's articles, gives the last page.
         page = paginator.get_page(number)
         context |= {"page": page, "rows": page.object_list, "filtered": bool(condition)}
-    counts[tabs.WAITING.name] += summary.troubles()
+    counts[tabs.WAITING.name] += sum(kind.desk_count() for kind in kinds().values())
+    context["panels"] = [
+        kind.waiting_template for kind in kinds().values() if kind.waiting_template
+    ]
     context["tabs"] = [
         (each, counts[each.name])
         for each in tabs.TABS
@@ -88,8 +91,7 @@ def _rows(ids: list[int]) -> list[dict[str, Any]]:
             author=F("manuscript__author__username"),
         )
     }
-    answered = [id for id, row in rows.items() if origins.BY_NAME[row["origin"]].owes_answer]
-    notes = summary.notes(answered)
+    notes = {id: note for kind in kinds().values() for id, note in kind.desk_notes(ids).items()}
     for id, row in rows.items():
         labels = (
             row["kind"] == Kind.PAGE and Kind.PAGE.label,

@@ -1,10 +1,9 @@
 from django import template
 
 from editorial.models import Article
-from ingest.kinds.tokens import waiting
+from ingest.kinds.tokens import summary, waiting
 from ingest.kinds.tokens.models import Item
 from ingest.schedule.polling import obstacle
-from portal.desk.tokens import summary
 
 MOST_SHOWN = 20
 

@@ -14,11 +14,11 @@ class Command(PortalCommand):
 
     def handle(self, *, name: str, **_: Any) -> None:
         from ingest.kinds.spectra.connection_check import check_connection
-        from ingest.kinds.spectra.poll import details
+        from ingest.kinds.spectra.kind import KIND
 
         connection = connection_named(name)
         checkup = check_connection(connection=connection, by=OPERATOR)
-        for label, value in details(connection).items():
+        for label, value in KIND.details(connection).items():
             self.stdout.write(f"{label}: {value}")
         for title, findings in ("Trials", checkup.trials), ("Before release", checkup.acceptance):
             self.stdout.write(f"\n{title}")

@@ -2,17 +2,19 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from datetime import UTC, datetime
 from typing import Any
 
+from django import forms
 from django.core.management.base import BaseCommand
 
 from editorial.roles import OPERATOR
-from ingest.models import Connection
+from ingest.kinds.registry import kinds
 from ingest.setup import connections
+from ingest.setup.forms import default_intervals, options_of_all_kinds
 from portal.management.base import read_secret
 
 
 def date(text: str) -> datetime:
-    moment = datetime.fromisoformat(text)
-    return moment.replace(tzinfo=moment.tzinfo or UTC)
+    at = datetime.fromisoformat(text)
+    return at.replace(tzinfo=at.tzinfo or UTC)
 
 
 class Command(BaseCommand):
@@ -21,20 +23,17 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("kind", choices=Connection.Kind.values)
+        add("kind", choices=list(kinds()))
         add("name")
         add("--url", required=True, help="what precedes the service's paths")
-        add("--every", type=float, metavar="SECONDS", help="60 for a feed, else 900")
-        add("--organization", help="contentfeed")
-        add("--feed", help="contentfeed and sources")
-        add("--batch", action=BooleanOptionalAction, help="tokens: pull every item at once")
-        add("--rule", help="tokens: only this rule's items")
-        add("--feed-type", choices=Connection.FeedType.values, help="sources")
-        add("--auth-header", help="sources: the secret's header, if not a Bearer token")
-        add("--issued", dest="secret_issued_at", type=date, help="spectra: when, in ISO 8601")
+        add("--every", type=float, metavar="SECONDS", help=default_intervals())
+        add("--issued", dest="secret_issued_at", type=date, help="an expiring secret's ISO date")
+        for name, field in options_of_all_kinds().items():
+            action = BooleanOptionalAction if isinstance(field, forms.BooleanField) else "store"
+            add(f"--{name.replace('_', '-')}", action=action, help=str(field.help_text))
 
     def handle(self, **options: Any) -> None:
-        secret = read_secret("Secret: ")
-        given = {setting: options[setting] for setting in connections.SETTINGS}
+        secret = read_secret("Secret: ") if kinds()[options["kind"]].secret_label else ""
+        given = {name: options[name] for name in (*connections.COLUMNS, *options_of_all_kinds())}
         connection = connections.connect(secret=secret, by=OPERATOR, **given)
         self.stdout.write(f"Connected {connection}.")

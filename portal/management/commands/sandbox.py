@@ -2,7 +2,7 @@ import shlex
 import signal
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from ingest.sandbox.demo import Demo
 from portal.cli import program
@@ -10,20 +10,16 @@ from portal.management.base import PortalCommand
 from portal.serving import demo, node
 from portal.serving.supervisor import exit_on_signal
 
-HIGHEST_FIRST_PORT = 65535 - 3
-
 
 class Command(PortalCommand):
-    help = "Run the four stand-in services alone, and print the commands that connect them."
+    help = "Run the stand-in services alone, and print the commands that connect them."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--port", type=node.port, default=8100, help="The first of four. 0 takes any free ones."
+            "--port", type=node.port, default=8100, help="The first of a run. 0 takes free ones."
         )
 
     def handle(self, *, port: int, **options: Any) -> None:
-        if port > HIGHEST_FIRST_PORT:
-            raise CommandError(f"--port is the first of four, so {HIGHEST_FIRST_PORT} at most.")
         exit_on_signal()
         with demo.sandbox(self.stdout.write, port) as services:
             commands = "\n".join(map(_connect_command, services))

@@ -12,6 +12,7 @@ from editorial.roles import OPERATOR
 from ingest.kinds.sources import export, import_verbs, verbs
 from ingest.kinds.sources.files.find_addresses import SeveralColumnsError
 from ingest.kinds.sources.files.tables import MAX_BYTES
+from ingest.kinds.sources.kind import KIND
 from ingest.kinds.sources.models import Import, ImportRow
 from ingest.models import Connection
 from ingest.schedule import polling
@@ -43,7 +44,7 @@ class Command(PortalCommand):
 
     def handle(self, *, name: str, action: str, **options: Any) -> None:
         feed = connection_named(name)
-        if feed.kind != Connection.Kind.SOURCES:
+        if feed.kind != KIND.name:
             raise CommandError(f"{feed} is a {feed.kind} connection, not a sources connection.")
         if action == "list":
             self.show(feed, as_csv=options["csv"])

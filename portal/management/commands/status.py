@@ -8,7 +8,7 @@ from django.core.management.base import CommandError
 
 from editorial.database import disk
 from ingest.models import Connection
-from ingest.monitoring.health import Health, health, worker_heard_at, worker_is_alive
+from ingest.monitoring.health import Health, health, last_heartbeat, worker_is_alive
 from portal.cli import program
 from portal.management.base import PortalCommand
 
@@ -22,7 +22,7 @@ class Command(PortalCommand):
 
     def handle(self, *, json: bool, check: bool, **_: Any) -> None:
         reports = [health(connection) for connection in Connection.objects.all()]
-        alive, heard_at, full = worker_is_alive(), worker_heard_at(), not disk.has_room()
+        alive, heard_at, full = worker_is_alive(), last_heartbeat(), not disk.has_room()
         if json:
             worker = {"alive": alive, "heard_at": heard_at}
             status = {"worker": worker, "disk": {"full": full}, "connections": reports}

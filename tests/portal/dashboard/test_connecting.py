@@ -113,7 +113,7 @@ def test_a_spectra_url_without_its_base_path_is_named_as_the_fault(client, spect
 def test_renewing_spectra_in_the_admin_starts_a_new_life(client, spectra):
     issued = (timezone.now() - timedelta(days=140)).replace(microsecond=5)
     media = connections.connect(by=OPERATOR, secret_issued_at=issued, **spectra_form(spectra))
-    shown = {"secret_issued_at_0": f"{issued:%F}", "secret_issued_at_1": f"{issued:%T}"}
+    shown = {"secret_issued_at": f"{issued:%F %T}"}
     for secret, days_old in (spectra.token, 140), ("renewed", 0):
         client.post(f"{ADMIN}{media.pk}/change/", spectra_form(spectra, secret=secret) | shown)
         assert (timezone.now() - Connection.objects.get().secret_issued_at).days == days_old

@@ -7,7 +7,7 @@ from editorial.roles import OPERATOR
 from ingest.kinds.sources.models import Import, SourceFeed
 from ingest.kinds.sources.sandbox.demo import stock
 from ingest.kinds.sources.sandbox.service import Sources
-from ingest.models import Connection, Pace
+from ingest.models import Connection, RateLimit
 from ingest.schedule import polling
 from ingest.setup import connections
 
@@ -55,9 +55,9 @@ def let_pass(service, seconds):
 
 def set_back(seconds):
     gap = timedelta(seconds=seconds)
-    for pace in Pace.objects.all():
-        pace.moments = [moment - seconds for moment in pace.moments]
-        pace.save()
+    for window in RateLimit.objects.all():
+        window.request_times = [at - seconds for at in window.request_times]
+        window.save()
     SourceFeed.objects.update(
         adds_not_before=F("adds_not_before") - gap, changes_not_before=F("changes_not_before") - gap
     )

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from editorial.errors import Refused
 from editorial.roles import OPERATOR
-from ingest.kinds.spectra import credential, poll, tasks
+from ingest.kinds.registry import kind_of
+from ingest.kinds.spectra import credential, tasks
 from ingest.kinds.spectra.connection_check import check_connection
 from ingest.schedule import polling
 from tests.ingest.kinds.spectra.conftest import direct, problem
@@ -29,7 +30,7 @@ def test_a_credential_lasts_five_calendar_months_in_utc(issued, expires):
 
 def test_both_dates_are_shown_in_utc_and_wat(spectra):
     spectra.update(secret_issued_at=datetime.fromisoformat("2026-09-30T23:30:00Z"))
-    assert list(poll.details(spectra).values()) == [
+    assert list(kind_of(spectra).details(spectra).values()) == [
         "2026-09-30 23:30:00 UTC (2026-10-01 00:30:00 WAT)",
         "2027-02-28 23:30:00 UTC (2027-03-01 00:30:00 WAT)",
     ]
@@ -47,11 +48,11 @@ def test_each_reminder_replaces_the_last_even_while_paused(spectra, monkeypatch)
         (0, "expired"),
     ]:
         monkeypatch.setattr(timezone, "now", lambda left=days_left: expires - timedelta(left))
-        tasks.housekeeping.send(None)
+        tasks.keep_house()
         assert [said in alert.cause for alert in spectra.alerts.open()] == [True] * bool(said)
     assert spectra.alerts.count() == 4
     spectra.update(secret_issued_at=expires)
-    tasks.housekeeping.send(None)
+    tasks.keep_house()
     assert not spectra.alerts.open().exists()
 
 

@@ -32,7 +32,7 @@ print(*Item.objects.order_by("pk").values_list("outcome", flat=True))
 """
 STORING = "DELETE FROM tokens_pull"  # Each of these is the last write of its transaction.
 READING = "SET article_id"
-PUBLISHING = "SET next_poll_at"
+PUBLISHING = "INSERT INTO editorial_publicationevent"
 ANSWERED = "SET outcome"
 
 

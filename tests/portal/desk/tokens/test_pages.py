@@ -6,8 +6,8 @@ from django.utils import timezone
 from editorial.decisions import verbs
 from editorial.manuscripts import writing
 from editorial.models import Article, AuditEntry
+from ingest.kinds.tokens import summary
 from ingest.kinds.tokens.models import Item
-from portal.desk.tokens import summary
 from tests.browsing import assert_accessible
 from tests.ingest.kinds.tokens.fixtures import article_of, connect, received, sync, work
 from tests.newsroom import decide

@@ -11,11 +11,6 @@ def notes(articles: Collection[int]) -> dict[int, str]:
     return {item.article_id: _note(item) for item in items if item.article_id}
 
 
-def troubles() -> int:
-    """How many unreadable items and failed answers wait for a person."""
-    return Item.objects.troubled().count()
-
-
 def delivered(item: Item) -> str:
     if item.deliveries is None:
         return "Delivery count not given"

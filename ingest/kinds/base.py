@@ -1,0 +1,116 @@
+"""All that a kind of connection may declare, with the defaults.
+
+Most commands load every `kind.py`, so one imports its HTTP client and sandbox only where used.
+"""
+
+from collections.abc import Collection
+from copy import deepcopy
+from datetime import datetime
+from typing import Literal, Self, get_type_hints
+
+import msgspec
+from django import forms
+from django.db.models import Q
+
+from ingest.models import Connection
+from ingest.sandbox.demo import StartSandbox
+from ingest.schedule import polling
+
+Details = dict[str, str | int | datetime]
+
+
+class Options(msgspec.Struct, frozen=True):
+    """Each is `name: Annotated[type, form field]`, and becomes `connect --name` too."""
+
+    @classmethod
+    def of(cls, connection: Connection) -> Self:
+        return msgspec.convert(connection.options, cls)
+
+    @classmethod
+    def form_fields(cls) -> dict[str, forms.Field]:
+        hints = get_type_hints(cls, include_extras=True)
+        return {name: deepcopy(hints[name].__metadata__[0]) for name in cls.__struct_fields__}
+
+
+class ConnectionTest(msgspec.Struct, frozen=True):
+    outcome: Literal["accepted", "failed", "not tried"]
+    reason: str = ""
+
+
+class ConnectionKind:
+    name: str  # As `connect` takes it.
+    title: str
+    description: str
+    url_help: str
+    test_help: str
+
+    options = Options
+    upstream_options: tuple[str, ...] = ()  # They say whose data it is, so are fixed once stored.
+    default_interval = 900  # Seconds.
+    url_is_whole = False  # No path is added to it, so it may have a query.
+    takes_folder = False  # As a file:// URL, from the command line only.
+    secret_label = ""  # Empty if it takes no secret.
+    secret_optional = False
+    secret_expires = False  # The form then asks when it was issued.
+
+    brings_articles = False  # The desk's list can then be filtered by its connections.
+    brings_withdrawals = False  # Staff are warned when it is late, and `reopen` waits for it.
+    has_snapshots = False  # See `restart`.
+
+    card_template = ""  # More links for its card on the dashboard.
+    waiting_template = ""  # Above the desk's list of what waits.
+    desk_urls = ""  # A URLconf, served under /desk/<name>/.
+
+    @property
+    def secret_required(self) -> bool:
+        return bool(self.secret_label) and not self.secret_optional
+
+    def poll(self, connection: Connection, progress: polling.Progress) -> polling.PollResult:
+        """Fetch or send whatever there is, or raise `UpstreamError`."""
+        raise NotImplementedError
+
+    def due_early(self) -> Q | None:
+        """Its connections that have work before their interval is up, such as events to send."""
+        return None
+
+    def test(self, connection: Connection) -> ConnectionTest:
+        """Runs while the admin waits, so a kind with long polls does something shorter."""
+        result = polling.run(connection)
+        if not result.asked:
+            return ConnectionTest("not tried", result.summary)
+        return ConnectionTest("failed" if connection.failures else "accepted", result.summary)
+
+    def details(self, connection: Connection) -> Details:
+        """More lines for its card and for `status`, by label."""
+        return {}
+
+    def faults(self, connection: Connection, secret: str) -> dict[str, str]:
+        """Its own reasons not to save these settings, by field."""
+        return {}
+
+    def fingerprint(self, connection: Connection, secret: str) -> str:
+        """A hash of the secret, if another secret would mean another upstream."""
+        return ""
+
+    def has_stored(self, connection: Connection) -> bool:
+        return connection.has_stored
+
+    def restart(self, connection: Connection) -> None:
+        """Forget how far it has read, for a snapshot or because an upstream option has changed."""
+
+    def retire(self, connection: Connection) -> None:
+        """Runs in the transaction that retires it."""
+
+    def review_alerts(self, connection: Connection) -> None:
+        """Runs with each heartbeat, even while it is paused."""
+
+    def desk_notes(self, articles: Collection[int]) -> dict[int, str]:
+        """A line for the desk's list, for each of these articles that it brought."""
+        return {}
+
+    def desk_count(self) -> int:
+        """How many things in `waiting_template` need a person."""
+        return 0
+
+    def sandbox(self) -> StartSandbox | None:
+        return None

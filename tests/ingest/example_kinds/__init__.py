@@ -1,0 +1,1 @@
+"""Kinds that exist only in tests, and use what the real ones do not."""
