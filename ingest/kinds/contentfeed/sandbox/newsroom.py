@@ -139,7 +139,6 @@ class Newsroom:
         **fields: Any,
     ) -> Article:
         match = match or next(self.matches)
-        report = write_up(match)
         players = (match.winner, match.loser)
         competition = match.competition
         event = str(self._random.randrange(10**8, 10**9))
@@ -152,10 +151,7 @@ class Newsroom:
             type="match_report",
             language="en",
             status="published",
-            title=report.title,
-            summary=report.summary,
-            search_description=report.search_description,
-            body_text=report.body_text,
+            **write_up(match)._asdict(),
             athlete_ids=tuple(player.id for player in players),
             athlete_countries=tuple(dict.fromkeys(player.country.code for player in players)),
             entity_refs=EntityRefs(

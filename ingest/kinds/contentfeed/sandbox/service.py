@@ -19,9 +19,9 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Unpack
 
 import msgspec
+from django.core.signing import BadSignature, Signer
 from msgspec.structs import replace
 
-from ingest.kinds.contentfeed.sandbox.cursors import Cursor, seal, unseal
 from ingest.kinds.contentfeed.sandbox.journal import CoverageFilter, JournalEntry
 from ingest.kinds.contentfeed.sandbox.newsroom import Newsroom
 from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service, Which
@@ -39,6 +39,16 @@ STATUSES = {
     "quota_exceeded": 429,
     "service_unavailable": 503,
 }
+
+
+class Cursor(msgspec.Struct, frozen=True, array_like=True):
+    feed: str
+    endpoint: str
+    revision: int
+    issued: datetime
+    journal: int  # Where changes go on from; for a snapshot, the point that it is pinned to.
+    snapshot: str = ""
+    scanned: int = 0
 
 
 @dataclass
@@ -78,7 +88,8 @@ class FeedService(Service):
         self.newsrooms: dict[str, Newsroom] = {}
         self.feeds: dict[str, SandboxFeed] = {}
         self._seed = seed
-        self._secret = secrets.token_bytes()
+        # No client can make a cursor up. The separator catches one that forgets to escape it.
+        self._signer = Signer(key=secrets.token_hex(), sep="+/=", fallback_keys=[])
         self._keys: dict[str, str] = {}
         self._spoiled: dict[str, dict[str, object]] = {}
         self.newsroom = self.add_feed(feed).newsroom
@@ -153,8 +164,11 @@ class FeedService(Service):
                 return start
             pin = len(feed.newsroom.journal.entries)
             return replace(start, journal=pin, snapshot=str(uuid.uuid4()))
-        cursor = unseal(tokens[0], self._secret) if len(tokens) == 1 else None
-        if not cursor or (cursor.feed, cursor.endpoint) != (feed.id, endpoint):
+        try:
+            cursor = msgspec.convert(self._signer.unsign_object(tokens[0]), Cursor)
+        except BadSignature:
+            raise Refusal(error("invalid_cursor")) from None
+        if len(tokens) > 1 or (cursor.feed, cursor.endpoint) != (feed.id, endpoint):
             raise Refusal(error("invalid_cursor"))
         if cursor.revision != feed.revision:
             raise Refusal(error("coverage_changed"))
@@ -179,7 +193,7 @@ class FeedService(Service):
             and (self.snapshots_name_retractions or not head.retracted)
         )
         onward = replace(cursor, scanned=end) if more else replace(cursor, endpoint="items")
-        token = seal(onward, self._secret)
+        token = self._signer.sign_object(msgspec.to_builtins(onward))
         return {
             "kind": "snapshot",
             "snapshot_id": cursor.snapshot,
@@ -193,9 +207,10 @@ class FeedService(Service):
     def _changes(self, feed: SandboxFeed, cursor: Cursor) -> dict[str, object]:
         entries = feed.newsroom.journal.entries
         end = min(cursor.journal + self.page_size, len(entries))
+        onward = replace(cursor, journal=end)
         return {
             "items": self._items(feed, entries[cursor.journal : end]),
-            "next_cursor": seal(replace(cursor, journal=end), self._secret),
+            "next_cursor": self._signer.sign_object(msgspec.to_builtins(onward)),
             "has_more": end < len(entries),
         }
 

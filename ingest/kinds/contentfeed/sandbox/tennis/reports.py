@@ -1,16 +1,15 @@
 """Writes a match up as a report whose every sentence agrees with the score."""
 
 import random
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from ingest.kinds.contentfeed.sandbox.tennis import phrases as phrases
+from ingest.kinds.contentfeed.sandbox.tennis import phrases
 from ingest.kinds.contentfeed.sandbox.tennis.season import Match, Set
 
 NUMBERS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 
-@dataclass(frozen=True)
-class MatchReport:
+class MatchReport(NamedTuple):
     title: str
     summary: str
     search_description: str
