@@ -5,7 +5,6 @@ from contextlib import suppress
 from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.db import transaction
-from msgspec import Struct
 
 from editorial.errors import Refused
 from editorial.models import AuditEntry, Site
@@ -17,23 +16,7 @@ from portal.audit_actions import MaintenanceAction
 from portal.serving import secret_key
 
 
-class LostSecrets(Struct):
-    """What could not be read, and so must be entered again."""
-
-    connections: list[str] = []
-    two_step: list[str] = []
-
-    def __str__(self) -> str:
-        lines = []
-        if self.connections:
-            names = ", ".join(self.connections)
-            lines.append(f"Paused until you enter their secrets again with `connect`: {names}.")
-        if self.two_step:
-            lines.append(f"Must set up two-step sign-in again: {', '.join(self.two_step)}.")
-        return "\n".join(lines)
-
-
-def rotate(*, previous: str | None) -> LostSecrets:
+def rotate(*, previous: str | None) -> str:
     """`previous` is the key that the database is under, or None if that is lost."""
     with transaction.atomic():
         fingerprint = Site.current().key_check
@@ -46,17 +29,17 @@ def rotate(*, previous: str | None) -> LostSecrets:
         return reseal_secrets(previous=previous)
 
 
-def reseal_secrets(*, previous: str | None) -> LostSecrets:
-    """Seal again what this key or the previous one can read, and drop the rest."""
+def reseal_secrets(*, previous: str | None) -> str:
+    """Seal again what this key or the previous one can read, and say what was dropped."""
     if Site.current().key_check == secret_key.fingerprint():
-        return LostSecrets()
+        return ""
     keys = [settings.SECRET_KEY, *([previous] if previous else [])]
-    losses = LostSecrets()
+    paused, people, losses = [], set(), []
     for connection in Connection.objects.exclude(sealed_secret=""):
         connection.update(sealed_secret=_resealed(connection.sealed_secret, keys))
         if not connection.sealed_secret:
             connection.update(paused="Its secret was sealed under another key: enter it again.")
-            losses.connections.append(connection.name)
+            paused.append(connection.name)
     for authenticator in Authenticator.objects.select_related("user"):
         sealed = authenticator.data.keys() & {"secret", "seed"}
         authenticator.data |= {name: _resealed(authenticator.data[name], keys) for name in sealed}
@@ -64,9 +47,13 @@ def reseal_secrets(*, previous: str | None) -> LostSecrets:
             authenticator.save()
         else:
             authenticator.delete()
-            losses.two_step = sorted({*losses.two_step, str(authenticator.user)})
+            people.add(str(authenticator.user))
     Site.objects.update(key_check=secret_key.fingerprint())
-    return losses
+    if names := ", ".join(paused):
+        losses.append(f"Paused until you enter their secrets again with `connect`: {names}.")
+    if names := ", ".join(sorted(people)):
+        losses.append(f"Must set up two-step sign-in again: {names}.")
+    return "\n".join(losses)
 
 
 def _resealed(sealed: str, keys: list[str]) -> str:

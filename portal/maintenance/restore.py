@@ -42,8 +42,11 @@ AS_TEXT = (
 )
 
 
-def restore(path: Path) -> tuple[Manifest, keys.LostSecrets]:
-    """Fill an empty portal, closed to readers. The rows go in whole or not at all."""
+def restore(path: Path) -> tuple[Manifest, str]:
+    """Fill an empty portal, closed to readers. The rows go in whole or not at all.
+
+    Beside the manifest, it returns which secrets must be entered again.
+    """
     with named_lock("migrate"), open_backup(path) as (archive, manifest):
         _require_empty()
         loader = MigrationLoader(connection)
@@ -125,7 +128,7 @@ def _reader(field: Any) -> Callable[[Any], Any]:
     return lambda value: field.get_db_prep_save(field.to_python(value), database)
 
 
-def _finish(path: Path) -> keys.LostSecrets:
+def _finish(path: Path) -> str:
     """Rebuild what a backup leaves out."""
     fulltext.rebuild(Manuscript.objects.all())
     SiteVersion.renew()

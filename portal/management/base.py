@@ -2,12 +2,13 @@
 
 import getpass
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from operator import methodcaller
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from ingest.models import Connection
 
@@ -17,6 +18,16 @@ if TYPE_CHECKING:
 
 class PortalCommand(BaseCommand):
     requires_system_checks = []  # They import every view, which slows each start.
+    arguments: Sequence[methodcaller] = ()
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        for add_to in self.arguments:
+            add_to(parser)
+
+
+def argument(name: str, **options: object) -> methodcaller:
+    """One of a command's `arguments`, with the options of argparse's `add_argument`."""
+    return methodcaller("add_argument", name, **options)
 
 
 def connection_named(name: str) -> Connection:

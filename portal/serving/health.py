@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, JsonResponse
-from django.http.response import HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
 
 from editorial.database import disk
 from editorial.models import Site
@@ -35,15 +35,12 @@ CHECKS: dict[str, dict[str, Callable[[], bool]]] = {
 }
 
 
-class HealthMiddleware:
+class HealthMiddleware(MiddlewareMixin):
     """Comes first, since a monitor may ask by IP address and over plain HTTP."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+    def process_request(self, request: HttpRequest) -> JsonResponse | None:
         if request.path not in CHECKS:
-            return self.get_response(request)
+            return None
         report = {part: _state(part, check) for part, check in CHECKS[request.path].items()}
         status = 503 if "down" in report.values() else 200
         return JsonResponse(report, status=status, headers={"Cache-Control": "no-store"})

@@ -1,20 +1,16 @@
 """Who is asking, and over what, when a proxy stands in front."""
 
-from collections.abc import Callable
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.http.response import HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
 
 
-class ProxyMiddleware:
+class ProxyMiddleware(MiddlewareMixin):
     """Believes X-Forwarded-For and X-Forwarded-Proto from PORTAL_TRUSTED_PROXIES alone."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+    def process_request(self, request: HttpRequest) -> None:
         meta = request.META
         # The portal speaks no TLS itself, so under an https address something in front does.
         scheme = settings.PORTAL_URL.partition(":")[0]
@@ -26,7 +22,6 @@ class ProxyMiddleware:
                 client = hop
             meta["REMOTE_ADDR"] = str(client)
         meta["portal.scheme"] = scheme
-        return self.get_response(request)
 
 
 def _address(text: str) -> IPv4Address | IPv6Address | None:

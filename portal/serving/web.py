@@ -42,7 +42,7 @@ def load() -> Any:
     return application
 
 
-def main() -> None:
+if __name__ == "__main__":
     follow_supervisor()
     allow_many_connections()
     host, port = Address.from_environment()
@@ -59,7 +59,3 @@ def main() -> None:
         log_level=LogLevels.error,
         log_dictconfig=settings.LOGGING,
     ).serve(target_loader=load, wrap_loader=False)
-
-
-if __name__ == "__main__":
-    main()
