@@ -19,7 +19,7 @@ from editorial.database import disk
 
 ACCOUNT_VERBS = ("changepassword", "createsuperuser")
 SERVERS = ("demo", "sandbox", "serve")  # These see to their own needs, once they have their port.
-DEAF_TO_SETTINGS = ("demo", "sandbox")
+IGNORING_SETTINGS = ("demo", "sandbox")
 # Beside `serve` and Django's `migrate`, only these may make a portal.
 SETTING_UP = ("connect", "createsuperuser", "restore", "site")
 ON_CODE_ALONE = ("check", "diffsettings", "makemigrations", "sendtestemail")
@@ -51,13 +51,13 @@ def dispatch(arguments: list[str]) -> None:
         case ["--version" | "version"]:
             print(f"Imprimatur {portal.__version__}")
         case [] | ["help" | "--help" | "-h"]:
-            with apart():
+            with temporary_portal():
                 print(overview())
         case ["help", verb]:
             dispatch([verb, "--help"])
         case [verb, *rest]:
-            deaf = verb in DEAF_TO_SETTINGS or {"--help", "-h"} & set(rest)
-            with apart() if deaf else nullcontext():
+            isolated = verb in IGNORING_SETTINGS or {"--help", "-h"} & set(rest)
+            with temporary_portal() if isolated else nullcontext():
                 execute(verb, rest)
 
 
@@ -106,8 +106,8 @@ def set_up() -> None:
 
 
 @contextmanager
-def apart() -> Iterator[None]:
-    """Use a passing folder, and none of the settings of a real portal on this machine."""
+def temporary_portal() -> Iterator[None]:
+    """Use a temporary folder, and none of the settings of a real portal on this machine."""
     for name in list(os.environ):
         if name.startswith(("PORTAL_", "CELERY_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")):
             del os.environ[name]

@@ -1,22 +1,18 @@
-from argparse import ArgumentParser
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
 from django.conf import settings
 
 from editorial.models import Article, Publication
 from editorial.vocabulary import Kind, State
-from portal.management.base import PortalCommand
+from portal.management.base import PortalCommand, argument
 
 
 class Command(PortalCommand):
     help = "List every article with its state, address and digest."
+    arguments = [argument("--json", action="store_true", help="print one JSON object a line")]
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--json", action="store_true", help="print one JSON object a line")
-
-    def handle(self, *, json: bool, **_: Any) -> None:
+    def handle(self, *, json: bool, **_: object) -> None:
         for line in _lines():
             if json:
                 self.stdout.write(msgspec.json.encode(line).decode())

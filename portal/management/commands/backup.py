@@ -1,21 +1,17 @@
-from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import CommandError
 
 from editorial.models import Article
 from portal.maintenance.backup import backup
-from portal.management.base import PortalCommand, spinner
+from portal.management.base import PortalCommand, argument, spinner
 
 
 class Command(PortalCommand):
     help = "Write one archive of everything, while the site runs."
+    arguments = [argument("file", type=Path)]
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
-
-    def handle(self, *, file: Path, **_: Any) -> None:
+    def handle(self, *, file: Path, **_: object) -> None:
         try:
             with spinner(f"Writing {file}"):
                 manifest = backup(file)

@@ -1,28 +1,27 @@
-from argparse import ArgumentParser
-from typing import Any
-
 from django.core.exceptions import PermissionDenied
 from django.core.management.base import CommandError
 
 from editorial.decisions import verbs
 from editorial.errors import Refused
 from editorial.models import Article
-from portal.management.base import PortalCommand, account_named
+from portal.management.base import PortalCommand, account_named, argument
 
 VERBS = ("publish", "reject", "withdraw")
 
 
 class Command(PortalCommand):
     help = "Record an editor's decision on the words with this digest."
+    arguments = [
+        argument("id", help="the article's id, as `articles` prints it, or its key"),
+        argument("verb", choices=VERBS),
+        argument("--digest", required=True, help="of the words that were read"),
+        argument("--editor", required=True, help="the user name of who decides"),
+        argument("--note", default="", help="public on a correction or a withdrawal"),
+    ]
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("id", help="the article's id, as `articles` prints it, or its key")
-        parser.add_argument("verb", choices=VERBS)
-        parser.add_argument("--digest", required=True, help="of the words that were read")
-        parser.add_argument("--editor", required=True, help="the user name of who decides")
-        parser.add_argument("--note", default="", help="public on a correction or a withdrawal")
-
-    def handle(self, *, id: str, verb: str, digest: str, editor: str, note: str, **_: Any) -> None:
+    def handle(
+        self, *, id: str, verb: str, digest: str, editor: str, note: str, **_: object
+    ) -> None:
         if not (id + digest + editor).isprintable():
             raise CommandError("An id, digest or user name cannot hold a control character.")
         user, article = account_named(editor), _find(id, digest)

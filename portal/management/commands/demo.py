@@ -1,9 +1,6 @@
-from typing import Any
-
 from django.conf import settings
-from django.core.management.base import CommandParser
 
-from portal.management.base import PortalCommand
+from portal.management.base import PortalCommand, argument
 from portal.serving import demo, node, preparation
 from portal.serving.supervisor import ROLES, exit_on_signal
 
@@ -12,11 +9,9 @@ class Command(PortalCommand):
     """`portal.cli` has already given it a folder of its own, and hidden the settings around it."""
 
     help = "Try the portal on this machine, with sandbox services and fictional stories."
+    arguments = [argument("--port", type=node.port, default=8000, help="0 takes any free port.")]
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--port", type=node.port, default=8000, help="0 takes any free port.")
-
-    def handle(self, *, port: int, **options: Any) -> None:
+    def handle(self, *, port: int, **_: object) -> None:
         exit_on_signal()
         address = node.Address.free("127.0.0.1", port)
         preparation.create()

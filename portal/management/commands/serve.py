@@ -1,26 +1,23 @@
-from typing import Any
-
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management.base import CommandParser
 from django.db import connections
 
 from editorial.publishing.deployment import adopt_settings
 from portal.cli import program
-from portal.management.base import PortalCommand
+from portal.management.base import PortalCommand, argument
 from portal.serving import node, preparation
 from portal.serving.supervisor import ROLES, exit_on_signal
 
 
 class Command(PortalCommand):
     help = "Run the portal: its web server, worker and beat."
+    arguments = [
+        argument("--host", default="127.0.0.1", help="0.0.0.0 listens everywhere."),
+        argument("--port", type=node.port, default=8000, help="0 takes any free port."),
+        argument("--only", choices=ROLES, help="Run one of the three."),
+    ]
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 listens everywhere.")
-        parser.add_argument("--port", type=node.port, default=8000, help="0 takes any free port.")
-        parser.add_argument("--only", choices=ROLES, help="Run one of the three.")
-
-    def handle(self, *, host: str, port: int, only: str | None, **options: Any) -> None:
+    def handle(self, *, host: str, port: int, only: str | None, **_: object) -> None:
         roles = [only] if only else ROLES
         exit_on_signal()
         address = node.Address.free(host, port) if "web" in roles else node.Address(host, port)

@@ -1,22 +1,19 @@
-from argparse import ArgumentParser
-from typing import Any
-
 from django.core.management.base import CommandError
 
 from editorial.roles import OPERATOR
 from ingest.schedule import polling
 from ingest.setup import connections
-from portal.management.base import PortalCommand, connection_named, spinner
+from portal.management.base import PortalCommand, argument, connection_named, spinner
 
 
 class Command(PortalCommand):
     help = "Poll one connection now. Exits with 0 if it is caught up, else 1."
+    arguments = [
+        argument("name"),
+        argument("--snapshot", action="store_true", help="reconcile a feed afresh"),
+    ]
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name")
-        parser.add_argument("--snapshot", action="store_true", help="reconcile a feed afresh")
-
-    def handle(self, *, name: str, snapshot: bool, **_: Any) -> None:
+    def handle(self, *, name: str, snapshot: bool, **_: object) -> None:
         connection = connection_named(name)
         connection.by_hand = True
         if snapshot:

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management.base import CommandError
 
 from editorial.models import Manuscript, Publication
@@ -11,7 +9,7 @@ from portal.serving import preparation
 class Command(PortalCommand):
     help = "Work out every digest and publication again, and name each difference."
 
-    def handle(self, **_: Any) -> None:
+    def handle(self, **_: object) -> None:
         with spinner("Verifying"):
             found = list(differences())
         for difference in found:
