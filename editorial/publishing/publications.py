@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
-from django.dispatch import Signal
 from django.utils import timezone
 
 from editorial.database import bulk
@@ -15,9 +14,6 @@ from editorial.models import Article, Manuscript, Publication, SiteVersion
 from editorial.publishing import events, topics
 from editorial.publishing.derivation import Derivation, derive
 from editorial.vocabulary import Kind, Status
-
-# Sent inside the transaction, with the ids of the `articles` that went through the gate.
-settled = Signal()
 
 
 def derive_and_store(articles: Iterable[int]) -> None:
@@ -34,7 +30,6 @@ def derive_and_store(articles: Iterable[int]) -> None:
             events.append(store(changed), [each.decision_in_force for each in changed])
             if any(each.article["kind"] == Kind.PAGE for each in changed):
                 SiteVersion.renew()  # Every page's footer links to it.
-        settled.send(Article, articles=batch)
 
 
 def carry_out_due() -> None:

@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from editorial.errors import Refused
 from editorial.roles import OPERATOR
+from ingest import tasks
 from ingest.kinds.registry import kind_of
-from ingest.kinds.spectra import credential, tasks
+from ingest.kinds.spectra import credential
 from ingest.kinds.spectra.connection_check import check_connection
 from ingest.schedule import polling
 from tests.ingest.kinds.spectra.conftest import direct, problem

@@ -6,7 +6,7 @@ from django.utils import timezone
 from editorial.decisions import verbs
 from editorial.manuscripts import writing
 from editorial.models import Article, AuditEntry
-from ingest.kinds.tokens import summary
+from ingest.kinds.tokens.kind import KIND
 from ingest.kinds.tokens.models import Item
 from tests.browsing import assert_accessible
 from tests.ingest.kinds.tokens.fixtures import article_of, connect, received, sync, work
@@ -60,7 +60,7 @@ def test_a_refused_answer_can_be_sent_again(service, token, desk, editor):
     item.status = "reserved"
     desk.post(f"/desk/tokens/{Item.objects.get().pk}/retry/")
     work(token)
-    assert (item.status, summary.troubles()) == ("rejected", 0)
+    assert (item.status, KIND.desk_count()) == ("rejected", 0)
 
 
 def test_a_writer_sees_trouble_and_gets_no_button(service, token, client, writer):
@@ -113,5 +113,5 @@ def test_an_editor_rejects_one_unreadable_item_and_dismisses_another(service, ed
     page.get_by_role("button", name="Dismiss this item").click()
     page.get_by_text("Dismissed.").wait_for()
     work(token)
-    assert (spoilt.status, summary.troubles()) == ("rejected", 0)
+    assert (spoilt.status, KIND.desk_count()) == ("rejected", 0)
     assert AuditEntry.objects.filter(actor="editor").count() == 2
