@@ -27,8 +27,8 @@ def is_full(error: BaseException | None) -> bool:
 def has_room() -> bool:
     """Tried by writing in the data folder, since a count of free space misses a quota."""
     try:
-        with tempfile.TemporaryFile(dir=settings.PORTAL_DATA_DIR) as trial:
-            trial.write(bytes(LEAST_ROOM))
+        with tempfile.TemporaryFile(dir=settings.PORTAL_DATA_DIR) as probe:
+            probe.write(bytes(LEAST_ROOM))
     except OSError as error:
         return not is_full(error)
     return True

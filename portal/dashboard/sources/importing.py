@@ -66,7 +66,7 @@ def job(request: StaffRequest, pk: int) -> HttpResponse:
         "total": total,
         "waiting": tally[Fate.WAITING],
         "failed": tally[Fate.FAILED],
-        "settled": total - tally[Fate.WAITING],
+        "done": total - tally[Fate.WAITING],
         "minutes": (minutes := adding.minutes_for(tally[Fate.WAITING])),
         "hours": round(minutes / 60),
         "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),

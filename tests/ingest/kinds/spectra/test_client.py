@@ -16,11 +16,11 @@ from tests.ingest.kinds.spectra.conftest import direct, problem
 
 
 def answered(connection, call):
-    def settled():
+    def answered():
         answer = cache.read(connection, {"it": call})["it"]
         return None if answer.pending else answer
 
-    return eventually(settled)
+    return eventually(answered)
 
 
 def test_every_documented_parameter_is_sent_once_and_accepted(spectra, service):
