@@ -121,11 +121,8 @@ def standing_at(decisions: Sequence[Ruling], now: datetime) -> Standing:
                 standing.withdrawal = decision
                 standing.cancel_schedule()
             case Verdict.REINSTATE:
-                standing.withdrawal, standing.schedule, standing.reinstatement = (
-                    None,
-                    decision,
-                    decision,
-                )
+                standing.withdrawal = None
+                standing.schedule = standing.reinstatement = decision
                 standing.verdicts[decision.manuscript] = Verdict.PUBLISH
             case Verdict.ERASE:
                 standing.erased = True

@@ -10,10 +10,9 @@ from msgspec.structs import replace
 from editorial import gate
 from editorial.audit_actions import EditorialAction
 from editorial.decisions import seen
-from editorial.errors import Refused
 from editorial.manuscripts import submissions
 from editorial.models import Article, Publication, Site
-from editorial.publishing.derivation import RULING_COLUMNS, derive
+from editorial.publishing.derivation import RULING_COLUMNS
 from editorial.vocabulary import State, Status, Verdict
 
 
@@ -57,11 +56,8 @@ class DecisionRules:
 
         A reinstatement names the words last approved, unless it is to approve the `latest`.
         """
-        words, approval, schedule = (
-            self.article.latest,
-            self.standing.approval,
-            self.standing.schedule,
-        )
+        words = self.article.latest
+        approval, schedule = self.standing.approval, self.standing.schedule
         given = gate.Ruling(0, verdict, words.pk, words.digest, self.now, at, note=note)
 
         def on_words_of(ruling: gate.Ruling, verdict: Verdict, note: str = "") -> gate.Ruling:
@@ -92,10 +88,6 @@ class DecisionRules:
         cancelled = [(schedule, Verdict.CANCEL)] if schedule and is_rejected(schedule) else []
         return [*cancelled, *revoked.values()]
 
-    def forecast(self, plan: list[gate.Ruling]) -> gate.GateResult:
-        """What the gate would make of these decisions, if they were recorded now."""
-        return derive([self.article.pk], self.now, supposing=plan)[0].result
-
     def action(self, verdict: str, note: str, decided_at: datetime) -> Verdict | EditorialAction:
         """What the history and the audit log call an editor's decision."""
         after_readers = self.publication and decided_at > self.publication.published_at
@@ -104,54 +96,44 @@ class DecisionRules:
 
     def refusal(self, verdict: Verdict, editor: User, *, latest: bool = False) -> str:
         """Why this verdict cannot be given, if it cannot."""
-        try:
-            self.require(verdict, editor, latest=latest)
-        except Refused as refusal:
-            return str(refusal)
-        return ""
-
-    def require(self, verdict: Verdict, editor: User, *, latest: bool = False) -> None:
         article, standing = self.article, self.standing
         has_publisher = article.origin_rules.has_publisher
         if article.state == State.ERASED:
-            raise Refused("This article has been erased.")
+            return "This article has been erased."
         match verdict:
-            case Verdict.PUBLISH:
-                self._require_approvable(editor)
-                if standing.withdrawal:
-                    raise Refused(
-                        "This article is withdrawn. Reinstate it instead, with a public note."
-                    )
+            case Verdict.PUBLISH if refusal := self._why_not_approvable(editor):
+                return refusal
+            case Verdict.PUBLISH if standing.withdrawal:
+                return "This article is withdrawn. Reinstate it instead, with a public note."
             case Verdict.REJECT if has_publisher:
-                raise Refused("A feed article cannot be rejected. Hold it or withdraw it instead.")
+                return "A feed article cannot be rejected. Hold it or withdraw it instead."
             case Verdict.REJECT if self.latest_is_approved and self.latest_was_public:
                 instead = "" if standing.withdrawal else " Hold or withdraw the article instead."
-                raise Refused(f"These words have been public already.{instead}")
+                return f"These words have been public already.{instead}"
             case Verdict.REJECT if standing.verdicts.get(article.latest.pk) == Verdict.REJECT:
                 if not self._undone_by_rejection():
-                    raise Refused("These words are rejected already.")
+                    return "These words are rejected already."
             case Verdict.CANCEL if not standing.schedule:
-                raise Refused("This article has no schedule to cancel.")
+                return "This article has no schedule to cancel."
             case Verdict.HOLD if standing.hold and not article.attention:
-                raise Refused("This article is held already.")
+                return "This article is held already."
             case Verdict.HOLD if article.state == State.REJECTED:
-                raise Refused("This article is rejected, so there is nothing to hold.")
+                return "This article is rejected, so there is nothing to hold."
             case Verdict.LIFT if not standing.hold:
-                raise Refused("This article is not held.")
+                return "This article is not held."
             case Verdict.WITHDRAW if not has_publisher and not self.publication:
-                raise Refused("This article has never been public. Reject it or hold it instead.")
+                return "This article has never been public. Reject it or hold it instead."
             case Verdict.REINSTATE if self.retracted:
-                raise Refused(
-                    "The publisher withdrew this article, and only they can bring it back."
-                )
+                return "The publisher withdrew this article, and only they can bring it back."
             case Verdict.REINSTATE if not standing.withdrawal:
-                raise Refused("This article is not withdrawn.")
+                return "This article is not withdrawn."
             case Verdict.REINSTATE if latest:
-                self._require_approvable(editor)
+                return self._why_not_approvable(editor)
             case Verdict.REINSTATE if not has_publisher and not standing.approval:
-                raise Refused("This article has no approved words to bring back.")
+                return "This article has no approved words to bring back."
             case Verdict.KEEP if not article.conflicting_id:
-                raise Refused("This article has no conflict.")
+                return "This article has no conflict."
+        return ""
 
     @property
     def retracted(self) -> bool:
@@ -161,7 +143,8 @@ class DecisionRules:
     def site(self) -> Site:
         return Site.current()
 
-    def _require_approvable(self, editor: User) -> None:
-        submissions.require_open(self.article)
-        if self.article.latest.author_id == editor.pk and self.site.second_approver:
-            raise Refused("You wrote these words last, so another editor must approve them.")
+    def _why_not_approvable(self, editor: User) -> str:
+        refusal = submissions.why_not_editable(self.article)
+        if not refusal and self.article.latest.author_id == editor.pk and self.site.second_approver:
+            return "You wrote these words last, so another editor must approve them."
+        return refusal

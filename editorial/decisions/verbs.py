@@ -167,7 +167,8 @@ def _decide(
             if made and same and note in ("", made.note) and (made.digest == digest or not latest):
                 return made  # The same form, sent twice.
             raise Overtaken("This article has changed since you saw it.")
-        rules.require(verdict, editor, latest=latest)
+        if refusal := rules.refusal(verdict, editor, latest=latest):
+            raise Refused(refusal)
         _require_valid_note_and_time(rules, verdict, note, at)
 
         if latest or verdict in (Verdict.PUBLISH, Verdict.REJECT, Verdict.ERASE):

@@ -60,7 +60,8 @@ def submit(article: Article, submission: Submission, *, draft: bool = False) -> 
     with publication_lock():
         if article.pk:
             article.refresh_from_db()
-            require_open(article)
+            if refusal := why_not_editable(article):
+                raise Refused(refusal)
         else:
             article.save()
         latest = article.manuscript
@@ -73,15 +74,16 @@ def submit(article: Article, submission: Submission, *, draft: bool = False) -> 
         return article.latest
 
 
-def require_open(article: Article) -> None:
-    """Refuse unless editors may still write and approve this article's words."""
+def why_not_editable(article: Article) -> str:
+    """Empty if editors may still write and approve this article's words."""
     if article.state == State.ERASED:
-        raise Refused("This article has been erased.")
+        return "This article has been erased."
     if article.origin_rules.has_publisher:
-        raise Refused("Only the publisher writes and approves a feed article's words.")
+        return "Only the publisher writes and approves a feed article's words."
     declined = article.origin_rules.owes_answer and article.state == State.REJECTED
     if declined and not Publication.objects.filter(pk=article.pk).exists():
-        raise Refused("This item was rejected, and its service has been told so for good.")
+        return "This item was rejected, and its service has been told so for good."
+    return ""
 
 
 def _was_rejected(manuscript: Manuscript) -> bool:

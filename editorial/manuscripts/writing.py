@@ -37,11 +37,6 @@ class Copy(Struct, frozen=True, kw_only=True):
     image_credit: str = ""
 
 
-class Composed(Struct, frozen=True):
-    words: Words
-    omissions: list[str]  # What was typed and readers would not get.
-
-
 def save(
     *,
     article: Article,
@@ -59,12 +54,13 @@ def save(
     require(writer, Can.DRAFT)
     if found := faults(copy):
         raise Refused(" ".join(f"{field}: {fault}" for field, fault in found.items()))
-    words = compose(article, copy).words
+    words, _ = compose(article, copy)
     with publication_lock():
         if stored := Article.objects.filter(key=article.key).first():
             article.pk = stored.pk  # A double click sends a new article twice.
             article.refresh_from_db()
-            submissions.require_open(article)
+            if refusal := submissions.why_not_editable(article):
+                raise Refused(refusal)
             latest = article.latest
             unchanged = latest.digest == digest and (base or latest).markdown == latest.markdown
             if not (unchanged or submissions.Submission(words, copy.markdown).repeats(latest)):
@@ -98,8 +94,8 @@ def faults(copy: Copy) -> dict[str, str]:
     return found
 
 
-def compose(article: Article, copy: Copy) -> Composed:
-    """What readers would get. Fields that `Copy` lacks keep their present values."""
+def compose(article: Article, copy: Copy) -> tuple[Words, list[str]]:
+    """What readers would get, and what is left out. Fields that `Copy` lacks keep their values."""
     origin = article.origin_rules
     as_received = article.manuscripts.earliest("pk").body if origin.has_offer_links else ""
     offers = markup.offer_links(as_received)
@@ -117,12 +113,13 @@ def compose(article: Article, copy: Copy) -> Composed:
         "ai_assisted": copy.ai_assisted or origin.always_ai_assisted,
         "image": copy.image.digest if copy.image else "",
     }
-    words = structs.replace(before, **typed | derived)
-    return Composed(words, text.omissions)
+    return structs.replace(before, **typed | derived), text.omissions
 
 
-def copy_of(manuscript: Manuscript) -> Copy:
+def copy_of(manuscript: Manuscript | None) -> Copy:
     """The copy to begin an edit from."""
+    if not manuscript:
+        return Copy()
     words = manuscript.words
     fields = {name: getattr(words, name) for name in Copy.__struct_fields__ if name in FIELDS}
     fields |= {

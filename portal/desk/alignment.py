@@ -7,7 +7,8 @@ that is in order, and look again between them. difflib is quadratic on repetitiv
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import count
+from itertools import count, takewhile
+from operator import eq
 
 Pair = tuple[int, int]
 Run = tuple[int, int, int]  # Where it starts on each side, and its length.
@@ -48,12 +49,8 @@ def _runs(old: list[str], new: list[str], left: int, right: int, rounds: int) ->
 
 
 def _agreement(old: Iterable[str], new: Iterable[str]) -> int:
-    length = 0
-    for one, other in zip(old, new, strict=False):
-        if one != other:
-            break
-        length += 1
-    return length
+    """How many words they begin with in common."""
+    return sum(takewhile(bool, map(eq, old, new)))
 
 
 def _anchors(old: list[str], new: list[str]) -> list[Pair]:

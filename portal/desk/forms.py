@@ -67,7 +67,8 @@ class DecisionForm(forms.Form):
 
     def arguments(self) -> dict[str, Any]:
         """What the verb takes beside the article and its editor."""
-        return self.cleaned_data
+        names = self.cleaned_data.keys() & {"digest", "seen", "note", "reason", "at"}
+        return {name: self.cleaned_data[name] for name in names}
 
 
 class ErasureForm(DecisionForm):
@@ -77,9 +78,6 @@ class ErasureForm(DecisionForm):
         required=True,
     )
     understood = forms.BooleanField(label="I understand that this cannot be undone")
-
-    def arguments(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in ("digest", "seen", "reason")}
 
 
 class ScheduleForm(DecisionForm):
@@ -121,6 +119,3 @@ class ScheduleForm(DecisionForm):
             self.add_error(
                 "which", f"{when} comes twice in {zone}, as the clocks go back. Choose one."
             )
-
-    def arguments(self) -> dict[str, Any]:
-        return {name: self.cleaned_data.get(name, "") for name in ("digest", "seen", "at", "note")}

@@ -108,11 +108,9 @@ def _due(history: ArticleHistory, due_at: datetime) -> str:
             return f"the publisher's embargo ended on {when}, {WORKER_LATE}"
         return f"the publisher has embargoed it until {when}"
     words = f"manuscript {history.numbers[schedule.manuscript]}"
-    return (
-        f"{words} was due on {when}, {WORKER_LATE}"
-        if history.overdue
-        else f"{words} is due on {when}"
-    )
+    if history.overdue:
+        return f"{words} was due on {when}, {WORKER_LATE}"
+    return f"{words} is due on {when}"
 
 
 def _address(history: ArticleHistory, state: str) -> str:

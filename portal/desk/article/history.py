@@ -1,6 +1,7 @@
 """An article's manuscripts, numbered from 1 as staff know them, and the decisions on them."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import Http404
@@ -20,13 +21,6 @@ PUBLIC_NOTES = (CORRECTION, Verdict.WITHDRAW.label, Verdict.REINSTATE.label)
 def publishers_title(decision: Decision) -> str:
     corrects = decision.verdict == Verdict.PUBLISH and decision.note
     return CORRECTION if corrects else decision.get_verdict_display()
-
-
-class ManuscriptSummary(Struct):
-    id: int
-    digest: str
-    created_at: datetime
-    author: str | None
 
 
 class HistoryRow(Struct):
@@ -50,10 +44,8 @@ class ArticleHistory(DecisionRules):
         row = vars(article)
         self.seen = seen.name(row, row["last"])
         rows = self.article.manuscripts.order_by("pk")
-        self.manuscripts = [
-            ManuscriptSummary(*row)
-            for row in rows.values_list("id", "digest", "created_at", "author__username")
-        ]
+        columns = ("id", "digest", "created_at", "author__username")
+        self.manuscripts: list[Any] = list(rows.values_list(*columns, named=True))
         self.numbers = {row.id: number for number, row in enumerate(self.manuscripts, 1)}
         self.latest_number = self.numbers[self.article.latest.pk]
 
@@ -84,19 +76,16 @@ class ArticleHistory(DecisionRules):
 
     @property
     def conflicting_number(self) -> int | None:
-        return (
-            self.numbers[self.article.conflicting.manuscript_id]
-            if self.article.conflicting
-            else None
-        )
+        other = self.article.conflicting
+        return self.numbers[other.manuscript_id] if other else None
 
     def events(self, most: int | None) -> list[HistoryRow]:
         """The newest first."""
         events = [
             HistoryRow(
                 row.created_at,
-                row.author or self._source,
-                "Written" if row.author else "Received",
+                row.author__username or self._source,
+                "Written" if row.author__username else "Received",
                 self.numbers[row.id],
                 row.digest,
             )

@@ -6,7 +6,6 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from editorial.errors import Refused
 from editorial.manuscripts import submissions
 from editorial.public.preview import render_preview
 from editorial.roles import Can
@@ -35,6 +34,7 @@ class CompareForm(forms.Form):
 def article(request: StaffRequest, key: str, number: int | None = None) -> HttpResponse:
     history = ArticleHistory(key)
     number = history.latest_number if number is None else number
+    editable = not submissions.why_not_editable(history.article)
     events = history.events(None if "whole" in request.GET else RECENT_EVENTS + 1)
     cut_short = "whole" not in request.GET and len(events) > RECENT_EVENTS
     context = {
@@ -43,14 +43,14 @@ def article(request: StaffRequest, key: str, number: int | None = None) -> HttpR
         "number": number,
         "manuscript": history.manuscript(number),
         "why": explanations.present_state(history),
-        "editable": _editable(history),
+        "editable": editable,
         "events": events[:RECENT_EVENTS] if cut_short else events,
         "cut_short": cut_short,
         "neighbours": tabs.neighbours(history.article),
     }
     if number == history.latest_number:
         context["actions"] = actions.offered(history, request.user)
-        if _editable(history):
+        if editable:
             context["cannot_publish"] = actions.why_not_publishable(history, request.user)
         if (base := _base(history)) and not history.article.conflicting_id:
             context |= {"base_number": base, "base": history.manuscript(base)}
@@ -84,11 +84,3 @@ def _base(history: ArticleHistory) -> int | None:
     decided = history.numbers[history.rulings[-1].manuscript] if history.rulings else None
     base = history.last_public_number or decided
     return base if base != history.latest_number and not history.standing.erased else None
-
-
-def _editable(history: ArticleHistory) -> bool:
-    try:
-        submissions.require_open(history.article)
-    except Refused:
-        return False
-    return True

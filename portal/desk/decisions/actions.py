@@ -10,6 +10,7 @@ from editorial.decisions import verbs
 from editorial.decisions.rules import DecisionRules
 from editorial.gate import GateResult
 from editorial.models import Decision
+from editorial.publishing.derivation import derive
 from editorial.roles import Can, may
 from editorial.vocabulary import Attention, Verdict
 from portal.desk.forms import DecisionForm, ErasureForm, ScheduleForm, note_field
@@ -21,7 +22,6 @@ PUBLIC = "Readers will see this, with its date."
 class DeskAction(Struct, frozen=True, kw_only=True):
     name: str
     verb: Callable[..., Decision]
-    verdict: Verdict
     label: str
     done: str
     effect: str
@@ -32,6 +32,11 @@ class DeskAction(Struct, frozen=True, kw_only=True):
     permission: Can = Can.DECIDE
     style: str = ""
     key: str = ""
+
+    @property
+    def verdict(self) -> Verdict:
+        """Every other verb is named after the verdict that it records."""
+        return Verdict.REINSTATE if self.verb is verbs.republish else Verdict(self.verb.__name__)
 
     @property
     def approves_latest(self) -> bool:
@@ -46,7 +51,9 @@ class DeskAction(Struct, frozen=True, kw_only=True):
         return f"“{self.label}” does not apply to this article as it stands: {state}."
 
     def forecast(self, rules: DecisionRules, note: str = "") -> GateResult:
-        return rules.forecast(rules.plan(self.verdict, note, latest=self.approves_latest))
+        """What the gate would make of this, if it were recorded now."""
+        plan = rules.plan(self.verdict, note, latest=self.approves_latest)
+        return derive([rules.article.pk], rules.now, supposing=plan)[0].result
 
 
 def _unapproved(rules: DecisionRules) -> bool:
@@ -60,7 +67,6 @@ def _newer(rules: DecisionRules) -> bool:
 PUBLISH = DeskAction(
     name="publish",
     verb=verbs.publish,
-    verdict=Verdict.PUBLISH,
     label="Publish now",
     done="Approved.",
     effect="You approve exactly these words.",
@@ -71,7 +77,6 @@ PUBLISH = DeskAction(
 CORRECT = DeskAction(
     name="correct",
     verb=verbs.publish,
-    verdict=Verdict.PUBLISH,
     label="Publish a correction",
     done="Correction approved.",
     effect="Your note appears on the article and on the corrections page.",
@@ -82,7 +87,6 @@ CORRECT = DeskAction(
 SCHEDULE = DeskAction(
     name="schedule",
     verb=verbs.publish,
-    verdict=Verdict.PUBLISH,
     label="Schedule",
     done="Scheduled.",
     effect="You approve exactly these words, from the time that you choose."
@@ -94,7 +98,6 @@ SCHEDULE = DeskAction(
 CANCEL = DeskAction(
     name="cancel",
     verb=verbs.cancel,
-    verdict=Verdict.CANCEL,
     label="Cancel the schedule",
     done="Schedule cancelled.",
     effect="The scheduled words will not go live. They need a new decision.",
@@ -103,7 +106,6 @@ CANCEL = DeskAction(
 KEEP = DeskAction(
     name="keep",
     verb=verbs.keep,
-    verdict=Verdict.KEEP,
     label="Keep the words first seen",
     done="The conflict is over.",
     effect="The conflict ends. The other copy stays in the history, and is never published.",
@@ -113,7 +115,6 @@ KEEP = DeskAction(
 LIFT = DeskAction(
     name="lift",
     verb=verbs.lift,
-    verdict=Verdict.LIFT,
     label="Lift the hold",
     done="Hold lifted.",
     effect="The hold ends. Lifting it approves nothing by itself.",
@@ -124,7 +125,6 @@ RETURN_NOTE = note_field("Note for readers", f"Say why it is back. {PUBLIC}", re
 REINSTATE = DeskAction(
     name="reinstate",
     verb=verbs.reinstate,
-    verdict=Verdict.REINSTATE,
     label="Reinstate",
     done="Reinstated.",
     effect="Our withdrawal ends. The words last approved come back, with your note.",
@@ -133,7 +133,6 @@ REINSTATE = DeskAction(
 REPUBLISH = DeskAction(
     name="republish",
     verb=verbs.republish,
-    verdict=Verdict.REINSTATE,
     label="Republish as edited",
     done="Republished.",
     effect="Our withdrawal ends, and you approve exactly the latest words."
@@ -144,7 +143,6 @@ REPUBLISH = DeskAction(
 HOLD = DeskAction(
     name="hold",
     verb=verbs.hold,
-    verdict=Verdict.HOLD,
     label="Hold",
     done="Held.",
     effect="A hold keeps an article off the site, with no notice, until an editor lifts it."
@@ -156,7 +154,6 @@ HOLD = DeskAction(
 KEEP_HELD = DeskAction(
     name="keep-held",
     verb=verbs.hold,
-    verdict=Verdict.HOLD,
     label="Keep it held",
     done="Still held.",
     effect="You have seen the newer version, so the article leaves the Waiting tab.",
@@ -166,7 +163,6 @@ KEEP_HELD = DeskAction(
 REJECT = DeskAction(
     name="reject",
     verb=verbs.reject,
-    verdict=Verdict.REJECT,
     label="Reject",
     done="Rejected.",
     effect="The latest words are turned down. If the article has never been public, so is any"
@@ -180,7 +176,6 @@ EXPLANATION = note_field(
 WITHDRAW = DeskAction(
     name="withdraw",
     verb=verbs.withdraw,
-    verdict=Verdict.WITHDRAW,
     label="Withdraw",
     done="Withdrawn.",
     effect="The article leaves every page, feed and search at once. A notice with your"
@@ -193,7 +188,6 @@ WITHDRAW = DeskAction(
 KEEP_WITHDRAWN = DeskAction(
     name="keep-withdrawn",
     verb=verbs.withdraw,
-    verdict=Verdict.WITHDRAW,
     label="Keep it withdrawn",
     done="Still withdrawn.",
     effect="You have seen the newer version, so the article leaves the Waiting tab.",
@@ -203,7 +197,6 @@ KEEP_WITHDRAWN = DeskAction(
 REWORD = DeskAction(
     name="reword",
     verb=verbs.withdraw,
-    verdict=Verdict.WITHDRAW,
     label="Reword the notice",
     done="Notice reworded.",
     effect="The notice gets this explanation, and keeps its date.",
@@ -213,7 +206,6 @@ REWORD = DeskAction(
 ERASE = DeskAction(
     name="erase",
     verb=verbs.erase,
-    verdict=Verdict.ERASE,
     label="Erase",
     done="Erased.",
     effect="This is for a legal demand. The words of every manuscript, the raw copies, images,"

@@ -30,7 +30,6 @@ class TypedTextField(forms.CharField):
 class CopyForm(forms.Form):
     """It takes anything. `writing.faults` says what cannot be saved."""
 
-    TYPED: ClassVar[list[str]]
     LABELS: ClassVar[dict[str, str]]  # Of the fields that hold words.
 
     digest = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -73,7 +72,9 @@ class CopyForm(forms.Form):
     @classmethod
     def typed(cls, sent: QueryDict) -> dict[str, str]:
         """What was sent, fit to be stored."""
-        fields = {name: printable(sent.get(name, "")) for name in cls.TYPED}
+        fields = {
+            name: printable(sent.get(name, "")) for name in cls.base_fields if name != "image"
+        }
         return fields | {"markdown": tidy(sent.get("markdown", ""))}
 
     def copy(self, image: PreparedImage | Image | None) -> Copy:
@@ -87,7 +88,6 @@ class CopyForm(forms.Form):
         return Copy(**{field: typed[field] for field in Copy.__struct_fields__} | others)
 
 
-CopyForm.TYPED = [name for name in CopyForm.base_fields if name != "image"]
 CopyForm.LABELS = {
     name: str(field.label)
     for name, field in CopyForm.base_fields.items()

@@ -10,7 +10,7 @@ from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts import submissions, writing
 from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.submissions import Submission
-from editorial.manuscripts.writing import Copy
+from editorial.manuscripts.writing import Copy, copy_of
 from editorial.models import Article, Manuscript
 from editorial.models.articles import new_key
 from editorial.vocabulary import Kind
@@ -28,8 +28,8 @@ class WritingPage:
             self.form = CopyForm(unsaved.typed)
             self.base = _base_manuscript(article, unsaved.typed)
         else:
-            self.form = CopyForm.showing(_copy_of(self.base), self.base)
-        before = _copy_of(self.base)
+            self.form = CopyForm.showing(copy_of(self.base), self.base)
+        before = copy_of(self.base)
         self.copy = self.form.copy(unsaved.picture or before.image)
         if before.image and not self.copy.image:
             self.copy = _without_caption(self.copy, before)
@@ -63,11 +63,12 @@ class WritingPage:
     def preview(self) -> dict[str, object]:
         shown: dict[str, object] = {"upload_fault": self.unsaved.upload_fault}
         try:
-            composed = writing.compose(self.article, self.copy)
-            shown |= {"words": (words := composed.words), "omissions": composed.omissions}
-            submissions.require_open(self.article)
+            words, omissions = writing.compose(self.article, self.copy)
         except Refused as refusal:
             return shown | {"fault": str(refusal)}
+        shown |= {"words": words, "omissions": omissions}
+        if fault := submissions.why_not_editable(self.article):
+            return shown | {"fault": fault}
         latest, submission = self.article.manuscript, Submission(words, self.copy.markdown)
         shown["is_saved"] = is_saved = bool(latest and submission.repeats(latest))
         image = latest.image if latest and is_saved else self.copy.image
@@ -98,10 +99,8 @@ class WritingPage:
 
     def _merge_with_latest(self) -> None:
         """Someone else saved first. Show their change, and let the next save follow it."""
-        latest, theirs = self.article.latest, _copy_of(self.article.latest)
-        self.copy, contested = writing.merge(
-            base=_copy_of(self.base), mine=self.copy, theirs=theirs
-        )
+        latest, theirs = self.article.latest, copy_of(self.article.latest)
+        self.copy, contested = writing.merge(base=copy_of(self.base), mine=self.copy, theirs=theirs)
         removed = bool((theirs.image or self.unsaved.upload) and not self.copy.image)
         self.form = CopyForm.showing(self.copy, latest, remove_image=removed)
         their_form = CopyForm.showing(theirs, latest)
@@ -125,7 +124,3 @@ def _without_caption(copy: Copy, before: Copy) -> Copy:
     names = ("image_alt", "image_credit")
     old = [name for name in names if getattr(copy, name) == getattr(before, name)]
     return structs.replace(copy, **dict.fromkeys(old, ""))
-
-
-def _copy_of(manuscript: Manuscript | None) -> Copy:
-    return writing.copy_of(manuscript) if manuscript else Copy()

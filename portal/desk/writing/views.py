@@ -3,7 +3,6 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from editorial.errors import Refused
 from editorial.manuscripts import submissions
 from editorial.models import Article, Rendition
 from editorial.models.articles import new_key
@@ -28,12 +27,9 @@ def new(request: StaffRequest, kind: Kind) -> HttpResponse:
 def edit(request: StaffRequest, key: str) -> HttpResponse:
     article = get_object_or_404(Article.objects.arrived(), key=key)
     unsaved = _unsaved(request)
-    if not unsaved.typed:
-        try:
-            submissions.require_open(article)
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-            return redirect("desk:article", key)
+    if not unsaved.typed and (refusal := submissions.why_not_editable(article)):
+        messages.error(request, refusal)
+        return redirect("desk:article", key)
     return _write(request, article, unsaved)
 
 
