@@ -109,10 +109,7 @@ class TwoStepAdapter(DefaultMFAAdapter):  # type: ignore[misc]
             ) from None
 
 
-def _count_failure(
-    request: HttpRequest, device: devices.Device | None, *, dry_run: bool = False
-) -> bool:
+def _count_failure(request: HttpRequest, device: dict[str, object], dry_run: bool = False) -> bool:
     """Against a known browser, or else the visitor's address. False once over the limit."""
-    against = {"key": device.token, "user": device.person} if device else {}
     action = "device_failed" if device else "address_failed"
-    return bool(ratelimit.consume(request, action=action, dry_run=dry_run, **against))
+    return bool(ratelimit.consume(request, action=action, dry_run=dry_run, **device))

@@ -45,22 +45,15 @@ class AccessForm(forms.ModelForm):  # type: ignore[type-arg]
             self.initial["roles"] = list(self.instance.groups.all())
             self.initial["active"] = self.instance.is_active
 
-    @property
-    def access(self) -> dict[str, Any]:
-        chosen = {
-            "roles": self.cleaned_data.get("roles", ()),
-            "active": self.cleaned_data["active"],
-        }
-        return chosen | {"person": self.instance, "by": self.by}
-
     def clean(self) -> None:
+        chosen = self.cleaned_data
         for field in people.SIGN_IN_NAMES:
-            typed = self.cleaned_data.get(field, "")
+            typed = chosen.get(field, "")
             if field in self.changed_data and people.is_taken(typed, self.instance):
                 self.add_error(field, "Another account already signs in with this.")
         try:
             if self.instance == self.by:
-                people.require_still_admin(self.access["roles"], self.access["active"])
+                people.require_still_admin(chosen.get("roles", ()), chosen["active"])
         except Refused as refusal:
             self.add_error(None, str(refusal))
         super().clean()
@@ -105,7 +98,8 @@ class PersonAdmin(UserAdmin):  # type: ignore[type-arg]
         return form
 
     def save_related(self, request: HttpRequest, form: Any, *_: Any) -> None:
-        people.set_access(**form.access)
+        roles, active = form.cleaned_data["roles"], form.cleaned_data["active"]
+        people.set_access(person=form.instance, roles=roles, active=active, by=form.by)
 
     def log_change(self, request: HttpRequest, obj: User, message: Any) -> Any:
         if request.path.endswith("/password/"):

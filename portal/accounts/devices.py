@@ -5,7 +5,6 @@ does nothing else: it stands in for neither the password nor the second step.
 """
 
 import secrets
-from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
@@ -17,18 +16,12 @@ from portal.accounts import people
 KNOWN_FOR = timedelta(days=365)
 
 
-@dataclass(frozen=True)
-class Device:
-    person: User
-    token: str
-
-
-def known(request: HttpRequest, name: str) -> Device | None:
-    """This browser, if it has signed in to the account that `name` opens."""
+def known(request: HttpRequest, name: str) -> dict[str, object]:
+    """The keys of this browser's count, if it has signed in to the account that `name` opens."""
     match list(people.named(name)):
         case [person] if token := _token(request, person):
-            return Device(person, token)
-    return None
+            return {"key": token, "user": person}
+    return {}
 
 
 def remember(request: HttpRequest, response: HttpResponse, person: User) -> None:
