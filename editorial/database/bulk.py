@@ -24,9 +24,7 @@ def insert(model: type[models.Model], rows: Sequence[Row], *, replacing: str = "
     """Returns the new keys in order. A row that collides on the columns `replacing` updates."""
     if not rows:
         return []
-    fields = [
-        field for field in _fields(model) if field.column in rows[0] or not field.auto_created
-    ]
+    fields = [f for f in model._meta.concrete_fields if f.column in rows[0] or not f.auto_created]
     defaults = {f.column: f.get_default() for f in fields if f.column not in rows[0]}
     ending = f'RETURNING "{model._meta.pk.column}"'
     if replacing:
@@ -49,7 +47,7 @@ def update(model: type[models.Model], rows: Sequence[Row]) -> None:
     """Each row holds its primary key and the columns to set."""
     table, key = model._meta.db_table, model._meta.pk.column
     for batch in batches(rows):
-        fields = [field for field in _fields(model) if field.column in batch[0]]
+        fields = [field for field in model._meta.concrete_fields if field.column in batch[0]]
         changes = ", ".join(f'"{name}" = given."{name}"' for name in batch[0] if name != key)
         given, parameters = _given(model, fields, batch)
         with connection.cursor() as cursor:
@@ -64,10 +62,6 @@ def refresh_statistics(*tables: type[models.Model]) -> None:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE {', '.join(model._meta.db_table for model in tables)}")
-
-
-def _fields(model: type[models.Model]) -> Sequence[Any]:
-    return model._meta.concrete_fields
 
 
 def _given(

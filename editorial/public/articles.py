@@ -21,25 +21,17 @@ from editorial.vocabulary import Status
 
 
 @route()
-def article(masthead: Masthead, kind: str, name: str) -> HttpResponse:
+def article(masthead: Masthead, kind: str, name: str, record: bool = False) -> HttpResponse:
     story = find(name.lower())
     if isinstance(story, Notice):
-        return _notice(masthead, story)
+        return page(masthead, "withdrawn.html", status=410, withdrawal=story)
     if (kind, name) != (story.kind, story.slug):
-        return HttpResponseRedirect(story.path)
+        return HttpResponseRedirect(f"{story.path}record/" if record else story.path)
+    if record:
+        return page(masthead, "record.html", story=story).depending_on(story.id)
     facts = linked_data(masthead, story)
     response = page(masthead, "article.html", story=story, picture=story.picture, linked_data=facts)
     return response.depending_on(story.id)
-
-
-@route()
-def record(masthead: Masthead, kind: str, name: str) -> HttpResponse:
-    story = find(name.lower())
-    if isinstance(story, Notice):
-        return _notice(masthead, story)
-    if (kind, name) != (story.kind, story.slug):
-        return HttpResponseRedirect(f"{story.path}record/")
-    return page(masthead, "record.html", story=story).depending_on(story.id)
 
 
 @route()
@@ -63,10 +55,6 @@ def find(name: str) -> Story | Notice:
     if status == Status.UNAVAILABLE:
         raise NotAvailable
     return notices.read(rows[0])
-
-
-def _notice(masthead: Masthead, withdrawal: Notice) -> HttpResponse:
-    return page(masthead, "withdrawn.html", status=410, withdrawal=withdrawal)
 
 
 @prepared

@@ -1,6 +1,5 @@
 """What frames every page: the site's settings and its standing pages."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 from django.conf import settings
@@ -12,11 +11,6 @@ from editorial.models import Publication, Site
 from editorial.vocabulary import Kind
 
 
-class Link(Struct, frozen=True):
-    text: str
-    path: str
-
-
 class Masthead(Struct, frozen=True):
     name: str = "Imprimatur"
     description: str = ""
@@ -24,15 +18,13 @@ class Masthead(Struct, frozen=True):
     time_zone: str = "UTC"
     full_text: bool = False
     closed: bool = False
-    pages: Sequence[Link] = ()
+    pages: dict[str, str] = {}  # Titles by path.
 
     @classmethod
     def current(cls) -> Self:
         [(name, description, language, time_zone, full_text, closed)] = _site()
-        pages = [
-            Link(title, Publication.path_of(Kind.PAGE, slug))
-            for title, slug in ([] if closed else _standing_pages())
-        ]
+        rows = [] if closed else _standing_pages()
+        pages = {Publication.path_of(Kind.PAGE, slug): title for title, slug in rows}
         return cls(name, description, language, time_zone, full_text, closed, pages)
 
 

@@ -50,7 +50,7 @@ def index(_: Masthead) -> HttpResponse:
 
 @route()
 def pages(masthead: Masthead) -> HttpResponse:
-    paths = ["/", "/archive/", "/corrections/", *(link.path for link in masthead.pages)]
+    paths = ["/", "/archive/", "/corrections/", *masthead.pages]
     return _urlset(f"<url><loc>{_url(path)}</loc></url>\n" for path in paths)
 
 

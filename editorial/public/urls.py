@@ -4,7 +4,7 @@ from editorial.public import api, articles, feeds, lists, search_page, sitemaps
 from editorial.public.stories import TOPIC_FOLDERS
 from editorial.vocabulary import Kind
 
-STORY, PAGE = {"kind": Kind.STORY}, {"kind": Kind.PAGE}
+STORY, PAGE, RECORD = {"kind": Kind.STORY}, {"kind": Kind.PAGE}, {"record": True}
 
 
 def _feeds(folder: str = "", prefix: str = "", **topic: str) -> list[URLPattern]:
@@ -19,9 +19,9 @@ app_name = "public"
 urlpatterns = [
     path("", lists.front, name="front"),
     path("articles/<slug:name>/", articles.article, STORY, name="article"),
-    path("articles/<slug:name>/record/", articles.record, STORY, name="record"),
+    path("articles/<slug:name>/record/", articles.article, STORY | RECORD, name="record"),
     path("pages/<slug:name>/", articles.article, PAGE, name="page"),
-    path("pages/<slug:name>/record/", articles.record, PAGE, name="page-record"),
+    path("pages/<slug:name>/record/", articles.article, PAGE | RECORD, name="page-record"),
     re_path(
         r"^images/(?P<key>[0-9a-f]{20})/(?P<digest>[0-9a-f]{64})/(?P<width>[1-9][0-9]{0,4})\.webp\Z",
         articles.image,
