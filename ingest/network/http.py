@@ -43,7 +43,7 @@ _starting = threading.Lock()
 _failing = asyncio.Lock()
 
 
-class Reply(msgspec.Struct, frozen=True):
+class HttpReply(msgspec.Struct, frozen=True):
     status: int
     headers: dict[str, str]  # Names are lower case.
     body: bytes
@@ -59,7 +59,7 @@ def request(
     json: object = None,
     seconds: float = TOTAL_SECONDS,
     largest: int = LARGEST_REPLY,
-) -> Reply:
+) -> HttpReply:
     """A 2xx reply, a 304 to a conditional request, or an `UpstreamError`.
 
     `path` is sent as it is: quote what goes into it. With none, `base` is the whole URL.
@@ -155,7 +155,7 @@ def _client() -> tuple[asyncio.AbstractEventLoop, httpx.AsyncClient]:
     )
 
 
-async def _spacing_failures(exchange: Awaitable[Reply]) -> Reply:
+async def _spacing_failures(exchange: Awaitable[HttpReply]) -> HttpReply:
     """Services that hung together fail together. Storing it all at once would hold others up."""
     began, status = time.monotonic(), None
     try:
@@ -168,7 +168,7 @@ async def _spacing_failures(exchange: Awaitable[Reply]) -> Reply:
                 await asyncio.sleep(BETWEEN_FAILURES)
 
 
-async def _exchange(client: httpx.AsyncClient, outgoing: httpx.Request, largest: int) -> Reply:
+async def _exchange(client: httpx.AsyncClient, outgoing: httpx.Request, largest: int) -> HttpReply:
     response = await client.send(outgoing, stream=True)
     # httpx would inflate a chunk whole before its size could be checked.
     zipped = response.headers.get("content-encoding", "").lower() == "gzip"
@@ -181,10 +181,10 @@ async def _exchange(client: httpx.AsyncClient, outgoing: httpx.Request, largest:
                 raise UpstreamError(f"The service's reply is larger than {largest // 2**20} MB.")
     finally:
         await response.aclose()
-    return Reply(response.status_code, dict(response.headers), bytes(body))
+    return HttpReply(response.status_code, dict(response.headers), bytes(body))
 
 
-def _failure(reply: Reply) -> UpstreamError:
+def _failure(reply: HttpReply) -> UpstreamError:
     message = f"The service answered {reply.status} {responses.get(reply.status, '')}".strip()
     advice = Advice.STOP
     if reply.status == 429:

@@ -108,7 +108,7 @@ def probe(connection: Connection) -> None:
             raise UpstreamError(item.cause)
 
 
-def _ask(connection: Connection, endpoint: str, cursor: str) -> http.Reply:
+def _ask(connection: Connection, endpoint: str, cursor: str) -> http.HttpReply:
     return http.request(
         "GET",
         connection.url,
@@ -118,7 +118,7 @@ def _ask(connection: Connection, endpoint: str, cursor: str) -> http.Reply:
     )
 
 
-def _body(connection: Connection, answer: Future[http.Reply]) -> bytes:
+def _body(connection: Connection, answer: Future[http.HttpReply]) -> bytes:
     try:
         body = http.result(answer).body
     except UpstreamError as error:

@@ -47,7 +47,7 @@ def ask(connection: Connection, call: Call[Data]) -> Data | Failure:
     return reply if isinstance(reply, Failure) else decode(call, reply.body)
 
 
-def send(connection: Connection, call: Call[Data]) -> http.Reply | Failure:
+def send(connection: Connection, call: Call[Data]) -> http.HttpReply | Failure:
     if failure := _reason_to_hold_back(connection):
         return failure
     accept = "text/csv" if call.parameters.get("format") == "csv" else "application/json"
