@@ -19,7 +19,7 @@ SCHEDULE = """
 from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
-from editorial import verbs
+from editorial.decisions import verbs
 from editorial.models import Article
 article, soon = Article.objects.get(), timezone.now() + timedelta(seconds=3)
 verbs.publish(article=article, digest=article.latest.digest, editor=User.objects.get(), at=soon)
