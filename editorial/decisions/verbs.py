@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from django.contrib.auth.models import User
-from django.dispatch import Signal
 
 from editorial.audit_actions import EditorialAction
 from editorial.database import triggers
@@ -23,6 +22,7 @@ from editorial.models import Article, AuditEntry, Decision, Manuscript, Renditio
 from editorial.publishing import publications
 from editorial.roles import Can, require
 from editorial.search import fulltext
+from editorial.signals import erasing
 from editorial.vocabulary import State, Verdict
 
 LONGEST_NOTE = 2000
@@ -30,9 +30,6 @@ NEEDS_NOTE = {
     Verdict.WITHDRAW: "A withdrawal needs an explanation, which readers will see.",
     Verdict.REINSTATE: "A reinstatement needs a note, which readers will see.",
 }
-
-# Sent inside the transaction, with the `article`: whoever keeps a raw copy blanks it.
-erasing = Signal()
 
 
 def publish(

@@ -1,6 +1,8 @@
 from django.db import models
+from django.dispatch import receiver
 
 from editorial.models import Article, Decision
+from editorial.signals import erasing
 from ingest.models import Connection
 
 
@@ -76,3 +78,8 @@ class SeenAhead(models.Model):
                 fields=["connection", "upstream_id"], name="one_sighting_per_article"
             )
         ]
+
+
+@receiver(erasing)
+def _blank_version_details(article: Article, **_: object) -> None:
+    VersionDetails.objects.filter(decision__article=article).update(details={})

@@ -1,5 +1,4 @@
 import hashlib
-from collections.abc import Collection
 from typing import Annotated
 
 from django import forms
@@ -34,6 +33,7 @@ class TokenKind(ConnectionKind):
     brings_articles = True
     waiting_template = "desk/tokens/waiting.html"
     desk_urls = "portal.desk.tokens.urls"
+    desk_notes = staticmethod(summary.notes)
 
     def poll(self, connection: Connection, progress: Progress) -> PollResult:
         from ingest.kinds.tokens.poll import poll
@@ -68,9 +68,6 @@ class TokenKind(ConnectionKind):
     def fingerprint(self, connection: Connection, secret: str) -> str:
         salt = connection.created_at.strftime("%Y%m%d%H%M%S").encode()
         return hashlib.scrypt(secret.encode(), salt=salt, n=2**14, r=8, p=1).hex()
-
-    def desk_notes(self, articles: Collection[int]) -> dict[int, str]:
-        return summary.notes(articles)
 
     def desk_count(self) -> int:
         return Item.objects.troubled().count()

@@ -1,8 +1,10 @@
 from django.db import models
 from django.db.models import Q
+from django.dispatch import receiver
 from django.utils import timezone
 
 from editorial.models import Article, PublicationEvent, Site
+from editorial.signals import erasing
 from editorial.vocabulary import State
 from ingest.models import Connection, SharedRow
 
@@ -111,3 +113,8 @@ class Pull(models.Model):
     connection = models.OneToOneField(Connection, models.CASCADE, primary_key=True)
     at = models.DateTimeField()
     sends = models.PositiveIntegerField()  # In a row, with nothing to show for them.
+
+
+@receiver(erasing)
+def _blank_raw_copy(article: Article, **_: object) -> None:
+    Item.objects.filter(article=article).update(raw="")

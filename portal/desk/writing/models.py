@@ -5,10 +5,12 @@ import msgspec
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
 
 from editorial.manuscripts.images import PreparedImage
 from editorial.models import Article
+from editorial.signals import erasing
 
 KEPT_FOR = timedelta(days=30)
 
@@ -62,7 +64,8 @@ class Unsaved(models.Model):
         Unsaved.objects.filter(models.Q(key=self.key) | earlier, writer=self.writer_id).delete()
 
 
-def delete_for_erased_article(article: Article, **_: Any) -> None:
+@receiver(erasing)
+def _delete_for_erased_article(article: Article, **_: Any) -> None:
     Unsaved.objects.filter(
         models.Q(key=article.key)
         | models.Q(article_key=article.key)
