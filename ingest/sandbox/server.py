@@ -96,7 +96,6 @@ class Which(TypedDict, total=False):
 @dataclass
 class _Fault:
     instead: Reply | None = None  # Answer this, and do not carry the request out.
-    delay: float = 0
     hold: Hold | None = None
     sent: float = 1  # The share of the body that is sent before the connection closes.
     silent: bool = False
@@ -177,9 +176,6 @@ class Service:
         """Neither carry the request out nor answer it, until `recover` or `stop`."""
         self._queue(_Fault(instead=Reply(), hold=Hold(), silent=True, **which))
 
-    def delay(self, seconds: float, **which: Unpack[Which]) -> None:
-        self._queue(_Fault(delay=seconds, **which))
-
     def cut_short(self, **which: Unpack[Which]) -> None:
         """Carry the request out, and close the connection halfway through the body."""
         self._queue(_Fault(sent=0.5, **which))
@@ -230,8 +226,8 @@ class Service:
         if fault.hold:
             fault.hold.arrived.set()
             fault.hold.released.wait()
-        if pause := self.latency + fault.delay:
-            self._stopping.wait(pause)
+        if self.latency:
+            self._stopping.wait(self.latency)
         return reply, fault
 
 

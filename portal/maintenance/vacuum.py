@@ -56,10 +56,8 @@ def _unpurged() -> list[Decision]:
 def _purge_sqlite() -> str:
     """`secure_delete` has zeroed the rows, but the log holds their pages as they were."""
     _empty_the_log()
-    if (
-        _value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
-        > LARGEST_FILE
-    ):
+    size = _value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    if size > LARGEST_FILE:
         return "Too large to rewrite now: run VACUUM to be sure of its pages' unused space."
     _value("VACUUM")  # A row that once moved between pages may have left a copy in a gap.
     _empty_the_log()

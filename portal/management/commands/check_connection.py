@@ -1,18 +1,13 @@
-from argparse import ArgumentParser
-from typing import Any
-
 from editorial.errors import Refused
 from editorial.roles import OPERATOR
-from portal.management.base import PortalCommand, connection_named
+from portal.management.base import PortalCommand, argument, connection_named
 
 
 class Command(PortalCommand):
     help = "Try a SPECTRA connection's five scopes, an unknown id and a tenant override."
+    arguments = [argument("name", help="the connection's name")]
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", help="the connection's name")
-
-    def handle(self, *, name: str, **_: Any) -> None:
+    def handle(self, *, name: str, **_: object) -> None:
         from ingest.kinds.spectra.connection_check import check_connection
         from ingest.kinds.spectra.kind import KIND
 

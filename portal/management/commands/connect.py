@@ -3,13 +3,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django import forms
-from django.core.management.base import BaseCommand
 
 from editorial.roles import OPERATOR
 from ingest.kinds.registry import kinds
 from ingest.setup import connections
 from ingest.setup.forms import default_intervals, options_of_all_kinds
-from portal.management.base import read_secret
+from portal.management.base import PortalCommand, read_secret
 
 
 def date(text: str) -> datetime:
@@ -17,9 +16,8 @@ def date(text: str) -> datetime:
     return at.replace(tzinfo=at.tzinfo or UTC)
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Save a connection. Its secret is read from standard input."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument

@@ -1,5 +1,10 @@
-from django.conf import settings
+import secrets
 
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from editorial.roles import OPERATOR
+from ingest.setup.connections import connect
 from portal.management.base import PortalCommand, argument
 from portal.serving import demo, node, preparation
 from portal.serving.supervisor import ROLES, exit_on_signal
@@ -16,12 +21,24 @@ class Command(PortalCommand):
         address = node.Address.free("127.0.0.1", port)
         preparation.create()
         url = node.export_address(address)
+        password = secrets.token_hex(8)
+        account = User.objects.create_superuser("demo", "demo@example.org", password)
         greeting = (
             f"\nThe demo is at {url}/\n"
             f"Sign in at {url}{settings.LOGIN_URL}\n"
-            f"  Username: {demo.USERNAME}\n"
-            f"  Password: {demo.make_account()}\n"
+            f"  Username: {account.username}\n"
+            f"  Password: {password}\n"
             "Every story is fiction. Ctrl+C stops the demo and deletes its data.\n"
         )
-        with demo.connected_sandbox(announce=self.stdout.write):
+        with demo.sandbox(self.stdout.write) as services:
+            for service in services:
+                connect(
+                    kind=service.kind,
+                    name=service.name,
+                    url=service.url,
+                    secret=service.secret,
+                    by=OPERATOR,
+                    every=service.every,
+                    **service.options,
+                )
             node.run(ROLES, greeting)

@@ -1,25 +1,22 @@
 import shlex
 import signal
-from typing import Any
-
-from django.core.management.base import CommandParser
 
 from ingest.sandbox.demo import Demo
 from portal.cli import program
-from portal.management.base import PortalCommand
+from portal.management.base import PortalCommand, argument
 from portal.serving import demo, node
 from portal.serving.supervisor import exit_on_signal
 
 
 class Command(PortalCommand):
     help = "Run the stand-in services alone, and print the commands that connect them."
-
-    def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
+    arguments = [
+        argument(
             "--port", type=node.port, default=8100, help="The first of a run. 0 takes free ones."
         )
+    ]
 
-    def handle(self, *, port: int, **options: Any) -> None:
+    def handle(self, *, port: int, **_: object) -> None:
         exit_on_signal()
         with demo.sandbox(self.stdout.write, port) as services:
             commands = "\n".join(map(_connect_command, services))

@@ -1,7 +1,5 @@
-from argparse import ArgumentParser
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 import msgspec
 from django.core.management.base import CommandError
@@ -10,17 +8,17 @@ from editorial.database import disk
 from ingest.models import Connection
 from ingest.monitoring.health import Health, health, last_heartbeat, worker_is_alive
 from portal.cli import program
-from portal.management.base import PortalCommand
+from portal.management.base import PortalCommand, argument
 
 
 class Command(PortalCommand):
     help = "Show each connection's health, lag, waits and alerts."
+    arguments = [
+        argument("--json", action="store_true", help="print one JSON object"),
+        argument("--check", action="store_true", help="exit with 1 if anything is wrong"),
+    ]
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--json", action="store_true", help="print one JSON object")
-        parser.add_argument("--check", action="store_true", help="exit with 1 if anything is wrong")
-
-    def handle(self, *, json: bool, check: bool, **_: Any) -> None:
+    def handle(self, *, json: bool, check: bool, **_: object) -> None:
         reports = [health(connection) for connection in Connection.objects.all()]
         alive, heard_at, full = worker_is_alive(), last_heartbeat(), not disk.has_room()
         if json:
