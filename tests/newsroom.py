@@ -1,5 +1,6 @@
 """Quick ways to a story in some state, through the real verbs."""
 
+from editorial import gate
 from editorial.decisions import verbs
 from editorial.manuscripts import markdown, markup, submissions
 from editorial.manuscripts.words import Words
@@ -23,6 +24,16 @@ def published(editor, title="Harbour reopens", **words):
     article = write(title, **words)
     decide(verbs.publish, article, editor)
     return article
+
+
+def correction_notes(publication):
+    assert publication.status == "public"
+    return [entry.note for entry in gate.corrections(publication.entries)]
+
+
+def withdrawal_note(publication):
+    assert publication.status == "withdrawn"
+    return publication.entries[-1].note
 
 
 def from_markdown(text, *, sponsored=False, offers=()):

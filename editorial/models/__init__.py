@@ -5,18 +5,3 @@ from editorial.models.images import Image, Rendition
 from editorial.models.publications import Listing, Publication
 from editorial.models.site import Site, SiteVersion
 from editorial.models.topics import Topic
-
-__all__ = [
-    "Article",
-    "AuditEntry",
-    "Decision",
-    "Image",
-    "Listing",
-    "Manuscript",
-    "Publication",
-    "PublicationEvent",
-    "Rendition",
-    "Site",
-    "SiteVersion",
-    "Topic",
-]

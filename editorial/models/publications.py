@@ -2,7 +2,7 @@ import msgspec
 from django.conf import settings
 from django.db import models
 
-from editorial.gate import Entry, corrections
+from editorial.gate import Entry
 from editorial.vocabulary import Kind, Status
 
 
@@ -76,14 +76,6 @@ class Publication(models.Model):
     @property
     def entries(self) -> tuple[Entry, ...]:
         return msgspec.convert(self.record, tuple[Entry, ...])
-
-    @property
-    def corrections(self) -> list[Entry]:
-        return corrections(self.entries) if self.manuscript_id else []
-
-    @property
-    def withdrawal(self) -> Entry | None:
-        return self.entries[-1] if self.status == Status.WITHDRAWN else None
 
     @staticmethod
     def path_of(kind: str, name: str) -> str:

@@ -7,7 +7,6 @@ from csp.decorators import csp_replace
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from editorial import gate
 from editorial.manuscripts.words import FIELDS
 from editorial.models import Manuscript, Publication
 from editorial.public.masthead import Masthead
@@ -36,7 +35,6 @@ def _as_story(manuscript: Manuscript) -> Story:
     article = getattr(manuscript, "article", None)
     shown = Publication.objects.visible().filter(pk=manuscript.article_id).first()
     image, now = manuscript.image, timezone.now()
-    record: tuple[gate.Entry, ...] = shown.entries if shown else ()
     words = manuscript.words
     [tags] = topics.addressed([words.tags])
     return Story(
@@ -52,6 +50,6 @@ def _as_story(manuscript: Manuscript) -> Story:
         image_widths=tuple(image.widths) if image else None,
         image_width=image.width if image else None,
         image_height=image.height if image else None,
-        record=record,
+        record=shown.entries if shown else (),
         **{name: getattr(words, name) for name in FIELDS if name in Story.__struct_fields__},
     )

@@ -12,8 +12,6 @@ from editorial.public.paging import SortedList
 from editorial.public.stories import HEADLINE, Story, TopicLink
 from editorial.vocabulary import Kind
 
-Notices = Callable[[], PublicationQuerySet]
-
 
 def public_by_id() -> PublicationQuerySet:
     """The rows of `public()`, asked for so that a database goes by id and never by status."""
@@ -31,7 +29,7 @@ def about(kind: str, slug: str, columns: tuple[str, ...] = HEADLINE) -> SortedLi
     )
 
 
-def noticed(only: Notices = Publication.objects.notices) -> SortedList:
+def noticed(only: Callable[[], PublicationQuerySet] = Publication.objects.notices) -> SortedList:
     return SortedList(only, notices.columns(), notices.read, date="noticed_at")
 
 

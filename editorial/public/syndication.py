@@ -3,7 +3,6 @@
 import re
 from datetime import UTC, datetime
 from html import escape
-from typing import Self
 
 from msgspec import Struct, convert
 
@@ -40,48 +39,6 @@ class SyndicatedItem(Struct, frozen=True, kw_only=True):
     gone: bool = False  # Subscribers should drop what they hold under this id.
     withdrawn: bool = False
 
-    @classmethod
-    def of(cls, subject: Story | Notice) -> Self:
-        return cls._notice(subject) if isinstance(subject, Notice) else cls._story(subject)
-
-    @classmethod
-    def _story(cls, story: Story) -> Self:
-        notes = [
-            f"{'Reinstated' if entry.event == 'reinstated' else 'Correction'}: {entry.note}"
-            for entry in story.corrections
-        ]
-        lines = [story.summary, *notes, " ".join(story.disclosures), story.attribution]
-        return cls(
-            id=entry_id(story),
-            url=absolute(story.path),
-            title=story.labelled_title,
-            text="\n\n".join(filter(None, lines)),
-            html=_paragraphs(lines) + portable(story.body),
-            published_at=story.published_at,
-            updated_at=story.updated_at,
-            categories=[*story.labels, *(topic.name for topic in story.topics)],
-            synthetic=story.synthetic,
-            author=story.byline,
-            language=story.language,
-        )
-
-    @classmethod
-    def _notice(cls, notice: Notice) -> Self:
-        lines = [notice.wording, notice.note]
-        return cls(
-            id=entry_id(notice),
-            url=absolute(notice.permalink),
-            title="[Fiction] " * notice.synthetic + notice.title,
-            text="\n\n".join(filter(None, lines)),
-            html=_paragraphs(lines),
-            published_at=notice.published_at,
-            updated_at=notice.at,
-            categories=notice.labels,
-            synthetic=notice.synthetic,
-            gone=True,
-            withdrawn=isinstance(notice, Withdrawal),
-        )
-
 
 class Feed(Struct, frozen=True):
     title: str
@@ -111,9 +68,8 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
             title = f"{topic.name} – {title}"
     subjects = {subject.key: subject for subject in (*stories, *notices)}
     _date_returns([subject for subject in subjects.values() if isinstance(subject, Story)])
-    items = sorted(
-        map(SyndicatedItem.of, subjects.values()), key=lambda item: item.updated_at, reverse=True
-    )
+    items = [_story_item(s) if isinstance(s, Story) else _notice_item(s) for s in subjects.values()]
+    items.sort(key=lambda item: item.updated_at, reverse=True)
     return Feed(title, absolute(home), items)
 
 
@@ -122,10 +78,47 @@ def portable(body: str) -> str:
     return LOCAL_LINK.sub(lambda link: link[1] + absolute(link[2]), body)
 
 
+def _story_item(story: Story) -> SyndicatedItem:
+    notes = [
+        f"{'Reinstated' if entry.event == 'reinstated' else 'Correction'}: {entry.note}"
+        for entry in story.corrections
+    ]
+    lines = [story.summary, *notes, " ".join(story.disclosures), story.attribution]
+    return SyndicatedItem(
+        id=entry_id(story),
+        url=absolute(story.path),
+        title=story.labelled_title,
+        text="\n\n".join(filter(None, lines)),
+        html=_paragraphs(lines) + portable(story.body),
+        published_at=story.published_at,
+        updated_at=story.updated_at,
+        categories=[*story.labels, *(topic.name for topic in story.topics)],
+        synthetic=story.synthetic,
+        author=story.byline,
+        language=story.language,
+    )
+
+
+def _notice_item(notice: Notice) -> SyndicatedItem:
+    lines = [notice.wording, notice.note]
+    return SyndicatedItem(
+        id=entry_id(notice),
+        url=absolute(notice.permalink),
+        title="[Fiction] " * notice.synthetic + notice.title,
+        text="\n\n".join(filter(None, lines)),
+        html=_paragraphs(lines),
+        published_at=notice.published_at,
+        updated_at=notice.at,
+        categories=notice.labels,
+        synthetic=notice.synthetic,
+        gone=True,
+        withdrawn=isinstance(notice, Withdrawal),
+    )
+
+
 def _notices(columns: tuple[str, ...]) -> list[Story | Notice]:
-    changed = EventKind.CORRECTED, EventKind.REINSTATED, EventKind.RETURNED
     found = []
-    for kind in changed:
+    for kind in EventKind.CORRECTED, EventKind.REINSTATED, EventKind.RETURNED:
         found += queries.after_events(kind, columns).newest(CORRECTIONS)
     for kind in EventKind.WITHDRAWN, EventKind.REMOVED:
         found += queries.after_events(kind, columns).newest(WITHDRAWALS)

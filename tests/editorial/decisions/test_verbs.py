@@ -11,7 +11,7 @@ from editorial.manuscripts.words import Tag
 from editorial.models import AuditEntry, Listing, Manuscript, Publication, Site
 from editorial.publishing import publications
 from editorial.search import fulltext
-from tests.newsroom import decide, published, write
+from tests.newsroom import correction_notes, decide, published, withdrawal_note, write
 
 
 def live_titles():
@@ -34,7 +34,7 @@ def test_approved_words_stay_live_until_the_edit_is_approved(editor):
     publication = Publication.objects.get()
     assert live_titles() == ["Harbour reopens on Monday"]
     assert publication.path == "/articles/harbour-reopens/"
-    assert [entry.note for entry in publication.corrections] == ["The day was missing."]
+    assert correction_notes(publication) == ["The day was missing."]
 
 
 def test_a_stale_digest_is_refused(editor):
@@ -77,7 +77,7 @@ def test_a_withdrawal_leaves_a_notice_and_no_words(editor):
         decide(verbs.withdraw, article, editor, note=" ")
     decide(verbs.withdraw, article, editor, note="It is still shut.")
     notice = Publication.objects.notices().get()
-    assert (notice.manuscript, notice.withdrawal.note) == (None, "It is still shut.")
+    assert (notice.manuscript, withdrawal_note(notice)) == (None, "It is still shut.")
     assert not Listing.objects.exists()
     decide(verbs.reinstate, article, editor, note="It was open after all.")
     events = [entry.event for entry in Publication.objects.public().get().entries]

@@ -108,7 +108,7 @@ def test_after_any_step_the_last_event_says_what_readers_get(seed, admin, settin
             words = shown.manuscript.digest if shown and shown.manuscript else ""
             assert (last.digest if last else "") == words
             if last:
-                assert (last.kind == "withdrawn") == bool(shown and shown.withdrawal)
+                assert (last.kind == "withdrawn") == bool(shown and shown.status == "withdrawn")
                 assert (last.kind in ("withdrawn", "removed")) == (not words)
 
 

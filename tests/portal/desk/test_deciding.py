@@ -11,7 +11,7 @@ from editorial.models import Article, Publication, Site
 from editorial.publishing import publications
 from portal.desk.decisions import actions
 from tests.feeds import stored, sync
-from tests.newsroom import decide, published, write
+from tests.newsroom import decide, published, withdrawal_note, write
 from tests.pictures import photo
 from tests.portal.desk.pages import Desk, address, live_titles, marks, text
 
@@ -27,7 +27,7 @@ def test_each_state_offers_the_verbs_that_fit_it(desk):
     desk.decide(article, "withdraw", note="It is still shut.")
     assert desk.offers(article) == ["reinstate", "reword"]
     desk.decide(article, "reword", note="It is shut until May.")
-    assert Publication.objects.get().withdrawal.note == "It is shut until May."
+    assert withdrawal_note(Publication.objects.get()) == "It is shut until May."
     desk.decide(article, "reinstate", note="It opened early.")
     assert live_titles() == ["Harbour reopens"]
 

@@ -9,7 +9,7 @@ from editorial.decisions import verbs
 from editorial.models import AuditEntry, Publication, Site
 from editorial.publishing import publications
 from tests.ingest.kinds.tokens.fixtures import received, work
-from tests.newsroom import decide, published, write
+from tests.newsroom import correction_notes, decide, published, write
 from tests.portal.desk.pages import Desk, live_titles, text
 
 LATER = datetime(2097, 7, 1, 8, tzinfo=UTC)
@@ -28,7 +28,7 @@ def desk(editor, come_due):
 
 
 def notes():
-    return [entry.note for entry in Publication.objects.get().corrections]
+    return correction_notes(Publication.objects.get())
 
 
 @pytest.mark.parametrize("held", [False, True])

@@ -15,6 +15,7 @@ from ingest.setup.connections import start_snapshot
 from portal.maintenance.verify import differences
 from tests.feeds import public_ids, stored, sync
 from tests.ingest.kinds.contentfeed.rewriting import rewrite, with_fields
+from tests.newsroom import withdrawal_note
 
 ELSEWHERE = Named("comp_elsewhere", "Elsewhere")
 TAKE_DOWNS = {
@@ -85,7 +86,7 @@ def test_a_take_down_needs_no_other_field_to_be_sound(feed, stories, state):
     feed.spoil(doomed.id, title=None, updated_at="yesterday", rights=[])
     assert not sync().caught_up
     assert stored(doomed).state == state
-    notes = [notice.withdrawal.note for notice in Publication.objects.filter(status="withdrawn")]
+    notes = [withdrawal_note(notice) for notice in Publication.objects.filter(status="withdrawn")]
     assert notes == (["It never happened."] if state == "withdrawn" else [])
     feed.mend()
     assert_recovered()

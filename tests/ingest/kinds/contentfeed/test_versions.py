@@ -16,7 +16,7 @@ from ingest.kinds.contentfeed.sandbox.wire import FICTION, REPORTING, Source
 from ingest.models import Alert, Connection
 from ingest.setup.connections import start_snapshot
 from tests.feeds import connect_feed, public_ids, stored, sync
-from tests.newsroom import decide
+from tests.newsroom import correction_notes, decide, withdrawal_note
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_a_correction_keeps_the_address_and_dates_its_note(feed, story):
     sync()
     publication = Publication.objects.public().get()
     assert (publication.path, publication.manuscript.title) == (path, "A new headline")
-    assert [entry.note for entry in publication.corrections] == ["The score was wrong."]
+    assert correction_notes(publication) == ["The score was wrong."]
 
 
 def test_a_correction_in_review_takes_the_story_down_without_a_notice(feed, story):
@@ -70,7 +70,7 @@ def test_an_older_version_never_undoes_a_retraction(feed, story):
     sync()
     feed.newsroom.replay(story)
     sync()
-    assert Publication.objects.notices().get().withdrawal.note == "It never happened."
+    assert withdrawal_note(Publication.objects.notices().get()) == "It never happened."
 
 
 def test_a_story_retracted_before_we_saw_it_was_never_public(feed):
@@ -125,7 +125,7 @@ def test_our_withdrawal_outlasts_newer_versions(feed, story, editor):
     sync()
     assert (stored(story).attention, public_ids()) == ("newer", set())
     decide(verbs.reinstate, stored(story), editor, note="It checks out.")
-    notes = [entry.note for entry in Publication.objects.public().get().corrections]
+    notes = correction_notes(Publication.objects.public().get())
     assert notes == ["It checks out.", "The publisher's own note."]
 
 
@@ -217,7 +217,7 @@ def test_synthetic_articles_show_only_by_a_setting(feed, settings):
 
 
 def notes():
-    return [entry.note for entry in Publication.objects.public().get().corrections]
+    return correction_notes(Publication.objects.public().get())
 
 
 def test_a_note_is_shown_once_however_it_arrives(feed, story):
