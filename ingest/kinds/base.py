@@ -19,7 +19,7 @@ from ingest.schedule import polling
 Details = dict[str, str | int | datetime]
 
 
-class Options(msgspec.Struct, frozen=True):
+class Options(msgspec.Struct):
     """Each is `name: Annotated[type, form field]`, and becomes `connect --name` too."""
 
     @classmethod

@@ -25,7 +25,7 @@ class Command(PortalCommand):
         add("name")
         add("--url", required=True, help="what precedes the service's paths")
         add("--every", type=float, metavar="SECONDS", help=default_intervals())
-        add("--issued", dest="secret_issued_at", type=date, help="an expiring secret's ISO date")
+        add("--issued", dest="secret_issued_at", type=date, help="when the secret was issued")
         for name, field in options_of_all_kinds().items():
             action = BooleanOptionalAction if isinstance(field, forms.BooleanField) else "store"
             add(f"--{name.replace('_', '-')}", action=action, help=str(field.help_text))

@@ -78,7 +78,7 @@ def test_queue_rows_cost_one_query_however_many(service, batch_token, django_ass
     sync(batch_token)
     articles = list(Article.objects.values_list("pk", flat=True))
     with django_assert_num_queries(1):
-        assert len(summary.notes(articles)) == 5
+        assert len(KIND.desk_notes(articles)) == 5
 
 
 def test_readers_get_the_disclosures_and_offer_links_through_an_edit(
