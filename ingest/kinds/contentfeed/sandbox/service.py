@@ -1,6 +1,6 @@
 """The sandbox ContentFeed.
 
-It starts with one organization, one feed that covers everything, and one key:
+It serves one organization, and starts with one feed that covers everything, and one key:
 
     with FeedService() as service:
         story = service.newsroom.release()
@@ -54,7 +54,6 @@ class Cursor(msgspec.Struct, frozen=True, array_like=True):
 @dataclass
 class SandboxFeed:
     id: str
-    newsroom: Newsroom
     coverage: CoverageFilter
     revision: int = 1
 
@@ -81,30 +80,23 @@ class FeedService(Service):
         self.organization = organization
         self.feed = feed
         self.page_size = page_size
-        self.quota = quota  # Successful requests for each organization and UTC day.
+        self.quota = quota  # Successful requests for each UTC day.
         # The contract leaves open whether a snapshot names retracted articles or omits them.
         self.snapshots_name_retractions = False
-        self.used: Counter[tuple[str, date]] = Counter()
-        self.newsrooms: dict[str, Newsroom] = {}
+        self.used: Counter[date] = Counter()
+        self.newsroom = Newsroom(organization, seed=seed, now=self.now, lock=self.lock)
         self.feeds: dict[str, SandboxFeed] = {}
-        self._seed = seed
         # No client can make a cursor up. The separator catches one that forgets to escape it.
         self._signer = Signer(key=secrets.token_hex(), sep="+/=", fallback_keys=[])
-        self._keys: dict[str, str] = {}
+        self._keys: set[str] = set()
         self._spoiled: dict[str, dict[str, object]] = {}
-        self.newsroom = self.add_feed(feed).newsroom
+        self.add_feed(feed)
         self.key = self.issue_key()
 
-    def add_feed(
-        self, id: str, *, organization: str | None = None, **coverage: Collection[str]
-    ) -> SandboxFeed:
-        """Add a feed, and its organization if that is new. `coverage` is as for `cover`."""
-        name = organization or self.organization
-        with self.lock:
-            if name not in self.newsrooms:
-                self.newsrooms[name] = Newsroom(name, seed=self._seed, now=self.now, lock=self.lock)
-            self.feeds[id] = SandboxFeed(id, self.newsrooms[name], CoverageFilter.of(**coverage))
-            return self.feeds[id]
+    def add_feed(self, id: str, **coverage: Collection[str]) -> SandboxFeed:
+        """`coverage` is as for `cover`."""
+        self.feeds[id] = SandboxFeed(id, CoverageFilter.of(**coverage))
+        return self.feeds[id]
 
     def cover(self, feed: str | None = None, **coverage: Collection[str]) -> None:
         """Choose a feed's `players`, `countries` and `competitions`. With none, it covers all."""
@@ -114,13 +106,13 @@ class FeedService(Service):
                 changed.coverage = CoverageFilter.of(**coverage)
                 changed.revision += 1
 
-    def issue_key(self, organization: str | None = None) -> str:
+    def issue_key(self) -> str:
         key = f"sandbox-{secrets.token_hex(16)}"
-        self._keys[key] = organization or self.organization
+        self._keys.add(key)
         return key
 
     def revoke_key(self, key: str | None = None) -> None:
-        del self._keys[key or self.key]
+        self._keys.remove(key or self.key)
 
     def refuse(self, code: str, *, retry_after: int | None = None, **which: Unpack[Which]) -> None:
         """Answer the next request with one of the contract's errors, deserved or not."""
@@ -140,18 +132,16 @@ class FeedService(Service):
             return error("not_found")
         if request.method != "GET":
             return error("method_not_allowed")
-        organization = self._keys.get(request.bearer or "")
-        if not organization:
+        if request.bearer not in self._keys:
             return error("unauthorized")
-        feed = self.feeds.get(route["feed"])
-        if not feed or feed.newsroom.organization != organization:
+        if not (feed := self.feeds.get(route["feed"])):
             return error("feed_not_found")
         now = self.now().astimezone(UTC)
         cursor = self._cursor(request, feed, route["endpoint"], now)
-        if self.quota is not None and self.used[organization, now.date()] >= self.quota:
+        if self.quota is not None and self.used[now.date()] >= self.quota:
             midnight = datetime.combine(now.date() + timedelta(days=1), time(), UTC)
             return error("quota_exceeded", math.ceil((midnight - now).total_seconds()))
-        self.used[organization, now.date()] += 1
+        self.used[now.date()] += 1
         page = self._snapshot if cursor.endpoint == "snapshot" else self._changes
         body = msgspec.json.encode(page(feed, cursor))
         return Reply.json(body, headers={"Cache-Control": "private, no-store"})
@@ -162,7 +152,7 @@ class FeedService(Service):
             start = Cursor(feed.id, endpoint, feed.revision, now, 0)
             if endpoint == "items":
                 return start
-            pin = len(feed.newsroom.journal.entries)
+            pin = len(self.newsroom.journal.entries)
             return replace(start, journal=pin, snapshot=str(uuid.uuid4()))
         try:
             cursor = msgspec.convert(self._signer.unsign_object(tokens[0]), Cursor)
@@ -177,7 +167,7 @@ class FeedService(Service):
         return replace(cursor, issued=now)
 
     def _snapshot(self, feed: SandboxFeed, cursor: Cursor) -> dict[str, object]:
-        journal = feed.newsroom.journal
+        journal = self.newsroom.journal
         end = cursor.scanned + self.page_size
         # One head past the page tells whether there is more. Ids are in order of first release.
         heads = [
@@ -205,7 +195,7 @@ class FeedService(Service):
         }
 
     def _changes(self, feed: SandboxFeed, cursor: Cursor) -> dict[str, object]:
-        entries = feed.newsroom.journal.entries
+        entries = self.newsroom.journal.entries
         end = min(cursor.journal + self.page_size, len(entries))
         onward = replace(cursor, journal=end)
         return {

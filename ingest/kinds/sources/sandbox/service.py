@@ -1,4 +1,4 @@
-"""A Sources service that keeps the contract strictly. It looks nothing up: see `unresolvable`."""
+"""A Sources service that keeps the contract strictly. Only names under .invalid fail to resolve."""
 
 import ipaddress
 import json
@@ -55,7 +55,6 @@ class Sources(Service):
             self.stranger_token: "stranger",
         }
         self.feeds: dict[tuple[str, str], OwnedFeed] = {}
-        self.unresolvable: set[str] = set()  # Besides every name under .invalid.
         self.counting = True  # False: adds cannot be counted against the limit.
         self.rate_limited = 0
         self._crawled: dict[str, str] = {}
@@ -117,7 +116,7 @@ class Sources(Service):
             raise refusal(422, "SOURCE_TYPE_NOT_ALLOWED", "Contact support to add this type.")
         host = _public_host(body["url"])
         self._count(feed.owner)
-        if host in self.unresolvable or host.endswith(".invalid"):
+        if host.endswith(".invalid"):
             raise _invalid("must name a publicly resolvable domain")
         if _without_www(host) in map(_without_www, feed.domains):
             raise refusal(409, "ALREADY_EXISTS", "The feed already has this site.")
