@@ -18,7 +18,8 @@ def options_of_all_kinds() -> dict[str, forms.Field]:
             values = " or ".join(value for value, _ in getattr(field, "choices", ()) if value)
             hint = field.help_text or values
             earlier = fields[name].help_text if name in fields else ""
-            field.required, field.help_text = False, f"{earlier} {kind.name}: {hint}".strip()
+            field.help_text = f"{earlier} {kind.name}: {hint}".strip()
+            field.required, field.initial = False, None  # Other kinds would refuse its default.
             fields[name] = field
     return fields
 

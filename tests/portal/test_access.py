@@ -54,7 +54,7 @@ PAGES = table(
     (ANALYSTS, "analytics:", "monitor topics reports report json csv check table report_table"),
 )
 VERBS = table(
-    (WRITERS, "editorial.", "writing.save verbs.restore"),
+    (WRITERS, "editorial.", "manuscripts.writing.save decisions.verbs.restore"),
     (EDITORS, "editorial.decisions.verbs.", "publish reject hold lift withdraw reinstate keep"),
     (EDITORS, "editorial.decisions.verbs.", "cancel republish"),
     (ADMINS, "editorial.decisions.verbs.", "erase"),
@@ -63,11 +63,7 @@ VERBS = table(
     (ADMINS | OPERATORS, "ingest.setup.connections.", "connect save pause resume retire"),
     (ADMINS | OPERATORS, "ingest.setup.connections.", "sync_soon start_snapshot try_credential"),
     (EDITORS | OPERATORS, "ingest.kinds.sources.import_verbs.", "preview start stop"),
-    (
-        ADMINS | OPERATORS,
-        "ingest.",
-        "spectra.connection_check.check_connection",
-    ),
+    (ADMINS | OPERATORS, "ingest.kinds.spectra.", "connection_check.check_connection"),
     (ADMINS | OPERATORS, "portal.accounts.people.", "set_access reset_two_step"),
 )
 # Django admin's pages are for Admins. These of them refuse everyone: the record is read-only,

@@ -17,6 +17,8 @@ from django.contrib.auth.models import User
 from ingest.models import Connection
 secrets = [bool(connection.secret) for connection in Connection.objects.all()]
 print(User.objects.get().check_password({PASSWORD!r}), secrets)
+assert Connection.objects.get(name="guides").options == {{"batch": False, "rule": ""}}
+assert Connection.objects.get(name="wire").options["feed"] == "feed_sandbox"
 """
 EVENTS = """
 from editorial.models import Publication
