@@ -73,7 +73,8 @@ def measure(portal, service):
 def retire(node, name):
     """So that the worker does not go on polling a feed that has stopped."""
     node.python(
-        "from editorial.roles import OPERATOR; from ingest import connections, models;"
+        "from editorial.roles import OPERATOR; from ingest import models;"
+        "from ingest.setup import connections;"
         f"connections.retire(connection=models.Connection.objects.get(name={name!r}), by=OPERATOR)"
     )
 

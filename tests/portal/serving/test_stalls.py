@@ -15,18 +15,18 @@ from portal.celery import app
 from portal.serving import beat
 from tests.equipment import eventually, free_port
 
-# It takes every kind of lock, with more threads queued for the press, and then stops.
+# It takes every kind of lock, with more threads queued for the publication lock, and stops.
 FREEZES = """
 import os, signal, threading, time
 from django.db import connection
-from editorial.database.locks import exclusive, press
+from editorial.database.locks import named_lock, publication_lock
 from ingest.models import Connection
 
 def queue():
-    with press():
+    with publication_lock():
         pass
 
-with exclusive("poll 1"), exclusive("tick"), press():
+with named_lock("poll 1"), named_lock("tick"), publication_lock():
     Connection.objects.update(failures=0)
     for _ in range(30):
         threading.Thread(target=queue, daemon=True).start()
@@ -37,9 +37,9 @@ with exclusive("poll 1"), exclusive("tick"), press():
 STOPS_READING = """
 import os, signal
 from django.db import connection
-from editorial.database.locks import press
+from editorial.database.locks import publication_lock
 
-with press():
+with publication_lock():
     connection.cursor().execute("SET tcp_user_timeout = 0")  # As on a Unix socket.
     connection.connection.pgconn.send_query(b"SELECT repeat('x', 50000000)")
     print("frozen", flush=True)
@@ -47,14 +47,14 @@ with press():
 """
 HOLDS_ON = """
 import sys
-from editorial.database.locks import exclusive
-with exclusive("poll 1"):
+from editorial.database.locks import named_lock
+with named_lock("poll 1"):
     print("held", flush=True)
     sys.stdin.read()
 """
 TRIES = """
-from editorial.database.locks import exclusive
-with exclusive("poll 1", wait=False) as got:
+from editorial.database.locks import named_lock
+with named_lock("poll 1", wait=False) as got:
     print(got)
 """
 CONNECTS = """

@@ -14,17 +14,17 @@ SITES = [f"site{number}.example" for number in range(100)]
 START = f"""
 from editorial.roles import OPERATOR
 from ingest.models import Connection
-from ingest.kinds.sources import imports
+from ingest.kinds.sources import import_verbs
 data = "\\n".join({SITES}).encode()
-job = imports.preview(connection=Connection.objects.get(), data=data, title="list", by=OPERATOR)
-imports.start(job=job, by=OPERATOR)
+job = import_verbs.preview(connection=Connection.objects.get(), data=data, title="list", by=OPERATOR)
+import_verbs.start(job=job, by=OPERATOR)
 """
 AFTER_THE_PASS = """
-from editorial.database.locks import exclusive
+from editorial.database.locks import named_lock
 from editorial.models import AuditEntry
 from ingest.kinds.sources.models import Import
 from tests.ingest.kinds.sources.fixtures import set_back
-with exclusive("poll 1"):
+with named_lock("poll 1"):
     {}
 """
 
