@@ -8,7 +8,10 @@ from msgspec import Struct
 
 from editorial.database.prepared import prepared
 from editorial.models import Publication, Site
+from editorial.public.language import gettext_noop, language_of
 from editorial.vocabulary import Kind
+
+MOTTO = gettext_noop("Every word here was approved before you read it.")  # The default description.
 
 
 class Masthead(Struct, frozen=True):
@@ -25,6 +28,8 @@ class Masthead(Struct, frozen=True):
         [(name, description, language, time_zone, full_text, closed)] = _site()
         rows = [] if closed else _standing_pages()
         pages = {Publication.path_of(Kind.PAGE, slug): title for title, slug in rows}
+        if description == MOTTO:
+            description = language_of(language).phrases.gettext(MOTTO)
         return cls(name, description, language, time_zone, full_text, closed, pages)
 
 

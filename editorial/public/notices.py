@@ -9,6 +9,7 @@ import msgspec
 from editorial.gate import Entry
 from editorial.manuscripts.words import printable
 from editorial.models import Publication
+from editorial.public.language import _
 from editorial.public.masthead import absolute
 from editorial.public.stories import SUMMARY, Story
 from editorial.vocabulary import Kind, Status
@@ -26,8 +27,14 @@ class Notice(msgspec.Struct, frozen=True):
     note: str = ""
 
     type = "unavailable"
-    title = "Article no longer available"
-    wording = "This article is no longer available."
+
+    @property
+    def title(self) -> str:
+        return _("Article no longer available")
+
+    @property
+    def wording(self) -> str:
+        return _("This article is no longer available.")
 
     @property
     def permalink(self) -> str:
@@ -42,8 +49,14 @@ class Withdrawal(Notice, frozen=True):
     """The one notice that gives a reason."""
 
     type = "withdrawal"
-    title = "Article withdrawn"
-    wording = "This article has been withdrawn and can no longer be read."
+
+    @property
+    def title(self) -> str:
+        return _("Article withdrawn")
+
+    @property
+    def wording(self) -> str:
+        return _("This article has been withdrawn and can no longer be read.")
 
 
 def entry_id(subject: Story | Notice) -> str:

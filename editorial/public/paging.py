@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from editorial.database.prepared import Placeholder, prepared
 from editorial.manuscripts import slugs
 from editorial.models import Publication
+from editorial.public.language import _
 from editorial.public.problems import NotFound, RequestProblem
 
 PARAMETERS = ("before", "after", "page")
@@ -111,6 +112,7 @@ def page_number(text: str) -> int:
         return 1
     if not re.fullmatch("[0-9]{1,9}", text) or not 1 <= int(text) <= DEEPEST_PAGE:
         raise RequestProblem(
-            f"A page's number runs from 1 to {DEEPEST_PAGE}. Each page links to the one after it."
+            _("A page's number runs from 1 to %(last)s. Each page links to the one after it.")
+            % {"last": DEEPEST_PAGE}
         )
     return int(text)

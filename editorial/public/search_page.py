@@ -12,6 +12,7 @@ from django.http import HttpResponse
 from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Publication
 from editorial.public import responses
+from editorial.public.language import _
 from editorial.public.masthead import Masthead
 from editorial.public.paging import SIZE, ListPage, page_number
 from editorial.public.problems import NotFound, RequestProblem
@@ -27,7 +28,9 @@ MOST_RESULTS = 200
 @route("q", "page")
 def results(masthead: Masthead, q: str, page: str) -> HttpResponse:
     if len(q) > LONGEST_QUERY:
-        raise RequestProblem(f"A search can be {LONGEST_QUERY} characters long at most.")
+        raise RequestProblem(
+            _("A search can be %(most)s characters long at most.") % {"most": LONGEST_QUERY}
+        )
     number = page_number(page)
     found = _ranked(q) if q else []
     shown = found[(number - 1) * SIZE : min(number * SIZE, MOST_RESULTS)]

@@ -10,6 +10,7 @@ import msgspec
 from editorial import gate
 from editorial.manuscripts.words import FIELDS, Tag
 from editorial.models import Publication
+from editorial.public.language import _, gettext_noop
 from editorial.search.fulltext import plain_text
 from editorial.vocabulary import Kind
 
@@ -93,17 +94,19 @@ class Story(msgspec.Struct, array_like=True):
 
     @property
     def labels(self) -> list[str]:
+        """In English, as the API gives them. Pages and feeds translate them."""
         flags = {
-            "Fiction": self.synthetic,
-            "Sponsored": self.sponsored,
-            "AI-assisted": self.ai_assisted,
+            gettext_noop("Fiction"): self.synthetic,
+            gettext_noop("Sponsored"): self.sponsored,
+            gettext_noop("AI-assisted"): self.ai_assisted,
         }
         return [label for label, applies in flags.items() if applies]
 
     @property
     def labelled_title(self) -> str:
         """For places that show a headline alone, where it could pass for independent news."""
-        return "[Fiction] " * self.synthetic + "[Sponsored] " * self.sponsored + self.title
+        shown = (label for label in self.labels if label != "AI-assisted")
+        return "".join(f"[{_(label)}] " for label in shown) + self.title
 
     @property
     def standfirst(self) -> str:
@@ -131,10 +134,10 @@ class Story(msgspec.Struct, array_like=True):
     @property
     def disclosures(self) -> list[str]:
         sentences = {
-            "This story is fiction, made for a demonstration. It is not news.": self.synthetic,
-            "Sponsored: this article was paid for.": self.sponsored,
-            "This text is AI-assisted.": self.ai_assisted,
-            "This article holds sponsored links.": self.has_sponsored_links,
+            _("This story is fiction, made for a demonstration. It is not news."): self.synthetic,
+            _("Sponsored: this article was paid for."): self.sponsored,
+            _("This text is AI-assisted."): self.ai_assisted,
+            _("This article holds sponsored links."): self.has_sponsored_links,
         }
         return [sentence for sentence, applies in sentences.items() if applies]
 

@@ -9,6 +9,7 @@ from msgspec import Struct, convert
 from editorial.manuscripts.words import Tag
 from editorial.models import Publication, PublicationEvent
 from editorial.public import queries
+from editorial.public.language import _
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, Withdrawal, entry_id
 from editorial.public.problems import NotFound
@@ -80,7 +81,8 @@ def portable(body: str) -> str:
 
 def _story_item(story: Story) -> SyndicatedItem:
     notes = [
-        f"{'Reinstated' if entry.event == 'reinstated' else 'Correction'}: {entry.note}"
+        (_("Reinstated: %(note)s") if entry.event == "reinstated" else _("Correction: %(note)s"))
+        % {"note": entry.note}
         for entry in story.corrections
     ]
     lines = [story.summary, *notes, " ".join(story.disclosures), story.attribution]
@@ -92,7 +94,7 @@ def _story_item(story: Story) -> SyndicatedItem:
         html=_paragraphs(lines) + portable(story.body),
         published_at=story.published_at,
         updated_at=story.updated_at,
-        categories=[*story.labels, *(topic.name for topic in story.topics)],
+        categories=[*map(_, story.labels), *(topic.name for topic in story.topics)],
         synthetic=story.synthetic,
         author=story.byline,
         language=story.language,
@@ -104,12 +106,12 @@ def _notice_item(notice: Notice) -> SyndicatedItem:
     return SyndicatedItem(
         id=entry_id(notice),
         url=absolute(notice.permalink),
-        title="[Fiction] " * notice.synthetic + notice.title,
+        title="".join(f"[{_(label)}] " for label in notice.labels) + notice.title,
         text="\n\n".join(filter(None, lines)),
         html=_paragraphs(lines),
         published_at=notice.published_at,
         updated_at=notice.at,
-        categories=notice.labels,
+        categories=[*map(_, notice.labels)],
         synthetic=notice.synthetic,
         gone=True,
         withdrawn=isinstance(notice, Withdrawal),
@@ -150,7 +152,7 @@ def _once_about(kind: str, slug: str, notices: list[Story | Notice]) -> list[Sto
     keys = {key for key, status, *_ in versions if status == Status.ERASED}
     once = [(key, tags) for key, _, digest, tags in versions if (key, digest) in had]
     carried = topics.addressed([convert(tags, list[Tag]) for _, tags in once])
-    for (key, _), tags in zip(once, carried, strict=True):
+    for (key, _tags), tags in zip(once, carried, strict=True):
         if any((tag.kind, tag.slug) == (kind, slug) for tag in tags):
             keys.add(key)
     return [notice for notice in notices if notice.key in keys]

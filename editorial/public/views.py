@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.utils.cache import get_conditional_response
 
 from editorial.manuscripts.words import printable
+from editorial.public.language import ENGLISH, speaking
 from editorial.public.masthead import Masthead
 from editorial.public.problems import Closed, NotFound, RequestProblem
 from editorial.public.responses import as_json, page
@@ -37,12 +38,14 @@ class PublicView:
         self, request: HttpRequest, masthead: Masthead, path: dict[str, Any]
     ) -> HttpResponse:
         query = {name: printable(request.GET.get(name, "")).strip() for name in self.parameters}
-        try:
-            if masthead.closed:
-                raise Closed
-            response = self.function(masthead, **path, **query)
-        except RequestProblem as problem:
-            response = _explain(masthead, problem, in_json=self.json_errors)
+        # Programs compare the API's values, so those are the same on every site.
+        with speaking(ENGLISH if self.json_errors else masthead.language):
+            try:
+                if masthead.closed:
+                    raise Closed
+                response = self.function(masthead, **path, **query)
+            except RequestProblem as problem:
+                response = _explain(masthead, problem, in_json=self.json_errors)
         if "Location" in response:  # A campaign's link keeps its parameters.
             response["Location"] += "".join(request.get_full_path().partition("?")[1:])
         return _with_etag(request, response)
