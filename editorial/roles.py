@@ -18,6 +18,7 @@ class Can(StrEnum):
     MANAGE_SOURCES = "manage_sources"
     MANAGE_CONNECTIONS = "manage_connections"
     MANAGE_PEOPLE = "manage_people"
+    MANAGE_TOPICS = "manage_topics"
 
     @property
     def phrase(self) -> str:

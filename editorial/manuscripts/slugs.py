@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 
 from anyascii import anyascii
 
@@ -28,6 +29,13 @@ def for_id(identity: str) -> str:
     if PLAIN_ID.fullmatch(identity):
         return identity
     return f"{slugify(identity)}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}".lstrip("-")
+
+
+def for_name(name: str) -> str:
+    """The address to suggest, should a topic be new. Symbols count: C++ is not C#."""
+    name = unicodedata.normalize("NFC", name)
+    plain = re.fullmatch(r"[\w\s'’.&-]+", name) and slugify(name)
+    return plain or for_id(name.casefold())
 
 
 def hashed(slug: str) -> str:

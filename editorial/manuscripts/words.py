@@ -37,7 +37,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Tag(Part, frozen=True):
-    kind: Literal["player", "competition", "section", "tag"]
+    kind: Literal["player", "competition", "section", "author", "tag"]
     slug: str
     name: str
 
@@ -47,7 +47,7 @@ class Tag(Part, frozen=True):
     @property
     def by_name(self) -> bool:
         """Whether its name identifies it. That is not so for players, who may share a name."""
-        return self.kind in ("section", "tag")
+        return self.kind in ("section", "author", "tag")
 
     @property
     def identity(self) -> str:
@@ -72,6 +72,7 @@ class Words(msgspec.Struct, frozen=True, kw_only=True):
     search_description: Annotated[str, Field(longest=500)] = ""
     body: Annotated[str, Field(search="text", html=True)] = ""
     byline: Annotated[str, Field(longest=200)] = ""
+    authors: Annotated[tuple[str, ...], Field(search="text")] = ()  # Their names.
     attribution: str = ""
     language: Annotated[str, Field(survives_erasure=True)] = ""
     ai_assisted: Annotated[bool, Field("AI-assisted", survives_erasure=True)] = False

@@ -1,8 +1,5 @@
 """Writing a story or a standing page, and editing a token item. Saving approves nothing."""
 
-import re
-import unicodedata
-
 from django.contrib.auth.models import User
 from msgspec import Struct, structs
 
@@ -10,7 +7,7 @@ from editorial.database.locks import publication_lock
 from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts import images, markdown, markup, slugs, submissions
 from editorial.manuscripts.images import PreparedImage
-from editorial.manuscripts.words import FIELDS, Tag, Words, printable
+from editorial.manuscripts.words import FIELDS, Tag, Words, identity_of, printable
 from editorial.models import Article, Image, Manuscript
 from editorial.roles import Can, require
 
@@ -18,6 +15,8 @@ LONGEST = {name: field.longest for name, field in FIELDS.items() if field.longes
 LONGEST |= {"markdown": markup.LONGEST_MARKDOWN, "section": 80}
 MOST_TAGS = 30
 LONGEST_TAG = 80
+MOST_AUTHORS = 30
+LONGEST_AUTHOR = 200
 
 
 class Copy(Struct, frozen=True, kw_only=True):
@@ -27,6 +26,7 @@ class Copy(Struct, frozen=True, kw_only=True):
     markdown: str = ""
     summary: str = ""
     search_description: str = ""
+    authors: tuple[str, ...] = ()
     byline: str = ""
     section: str = ""
     tags: tuple[str, ...] = ()
@@ -89,6 +89,10 @@ def faults(copy: Copy) -> dict[str, str]:
         found["title"] = "Give it a title."
     if len(copy.tags) > MOST_TAGS or any(len(name) > LONGEST_TAG for name in copy.tags):
         found["tags"] = f"Use {MOST_TAGS} tags at most, of up to {LONGEST_TAG} characters each."
+    if len(copy.authors) > MOST_AUTHORS or any(len(name) > LONGEST_AUTHOR for name in copy.authors):
+        found["authors"] = (
+            f"Name {MOST_AUTHORS} authors at most, in up to {LONGEST_AUTHOR} characters each."
+        )
     if copy.image and not printable(copy.image_alt).strip():
         found["image_alt"] = "Describe the image for readers who cannot see it."
     return found
@@ -102,14 +106,15 @@ def compose(article: Article, copy: Copy) -> tuple[Words, list[str]]:
     text = markdown.render(markup.without_headline(copy.markdown, copy.title))
     body = markup.from_rendered(text, sponsored=copy.sponsored, offers=offers)
     follows_text = origin.derives_summary and _is_copied_from_text(copy.summary, article)
-    tags = [Tag("section", _slug(copy.section), copy.section)] if copy.section else []
-    tags += [Tag("tag", _slug(name), name) for name in copy.tags]
+    tags = [Tag("section", slugs.for_name(copy.section), copy.section)] if copy.section else []
+    tags += [Tag("tag", slugs.for_name(name), name) for name in copy.tags]
     before = article.manuscript.words if article.manuscript else Words(title="")
     typed = {name: value for name, value in structs.asdict(copy).items() if name in FIELDS}
     derived = {
         "summary": markup.opening(body) if follows_text else copy.summary,
         "body": body,
         "tags": tuple({tag.identity: tag for tag in tags}.values()),
+        "authors": tuple({identity_of("author", name): name for name in copy.authors}.values()),
         "ai_assisted": copy.ai_assisted or origin.always_ai_assisted,
         "image": copy.image.digest if copy.image else "",
     }
@@ -149,10 +154,3 @@ def _is_copied_from_text(summary: str, item: Article) -> bool:
         return True
     bodies = item.manuscripts.filter(summary=summary).values_list("body", flat=True)
     return any(markup.opening(body) == summary for body in bodies)
-
-
-def _slug(name: str) -> str:
-    """The address to suggest, should the topic be new. Symbols count: C++ is not C#."""
-    name = unicodedata.normalize("NFC", name)
-    plain = re.fullmatch(r"[\w\s'’.&-]+", name) and slugs.slugify(name)
-    return plain or slugs.for_id(name.casefold())

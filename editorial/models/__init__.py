@@ -4,4 +4,4 @@ from editorial.models.events import PublicationEvent
 from editorial.models.images import Image, Rendition
 from editorial.models.publications import Listing, Publication
 from editorial.models.site import Site, SiteVersion
-from editorial.models.topics import Topic
+from editorial.models.topics import Filing, MenuLink, SourceSection, Topic

@@ -30,6 +30,9 @@ class Article(models.Model):
     scope = models.CharField(max_length=250, default=new_key)
     upstream_id = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # The section that it arrived with, such as a match report's sport. It is not among its words.
+    default_section = models.CharField(max_length=80, blank=True)
+    in_footer = models.BooleanField(default=True)  # Whether every footer links a standing page.
 
     # What the gate reads, besides the editors' decisions.
     manuscript = models.ForeignKey(

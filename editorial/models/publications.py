@@ -43,7 +43,8 @@ class Publication(models.Model):
     noticed_at = models.DateTimeField(null=True)  # When it left the site, or was last corrected.
     first_url = models.TextField(blank=True)  # The site's address then, if it has moved since.
     record = models.JSONField()
-    topics = models.JSONField(default=list)  # Its words' tags, each with its topic's own slug.
+    topics = models.JSONField(default=list)  # Its section and tags, as readers get them.
+    author_links = models.JSONField(default=list)  # Its authors, in the same form.
 
     objects = PublicationQuerySet.as_manager()
 
@@ -83,7 +84,7 @@ class Publication(models.Model):
 
 
 class Listing(models.Model):
-    """A story's place on the page of a player, competition, section or tag."""
+    """A story's place on the page of a player, competition, section, tag or author."""
 
     publication = models.ForeignKey(Publication, models.CASCADE, related_name="listings")
     topic = models.CharField(max_length=120)  # "<kind>/<slug>"

@@ -1,17 +1,16 @@
 """Storing what the gate derives. Call it inside `publication_lock`."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
-import msgspec
 from django.utils import timezone
 
 from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.manuscripts import slugs
-from editorial.manuscripts.words import Tag
 from editorial.models import Article, Manuscript, Publication, SiteVersion
-from editorial.publishing import events, topics
+from editorial.publishing import events, menus, topics
 from editorial.publishing.derivation import Derivation, derive
 from editorial.vocabulary import Kind, Status
 
@@ -43,12 +42,10 @@ def carry_out_due() -> None:
 def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
     """Write their publications, with slugs and topics, and return the rows."""
     shown = Manuscript.objects.filter(pk__in=[each.result.manuscript for each in derivations])
-    columns = ("article", "slug_stem", "synthetic", "tags")
+    columns = ("article", "slug_stem", "synthetic")
     manuscripts = {row.article: row for row in shown.values_list(*columns, named=True)}
     taken = _slugs_taken([row.slug_stem for row in manuscripts.values()])
-    tags = topics.register(
-        {article: msgspec.convert(row.tags, list[Tag]) for article, row in manuscripts.items()}
-    )
+    tags = topics.register(topics.carried([each.result.manuscript for each in derivations]))
     rows, now = [], timezone.now()
     for derivation in derivations:
         id, key, kind = (derivation.article[name] for name in ("id", "key", "kind"))
@@ -59,7 +56,7 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
             "first_url": "",
         }
         row = row | {"noticed_at": now} | derivation.publication_columns | overrides
-        row["topics"] = msgspec.to_builtins(tags.get(id, []))
+        row |= topics.columns(tags.get(id, []))
         if manuscript := manuscripts.get(id):
             row["synthetic"] = manuscript.synthetic
             if not derivation.publication:
@@ -70,8 +67,9 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
             row["slug"] = slugs.hashed(row["slug"])
             topics.forget([id])
         rows.append(row)
-    bulk.insert(Publication, rows, replacing="article_id")
-    topics.relist(rows)
+    with nullcontext() if overrides.get("status") == Status.STAGED else menus.watching(rows):
+        bulk.insert(Publication, rows, replacing="article_id")
+        topics.relist(rows)
     return rows
 
 

@@ -9,8 +9,8 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from editorial.database import bulk
-from editorial.models import Article, Publication
-from editorial.publishing import events, publications
+from editorial.models import Article, Publication, SiteVersion
+from editorial.publishing import events, menus, publications
 from editorial.publishing.derivation import derive
 from editorial.vocabulary import State, Status
 
@@ -30,5 +30,11 @@ def publish_staged(articles: QuerySet[Article]) -> None:
     ready = articles.filter(state=State.STAGED).exclude(staged_state="")
     staged = Publication.objects.filter(status=Status.STAGED, pk__in=ready)
     events.append_first(staged)
-    staged.update(status=Status.PUBLIC)
+    rows = list(staged.values("article_id", "kind", "topics", "author_links")[: bulk.BATCH])
+    if len(rows) < bulk.BATCH:
+        with menus.watching([dict(row) for row in rows]):
+            staged.update(status=Status.PUBLIC)
+    else:  # Finding out whether so many change a menu would keep the lock too long.
+        staged.update(status=Status.PUBLIC)
+        SiteVersion.renew()
     ready.update(state=F("staged_state"))

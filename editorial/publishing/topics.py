@@ -1,84 +1,182 @@
-"""Which topic a tag means, and at which address that is.
+"""Which topics an article has, and at which addresses. Call what stores inside `publication_lock`.
 
-A manuscript never changes, so the slug in one of its tags only suggests an address. A section or
-tag gets its address when it is first public. A player's or competition's is the publisher's id.
+A manuscript never changes, so the slug in one of its tags only suggests an address. A section, tag
+or author gets its address when it is first public. A player's or competition's is the publisher's
+id. Staff can rename and merge them all, which changes publications and never a manuscript.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 
+import msgspec
+from django.db.models import Exists, OuterRef, Subquery
 from django.db.models.functions import Coalesce
-from msgspec.structs import replace
 
 from editorial.database import bulk
 from editorial.manuscripts import slugs
 from editorial.manuscripts.words import Tag, identity_of, one_line
-from editorial.models import Listing, Topic
+from editorial.models import Filing, Listing, Manuscript, Publication, SourceSection, Topic
 from editorial.vocabulary import Kind
 
-SLUG = Coalesce("redirects_to__slug", "slug")
+# A topic's kind, slug and given name, once any merger is followed.
+SHOWN = [Coalesce(f"redirects_to__{column}", column) for column in ("kind", "slug", "name")]
+Carrying = Topic.publications.through
+
+
+@lru_cache(maxsize=4096)
+def identity(tag: Tag) -> str:
+    return tag.identity if tag.by_name else f"{tag.kind}/{tag.slug}"
+
+
+@lru_cache(maxsize=4096)
+def named(kind: str, name: str) -> Tag:
+    return msgspec.convert({"kind": kind, "slug": slugs.for_name(name), "name": name}, Tag)
+
+
+def carried(manuscripts: Collection[int | None]) -> dict[int, list[Tag]]:
+    """By article: its section, tags and authors if readers get this one of its manuscripts.
+
+    The section is the one that an editor filed it under, or else that of its words, or else its
+    connection's, or else the one that it arrived with.
+    """
+    filed = Filing.objects.filter(article=OuterRef("article")).order_by("-pk")
+    by_source = SourceSection.objects.filter(source=OuterRef("article__source"))
+    rows = Manuscript.objects.filter(pk__in=manuscripts).values_list(
+        *("article", "tags", "authors"),
+        Subquery(filed.values("section")[:1]),
+        Coalesce(Subquery(by_source.values("section")), "article__default_section"),
+    )
+    found = {}
+    for article, stored, authors, chosen, default in rows:
+        tags = msgspec.convert(stored, list[Tag])
+        if chosen or not any(tag.kind == "section" for tag in tags):
+            section = [named("section", chosen or default)] if chosen or default else []
+            tags = section + [tag for tag in tags if tag.kind != "section"]
+        found[article] = tags + [named("author", name) for name in authors]
+    return found
 
 
 def addressed(tag_lists: Sequence[Sequence[Tag]]) -> list[list[Tag]]:
-    """Each list with its topics' own slugs, and each topic in it once."""
-    known: dict[str | None, str] = {}
-    for batch in bulk.batches({tag.identity for tags in tag_lists for tag in tags if tag.by_name}):
-        known.update(Topic.objects.filter(identity__in=batch).values_list("identity", SLUG))
+    """Each list as readers get it: with its topics' own slugs and names, and each topic once."""
+    distinct = {tag for tags in tag_lists for tag in tags}
+    known: dict[str | None, list[str]] = {}
+    for batch in bulk.batches(set(map(identity, distinct))):
+        rows = Topic.objects.filter(identity__in=batch).values_list("identity", *SHOWN)
+        known.update((each, address) for each, *address in rows)
+    shown = {tag: _as_shown(tag, *known.get(identity(tag), ())) for tag in distinct}
+    return [
+        [*{(t.kind, t.slug): t for t in map(shown.__getitem__, tags)}.values()]
+        for tags in tag_lists
+    ]
 
-    def own_slug(tag: Tag) -> Tag:
-        return replace(tag, slug=known.get(tag.identity, tag.slug)) if tag.by_name else tag
 
-    return [[*{(t.kind, t.slug): t for t in map(own_slug, tags)}.values()] for tags in tag_lists]
+def columns(tags: Sequence[Tag]) -> bulk.Row:
+    """What a publication stores of these addressed tags."""
+    return {
+        "topics": msgspec.to_builtins([tag for tag in tags if tag.kind != "author"]),
+        "author_links": msgspec.to_builtins([tag for tag in tags if tag.kind == "author"]),
+    }
 
 
-def register(carried: Mapping[int, Sequence[Tag]]) -> dict[int, list[Tag]]:
-    """Note the tags that these publications now carry, and return them with their own slugs."""
-    named = [(pk, tag) for pk, tags in carried.items() for tag in tags if tag.by_name]
-    topics: dict[str, Topic] = {}
-    for _, tag in named:
-        if tag.identity not in topics:
-            topics[tag.identity] = Topic.objects.filter(identity=tag.identity).first() or _new(tag)
-    carrying = Topic.publications.through
-    carrying.objects.bulk_create(
-        (carrying(topic=topics[tag.identity], publication_id=pk) for pk, tag in named),
-        ignore_conflicts=True,
+def register(tags: Mapping[int, Sequence[Tag]]) -> dict[int, list[Tag]]:
+    """Note the tags that these publications now carry, and return them addressed."""
+    firsts: dict[str, Tag] = {}
+    for tag in (tag for each in tags.values() for tag in each):
+        firsts.setdefault(identity(tag), tag)
+    ids: dict[str | None, set[int]] = {}
+    for batch in bulk.batches(firsts):
+        rows = Topic.objects.filter(identity__in=batch).values_list(
+            "identity", "pk", "redirects_to"
+        )
+        ids.update((each, {pk, merged_into or pk}) for each, pk, merged_into in rows)
+    new = [tag for each, tag in firsts.items() if tag.by_name and each not in ids]
+    ids.update((identity(tag), {pk}) for tag, pk in zip(new, _create(new), strict=True))
+    note_carriers(
+        (topic, pk) for pk, each in tags.items() for t in each for topic in ids.get(identity(t), ())
     )
-    return dict(zip(carried, addressed(list(carried.values())), strict=True))
+    return dict(zip(tags, addressed(list(tags.values())), strict=True))
+
+
+def note_carriers(pairs: Iterable[tuple[int, int]]) -> None:
+    """Each is a topic and a publication that has it."""
+    rows = [{"topic_id": topic, "publication_id": pk} for topic, pk in set(pairs)]
+    bulk.insert(Carrying, rows, replacing="topic_id, publication_id")
+
+
+def listings(publication: bulk.Row) -> list[str]:
+    """The pages that list it, as `Listing.topic` names them."""
+    tags = [*publication["topics"], *publication["author_links"]]
+    return [f"{tag['kind']}/{tag['slug']}" for tag in tags if publication["kind"] == Kind.STORY]
 
 
 def relist(publications: Sequence[bulk.Row]) -> None:
     """Put each story on the pages of just its present topics."""
     Listing.objects.filter(publication__in=[row["article_id"] for row in publications]).delete()
-    listings = [
-        {
-            "publication_id": row["article_id"],
-            "topic": f"{tag['kind']}/{tag['slug']}",
-            "published_at": row["published_at"],
-        }
+    rows = [
+        {"publication_id": row["article_id"], "topic": topic, "published_at": row["published_at"]}
         for row in publications
-        if row["kind"] == Kind.STORY
-        for tag in row["topics"]
+        for topic in listings(row)
     ]
-    bulk.insert(Listing, listings)
+    bulk.insert(Listing, rows)
+
+
+def outdated(articles: Collection[int]) -> list[bulk.Row]:
+    """After a change to filing or to topics: the publications that differ, as they should be."""
+    shown = Publication.objects.filter(pk__in=articles, manuscript__isnull=False)
+    names = ("article_id", "manuscript", "kind", "published_at", "topics", "author_links")
+    rows: list[bulk.Row] = [dict(row) for row in shown.values(*names)]
+    tags = register(carried([row["manuscript"] for row in rows]))
+    return [new for row in rows if (new := row | columns(tags[row["article_id"]])) != row]
+
+
+def update(publications: Sequence[bulk.Row]) -> None:
+    """Store what `outdated` returned."""
+    names = ("article_id", "topics", "author_links")
+    bulk.update(Publication, [{name: row[name] for name in names} for row in publications])
+    relist(publications)
 
 
 def forget(erased: Collection[int]) -> None:
     """A slug repeats a name, so it goes with the last publication that ever carried it."""
     theirs = list(Topic.objects.filter(publications__in=erased).values_list("pk", flat=True))
-    Topic.publications.through.objects.filter(publication__in=erased).delete()
-    Topic.objects.filter(pk__in=theirs, publications=None).delete()
+    Carrying.objects.filter(publication__in=erased).delete()
+    in_use = Exists(Carrying.objects.filter(topic=OuterRef("pk")))
+    Topic.objects.filter(~in_use, pk__in=theirs, made_by_staff=False).delete()
+
+
+def meant(kind: str, typed: str) -> tuple[str, str]:
+    """The kind and slug for a slug in any case, a former one, or a name. No slug if none can be."""
+    slug = typed.lower() if slugs.SLUG.fullmatch(typed.lower()) else ""
+    topics = Topic.objects.filter(kind=kind).values_list(*SHOWN[:2])
+    by_name = topics.filter(identity=identity_of(kind, one_line(typed)))
+    found: tuple[str, str] | None = topics.filter(slug=slug).first() or by_name.first()
+    return found or (kind, slug)
+
+
+def _as_shown(tag: Tag, kind: str = "", slug: str = "", name: str = "") -> Tag:
+    """A byline keeps the name that was approved, whatever its author's page is called."""
+    name = tag.name if tag.kind == "author" else name or tag.name
+    return msgspec.convert({"kind": kind, "slug": slug, "name": name}, Tag) if kind else tag
+
+
+def _create(tags: Sequence[Tag]) -> list[int]:
+    taken: set[tuple[str, str]] = set()
+    for batch in bulk.batches(tags):
+        alike = Topic.objects.filter(
+            kind__in={tag.kind for tag in batch}, slug__in={tag.slug for tag in batch}
+        )
+        taken.update(alike.values_list("kind", "slug"))
+    rows = []
+    for tag in tags:
+        slug = tag.slug
+        while (tag.kind, slug) in taken or (
+            slug != tag.slug and Topic.objects.filter(kind=tag.kind, slug=slug).exists()
+        ):
+            slug += f"-{tag.identity[:6]}"
+        taken.add((tag.kind, slug))
+        rows.append({"kind": tag.kind, "slug": slug, "identity": tag.identity})
+    return bulk.insert(Topic, rows)
 
 
 def slug_meant(kind: str, typed: str) -> str:
-    """For a slug in any case, a former one, or a name. Empty if no topic can be meant."""
-    slug = typed.lower() if slugs.SLUG.fullmatch(typed.lower()) else ""
-    topics = Topic.objects.filter(kind=kind).values_list(SLUG, flat=True)
-    named = topics.filter(identity=identity_of(kind, one_line(typed)))
-    found: str | None = topics.filter(slug=slug).first() or named.first()
-    return found or slug
-
-
-def _new(tag: Tag) -> Topic:
-    slug = tag.slug
-    while Topic.objects.filter(kind=tag.kind, slug=slug).exists():
-        slug += f"-{tag.identity[:6]}"
-    return Topic.objects.create(kind=tag.kind, slug=slug, identity=tag.identity)
+    return meant(kind, typed)[1]

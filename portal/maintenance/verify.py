@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-import msgspec
 from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from editorial import origins
 from editorial.database import bulk, triggers
-from editorial.manuscripts.words import Tag
 from editorial.models import (
     Article,
     Decision,
@@ -22,7 +20,7 @@ from editorial.models import (
 )
 from editorial.publishing import events, topics
 from editorial.publishing.derivation import derive
-from editorial.vocabulary import EventKind, Kind, State, Status
+from editorial.vocabulary import EventKind, State, Status
 from portal.maintenance.snapshot import snapshot
 
 
@@ -121,14 +119,15 @@ def _events() -> Faults:
 
 
 def _listings() -> Faults:
-    rows = Publication.objects.values_list("pk", "kind", "topics", "manuscript__tags")
-    for batch in bulk.batches(rows.iterator()):
+    rows = Publication.objects.values("pk", "kind", "manuscript", "topics", "author_links")
+    for batch in bulk.batches(map(dict, rows.iterator())):
         listed = defaultdict(set)
-        listings = Listing.objects.filter(publication__in=[pk for pk, *_ in batch])
+        listings = Listing.objects.filter(publication__in=[row["pk"] for row in batch])
         for article, topic in listings.values_list("publication", "topic"):
             listed[article].add(topic)
-        carried = topics.addressed([msgspec.convert(tags or [], list[Tag]) for *_, tags in batch])
-        for (article, kind, shown, _), tags in zip(batch, carried, strict=True):
-            due = {f"{tag.kind}/{tag.slug}" for tag in tags if kind == Kind.STORY}
-            if listed[article] != due or shown != msgspec.to_builtins(tags):
-                yield article, "it is not listed under just the topics that its words have"
+        carried = topics.carried([row["manuscript"] for row in batch])
+        addressed = topics.addressed([carried.get(row["pk"], []) for row in batch])
+        for row, tags in zip(batch, addressed, strict=True):
+            due = row | topics.columns(tags)
+            if row != due or listed[row["pk"]] != set(topics.listings(due)):
+                yield row["pk"], "it is not listed under just the topics that its words have"

@@ -8,7 +8,7 @@ from msgspec import structs
 from editorial.manuscripts import images
 from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.markdown import tidy
-from editorial.manuscripts.words import printable
+from editorial.manuscripts.words import one_line, printable
 from editorial.manuscripts.writing import Copy
 from editorial.models import Image, Manuscript
 
@@ -37,7 +37,8 @@ class CopyForm(forms.Form):
     title = TypedTextField("Title")
     summary = TypedTextField("Summary", "Shown under the title, and in lists and feeds.", rows=2)
     markdown = TypedTextField("Text", "In Markdown. A blank line starts a paragraph.", rows=20)
-    byline = TypedTextField("Byline")
+    authors = TypedTextField("Authors", "One on each line. Each gets a page of their own.", rows=2)
+    byline = TypedTextField("Byline", "Only if it should say more than the authors’ names.")
     section = TypedTextField("Section")
     tags = TypedTextField("Tags", "Separated by commas.")
     search_description = TypedTextField("Search description", "What search engines show.", rows=2)
@@ -66,6 +67,7 @@ class CopyForm(forms.Form):
         cls, copy: Copy, base: Manuscript | None, *, remove_image: bool = False
     ) -> "CopyForm":
         others = {"tags": ", ".join(copy.tags), "remove_image": remove_image}
+        others["authors"] = "\n".join(copy.authors)
         begun = {"digest": base.digest, "base": base.pk} if base else {"digest": ""}
         return cls(structs.asdict(copy) | others | begun)
 
@@ -83,6 +85,7 @@ class CopyForm(forms.Form):
         names = (" ".join(name.split()) for name in re.split("[,;，；、،؛]", typed["tags"]))
         others: dict[str, Any] = {
             "tags": tuple(filter(None, names)),
+            "authors": tuple(filter(None, map(one_line, re.split("[\n;]", typed["authors"])))),
             "image": None if typed["remove_image"] else image,
         }
         return Copy(**{field: typed[field] for field in Copy.__struct_fields__} | others)
