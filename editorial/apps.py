@@ -14,6 +14,7 @@ class EditorialConfig(AppConfig):
 
     def ready(self) -> None:
         autodiscover_modules("origin")
+        autodiscover_modules("picture_uses")
         connection_created.connect(limit_silence)
         pre_migrate.connect(_before_migrating, sender=self)
         # The last app's signal, since by then every app's permissions exist.

@@ -8,7 +8,15 @@ from collections.abc import Iterator
 from django.db import connection, models, transaction
 
 from editorial.manuscripts.words import FIELDS
-from editorial.models import AuditEntry, Decision, Image, Manuscript, PublicationEvent, Rendition
+from editorial.models import (
+    AuditEntry,
+    Decision,
+    Image,
+    ImageUse,
+    Manuscript,
+    PublicationEvent,
+    Rendition,
+)
 
 # An erasure resets every other column of a manuscript, so a new one is erased by default.
 KEPT = {"id", "article", "digest", "author", "created_at"}
@@ -19,7 +27,7 @@ ERASED: dict[type[models.Model], dict[str, object]] = {
     Manuscript: _BLANKS | {"erased": True},
     Decision: {"note": ""},
 }
-GUARDED = (Manuscript, Decision, AuditEntry, Image, Rendition, PublicationEvent)
+GUARDED = (Manuscript, Decision, AuditEntry, Image, ImageUse, Rendition, PublicationEvent)
 
 
 def install() -> None:
@@ -67,11 +75,14 @@ def missing() -> list[str]:
 
 def _rules() -> Iterator[tuple[str, str, str]]:
     """Each table and event, with the condition under which it is allowed."""
-    its_article = "(SELECT article_id FROM editorial_image WHERE id = OLD.image_id)"
+    may_delete: dict[type[models.Model], str] = {
+        ImageUse: _is_erased("OLD.article_id"),
+        Rendition: "NOT EXISTS (SELECT 1 FROM editorial_imageuse WHERE image_id = OLD.image_id)",
+    }
     for model in GUARDED:
         table = model._meta.db_table
         yield table, "update", _is_erasure(model) if model in ERASED else "FALSE"
-        yield table, "delete", _is_erased(its_article) if model is Rendition else "FALSE"
+        yield table, "delete", may_delete.get(model, "FALSE")
         if connection.vendor == "postgresql":
             yield table, "truncate", "FALSE"
         else:  # INSERT OR REPLACE would delete the old row without firing a trigger.

@@ -18,7 +18,8 @@ from editorial.decisions.seen import decisions_since
 from editorial.errors import Overtaken, Refused, StaleDigest
 from editorial.manuscripts import submissions
 from editorial.manuscripts.words import printable
-from editorial.models import Article, AuditEntry, Decision, Manuscript, Rendition, SiteVersion
+from editorial.models import Article, AuditEntry, Decision, Manuscript, SiteVersion
+from editorial.pictures import library
 from editorial.publishing import publications
 from editorial.roles import Can, require
 from editorial.search import fulltext
@@ -135,9 +136,9 @@ def erase(
         decision = _decide(Verdict.ERASE, article, digest, editor, seen, detail=_clean_note(reason))
         for model, blanks in triggers.ERASED.items():
             model._default_manager.filter(article=article).update(**blanks)
-        Rendition.objects.filter(image__article=article).delete()
         fulltext.forget(article.manuscripts.values_list("pk", flat=True))
         erasing.send(Article, article=article)
+        library.erase_pictures_of(article)  # After the signal, which ends its other uses of them.
         SiteVersion.renew()
         article.refresh_from_db()
         return decision

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from editorial.errors import Refused
-from editorial.models import Article, Image, Rendition
+from editorial.models import Image
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Pixels
@@ -50,23 +50,6 @@ def prepare(upload: bytes) -> PreparedImage:
         )
         renditions[width] = webp.getvalue()
     return PreparedImage(pixels.width, pixels.height, renditions)
-
-
-def store(article: Article, prepared: PreparedImage) -> Image:
-    image, new = article.images.get_or_create(
-        digest=prepared.digest,
-        defaults={
-            "width": prepared.width,
-            "height": prepared.height,
-            "widths": list(prepared.renditions),
-        },
-    )
-    if new:
-        Rendition.objects.bulk_create(
-            Rendition(image=image, width=width, data=data)
-            for width, data in prepared.renditions.items()
-        )
-    return image
 
 
 def _decode(upload: bytes) -> "Pixels":

@@ -17,6 +17,7 @@ from msgspec import Struct
 from editorial.errors import Refused
 from editorial.manuscripts import links
 from editorial.manuscripts.words import printable
+from editorial.pictures.syntax import TypedPicture, pictures_plugin
 
 LONGEST = 200_000
 LONGEST_LINKS = 1_000_000
@@ -34,6 +35,7 @@ _RESERVED_ID = re.compile(r"main|fn(ref)?\d+")  # By the page, and by footnotes.
 class Rendered(Struct, frozen=True):
     html: str  # Not sanitised yet.
     omissions: list[str]  # A sentence for each thing that was typed and is not shown.
+    figures: list[list[TypedPicture]] = []  # For the placeholders in the HTML, in order.
 
 
 def tidy(typed: str) -> str:
@@ -61,7 +63,8 @@ def render(typed: str) -> Rendered:
     omissions = [
         *_resolve_links(tokens, inline),
         *(
-            f"The image “{child.content}” shows only as those words. Use the lead image."
+            f"The image “{child.content}” shows only as those words."
+            " Add a picture with the toolbar, on a line of its own."
             for child in inline
             if child.type == "image"
         ),
@@ -70,7 +73,7 @@ def render(typed: str) -> Rendered:
         *_surplus_cells(tokens, lines),
     ]
     html = _parser.renderer.render(tokens, _parser.options, env)
-    return Rendered(html, list(dict.fromkeys(omissions)))
+    return Rendered(html, list(dict.fromkeys(omissions)), env.get("figures", []))
 
 
 def _resolve_links(tokens: Sequence[Token], inline: Sequence[Token]) -> list[str]:
@@ -157,6 +160,7 @@ def _keep_typed_tokens(state: StateCore) -> None:
 _parser = MarkdownIt("js-default", {"maxNesting": DEEPEST + 3, "store_labels": True})
 _parser.disable("code").use(footnote_plugin, inline=False).use(anchors_plugin, max_level=6)
 _parser.block.ruler.before("table", "limits", _require_within_limits)
+_parser.use(pictures_plugin)
 _parser.core.ruler.before("footnote_tail", "keep_typed_tokens", _keep_typed_tokens)
 _parser.add_render_rule(
     "image", lambda self, tokens, index, options, env: escape(tokens[index].content)

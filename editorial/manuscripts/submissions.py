@@ -12,6 +12,7 @@ from editorial.errors import Refused
 from editorial.manuscripts import markdown, slugs
 from editorial.manuscripts.words import FIELDS, Words
 from editorial.models import Article, Image, Manuscript, Publication
+from editorial.pictures import library
 from editorial.publishing import publications
 from editorial.search import fulltext
 from editorial.vocabulary import State, Verdict
@@ -48,6 +49,7 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
     ]
     ids = bulk.insert(Manuscript, rows)
     fulltext.index({id: given.words for id, (_, given) in zip(ids, submissions, strict=True)})
+    library.record_uses((article, given.words) for article, given in submissions)
     return ids
 
 

@@ -54,6 +54,16 @@ class Tag(Part, frozen=True):
         return identity_of(self.kind, self.name) if self.by_name else self.slug
 
 
+class FocalPoint(Part, frozen=True):
+    """What a crop must keep, in tenths of the picture from its left and its top."""
+
+    x: int
+    y: int
+
+    def __str__(self) -> str:
+        return f"{self.x * 10}% from the left, {self.y * 10}% from the top"
+
+
 class Field(msgspec.Struct, frozen=True):
     """How one field of `Words` is treated, where that is not the default."""
 
@@ -79,10 +89,12 @@ class Words(msgspec.Struct, frozen=True, kw_only=True):
     sponsored: Annotated[bool, Field(survives_erasure=True)] = False
     synthetic: Annotated[bool, Field(survives_erasure=True)] = False
     tags: tuple[Tag, ...] = ()
-    # The digest of its bytes. An erasure deletes the bytes.
+    # The digest of its bytes. An erasure deletes the bytes, unless they have another use.
     image: Annotated[str, Field(survives_erasure=True)] = ""
     image_alt: Annotated[str, Field("Image description", longest=500)] = ""
     image_credit: Annotated[str, Field(longest=200)] = ""
+    image_caption: Annotated[str, Field(longest=2000, search="text")] = ""
+    image_focus: Annotated[FocalPoint | None, Field("Focal point")] = None
 
     def __post_init__(self) -> None:
         for name in self.__struct_fields__:

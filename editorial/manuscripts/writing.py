@@ -5,10 +5,11 @@ from msgspec import Struct, structs
 
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused, StaleDigest
-from editorial.manuscripts import images, markdown, markup, slugs, submissions
+from editorial.manuscripts import markdown, markup, slugs, submissions
 from editorial.manuscripts.images import PreparedImage
-from editorial.manuscripts.words import FIELDS, Tag, Words, identity_of, printable
+from editorial.manuscripts.words import FIELDS, FocalPoint, Tag, Words, identity_of, printable
 from editorial.models import Article, Image, Manuscript
+from editorial.pictures import figures, library
 from editorial.roles import Can, require
 
 LONGEST = {name: field.longest for name, field in FIELDS.items() if field.longest}
@@ -32,9 +33,11 @@ class Copy(Struct, frozen=True, kw_only=True):
     tags: tuple[str, ...] = ()
     ai_assisted: bool = False
     sponsored: bool = False
-    image: PreparedImage | Image | None = None  # A new one, or one that the article has already.
+    image: PreparedImage | Image | None = None  # A new one, or one from the library.
     image_alt: str = ""
     image_credit: str = ""
+    image_caption: str = ""
+    image_focus: FocalPoint | None = None
 
 
 def save(
@@ -69,9 +72,7 @@ def save(
             article.save()
         image = copy.image
         if isinstance(image, PreparedImage):
-            image = images.store(article, image)
-        if image and image.article_id != article.pk:
-            raise Refused("That image belongs to another article.")
+            image = library.store(image, uploader=writer, article_key=article.key)
         before = article.manuscript
         stem = before.slug_stem if before and before.title == words.title else ""
         submission = submissions.Submission(words, copy.markdown, image, writer, stem)
@@ -105,6 +106,7 @@ def compose(article: Article, copy: Copy) -> tuple[Words, list[str]]:
     offers = markup.offer_links(as_received)
     text = markdown.render(markup.without_headline(copy.markdown, copy.title))
     body = markup.from_rendered(text, sponsored=copy.sponsored, offers=offers)
+    body, missing = figures.place(body, text.figures, article.key)
     follows_text = origin.derives_summary and _is_copied_from_text(copy.summary, article)
     tags = [Tag("section", slugs.for_name(copy.section), copy.section)] if copy.section else []
     tags += [Tag("tag", slugs.for_name(name), name) for name in copy.tags]
@@ -118,7 +120,7 @@ def compose(article: Article, copy: Copy) -> tuple[Words, list[str]]:
         "ai_assisted": copy.ai_assisted or origin.always_ai_assisted,
         "image": copy.image.digest if copy.image else "",
     }
-    return structs.replace(before, **typed | derived), text.omissions
+    return structs.replace(before, **typed | derived), text.omissions + missing
 
 
 def copy_of(manuscript: Manuscript | None) -> Copy:

@@ -1,4 +1,4 @@
-"""One article: its page, its publication record and its image."""
+"""One article: its page and its publication record."""
 
 from typing import Any
 
@@ -7,14 +7,13 @@ from django.http import HttpResponse, HttpResponseRedirect
 
 from editorial.database.prepared import Placeholder, prepared
 from editorial.manuscripts import slugs
-from editorial.models import Publication, Rendition
+from editorial.models import Publication
 from editorial.public import notices
 from editorial.public.masthead import Masthead
 from editorial.public.metadata import linked_data
 from editorial.public.notices import Notice
 from editorial.public.problems import Erased, NotAvailable, NotFound
-from editorial.public.queries import public_by_id
-from editorial.public.responses import PublicResponse, page
+from editorial.public.responses import page
 from editorial.public.stories import WHOLE, Story
 from editorial.public.views import route
 from editorial.vocabulary import Status
@@ -32,15 +31,6 @@ def article(masthead: Masthead, kind: str, name: str, record: bool = False) -> H
     facts = linked_data(masthead, story)
     response = page(masthead, "article.html", story=story, picture=story.picture, linked_data=facts)
     return response.depending_on(story.id)
-
-
-@route()
-def image(_: Masthead, key: str, digest: str, width: str) -> HttpResponse:
-    shown = public_by_id().filter(key=key, manuscript__image__digest=digest)
-    renditions = Rendition.objects.filter(image__in=shown.values("manuscript__image"), width=width)
-    for article_id, data in renditions.values_list("image__article", "data"):
-        return PublicResponse(bytes(data), "image/webp").depending_on(article_id)
-    raise NotFound
 
 
 def find(name: str) -> Story | Notice:

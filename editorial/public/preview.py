@@ -1,14 +1,14 @@
 """Any manuscript through the readers' own template. Whoever calls this checks the permission."""
 
-from collections.abc import Callable
-
 from csp.constants import SELF
 from csp.decorators import csp_replace
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from msgspec import structs
 
 from editorial.manuscripts.words import FIELDS
 from editorial.models import Manuscript, Publication
+from editorial.pictures import figures
 from editorial.public.masthead import Masthead
 from editorial.public.responses import page
 from editorial.public.stories import Story, TopicLink
@@ -17,14 +17,15 @@ from editorial.vocabulary import Kind
 
 
 def render_preview(
-    request: HttpRequest, manuscript: Manuscript, *, image_url: Callable[[int], str] | None = None
+    request: HttpRequest, manuscript: Manuscript, *, pictures_at: str = "/desk/media/"
 ) -> HttpResponse:
     """The page as it would be if these words, saved or not, were public. Staff pages may frame it.
 
-    Readers' image addresses answer only for public words, so `image_url` gives one for each width.
+    Readers' image addresses answer only for public words, so pictures come from `pictures_at`.
     """
     story = _as_story(manuscript)
-    picture = story.picture_at(image_url) if image_url else story.picture
+    story.body = figures.moved(story.body, pictures_at)
+    picture = story.picture and structs.replace(story.picture, folder=pictures_at)
     response = page(Masthead.current(), "article.html", story=story, picture=picture, preview=True)
     response["X-Frame-Options"] = "SAMEORIGIN"
     csp_replace({"frame-ancestors": [SELF]})(lambda _: response)(request)  # It marks the response.

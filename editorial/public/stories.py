@@ -1,15 +1,16 @@
 """A public article as pages, feeds and the API show it, read straight from a row."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Self
 
 import msgspec
 
 from editorial import gate
-from editorial.manuscripts.words import FIELDS, Tag
+from editorial.manuscripts.words import FIELDS, FocalPoint, Tag
 from editorial.models import Publication
+from editorial.pictures.picture import Picture, folder_of
 from editorial.public.language import _, gettext_noop
 from editorial.search.fulltext import plain_text
 from editorial.vocabulary import Kind
@@ -31,22 +32,6 @@ class TopicLink(Tag, frozen=True):
     @property
     def path(self) -> str:
         return topic_path(self.kind, self.slug)
-
-
-class Picture(msgspec.Struct, frozen=True):
-    paths: dict[int, str]  # By width, narrowest first.
-    width: int
-    height: int
-    alt: str
-    credit: str
-
-    @property
-    def path(self) -> str:
-        return self.paths[max(self.paths)]
-
-    @property
-    def srcset(self) -> str:
-        return ", ".join(f"{path} {width}w" for width, path in self.paths.items())
 
 
 class Story(msgspec.Struct, array_like=True):
@@ -73,6 +58,8 @@ class Story(msgspec.Struct, array_like=True):
     image_height: int | None
     image_alt: str
     image_credit: str
+    image_caption: str
+    image_focus: FocalPoint | None
     byline: str
     attribution: str
     digest: str = ""
@@ -143,15 +130,11 @@ class Story(msgspec.Struct, array_like=True):
 
     @property
     def picture(self) -> Picture | None:
-        return self.picture_at(lambda width: f"/images/{self.key}/{self.image}/{width}.webp")
-
-    def picture_at(self, path: Callable[[int], str]) -> Picture | None:
-        if not (self.image_widths and self.image_width and self.image_height):
+        if not (self.image and self.image_widths and self.image_width and self.image_height):
             return None
-        paths = {width: path(width) for width in self.image_widths}
-        return Picture(
-            paths, self.image_width, self.image_height, self.image_alt, self.image_credit
-        )
+        size = self.image_widths, self.image_width, self.image_height
+        words = self.image_alt, self.image_caption, self.image_credit
+        return Picture(folder_of(self.key), self.image, *size, *words, self.image_focus)
 
 
 def _columns(*needed: str) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, path, re_path
 
-from editorial.public import api, articles, feeds, lists, search_page, sitemaps
+from editorial.public import api, articles, feeds, lists, pictures, search_page, sitemaps
 from editorial.public.stories import TOPIC_FOLDERS
 from editorial.vocabulary import Kind
 
@@ -23,8 +23,8 @@ urlpatterns = [
     path("pages/<slug:name>/", articles.article, PAGE, name="page"),
     path("pages/<slug:name>/record/", articles.article, PAGE | RECORD, name="page-record"),
     re_path(
-        r"^images/(?P<key>[0-9a-f]{20})/(?P<digest>[0-9a-f]{64})/(?P<width>[1-9][0-9]{0,4})\.webp\Z",
-        articles.image,
+        r"^images/(?P<key>[0-9a-f]{20}|site)/(?P<digest>[0-9a-f]{64})/(?P<width>[1-9][0-9]{0,4})\.webp\Z",
+        pictures.image,
         name="image",
     ),
     path("archive/", lists.archive, name="archive"),

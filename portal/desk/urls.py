@@ -21,6 +21,7 @@ app_name = "desk"
 urlpatterns = [
     path("", queue.queue, name="queue"),
     path("bulk/", bulk.bulk, name="bulk"),
+    path("media/", include("portal.desk.media.urls")),
     path("audit/", audit_log.audit, name="audit"),
     path("articles/<slug:key>/", include(article)),
     *(

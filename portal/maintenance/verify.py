@@ -13,6 +13,7 @@ from editorial.models import (
     Article,
     Decision,
     Image,
+    ImageUse,
     Listing,
     Manuscript,
     Publication,
@@ -30,7 +31,8 @@ def differences() -> Iterator[str]:
     with snapshot():
         if (count := PublicationEvent.objects.count()) != (last := events.last_number()):
             yield f"The publication events: they are numbered up to {last}, but there are {count}"
-        for check in _words, _images, _facts, _publications, _events, _listings:
+        yield from _images()
+        for check in _words, _facts, _publications, _events, _listings:
             for article, fault in check():
                 yield f"{Article.objects.get(pk=article)}: {fault}"
 
@@ -50,11 +52,13 @@ def _words() -> Faults:
             yield article, f"the words of {name} now give the digest {digest}"
 
 
-def _images() -> Faults:
-    for image in Image.objects.exclude(article__state=State.ERASED).iterator():
+def _images() -> Iterator[str]:
+    kept = Image.objects.filter(Q(entry__isnull=False) | Q(pk__in=ImageUse.objects.values("image")))
+    for image in kept.iterator():
         renditions = image.renditions.order_by("width").values_list("data", flat=True)
         if Image.digest_of(map(bytes, renditions)) != image.digest:
-            yield image.article_id, f"the bytes of image {image.digest} have changed"
+            for holder in [use.article for use in image.uses.all()] or ["The picture library"]:
+                yield f"{holder}: the bytes of image {image.digest} have changed"
 
 
 def _facts() -> Faults:

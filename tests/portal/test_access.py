@@ -42,6 +42,7 @@ PAGES = table(
     (SIGNED_IN, "mfa_", "index reauthenticate activate_totp deactivate_totp"),
     (SIGNED_IN, "mfa_", "view_recovery_codes generate_recovery_codes download_recovery_codes"),
     (WRITERS, "desk:", "queue article compare manuscript preview restore"),
+    (WRITERS, "desk:media:", "rendition"),
     (WRITERS, "desk:writing:", "new new_page edit image upload discard"),
     (EDITORS, "desk:", "publish correct reject hold lift withdraw reinstate keep bulk audit"),
     (EDITORS, "desk:", "schedule cancel republish reword keep-held keep-withdrawn"),
@@ -58,6 +59,8 @@ VERBS = table(
     (EDITORS, "editorial.decisions.verbs.", "publish reject hold lift withdraw reinstate keep"),
     (EDITORS, "editorial.decisions.verbs.", "cancel republish"),
     (ADMINS, "editorial.decisions.verbs.", "erase"),
+    (WRITERS, "editorial.pictures.library.", "describe"),
+    (EDITORS, "editorial.pictures.library.", "delete"),
     (EDITORS, "ingest.kinds.tokens.verbs.", "reject dismiss retry"),
     (EDITORS | OPERATORS, "ingest.kinds.sources.verbs.", "list_sources add change allow_changes"),
     (ADMINS | OPERATORS, "ingest.setup.connections.", "connect save pause resume retire"),
@@ -88,6 +91,7 @@ def routes(patterns=None, prefix="/", namespace=""):
 
 def address(name, route, article):
     samples = {"key": article.key, "id": uuid.uuid4(), "kind": "tokens", "app_label": "auth"}
+    samples["digest"] = "0" * 64
     for model in apps.get_models():  # Django admin looks for the row before it checks.
         if name.startswith(f"admin:{model._meta.app_label}_{model._meta.model_name}_"):
             samples["object_id"] = model.objects.values_list("pk", flat=True).first()

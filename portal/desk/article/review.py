@@ -3,7 +3,6 @@
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from editorial.manuscripts import submissions
@@ -71,12 +70,7 @@ def compare(request: StaffRequest, key: str) -> HttpResponse:
 @needs(Can.DRAFT)
 @require_safe
 def preview(request: StaffRequest, key: str, number: int) -> HttpResponse:
-    manuscript = ArticleHistory(key).manuscript(number)
-
-    def image_url(width: int) -> str:
-        return reverse("desk:writing:image", args=[manuscript.image_id, width])
-
-    return render_preview(request, manuscript, image_url=image_url)
+    return render_preview(request, ArticleHistory(key).manuscript(number))
 
 
 def _base(history: ArticleHistory) -> int | None:

@@ -8,7 +8,7 @@ from msgspec import structs
 from editorial.manuscripts import images
 from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.markdown import tidy
-from editorial.manuscripts.words import one_line, printable
+from editorial.manuscripts.words import FocalPoint, one_line, printable
 from editorial.manuscripts.writing import Copy
 from editorial.models import Image, Manuscript
 
@@ -60,7 +60,9 @@ class CopyForm(forms.Form):
     )
     remove_image = forms.BooleanField(label="Remove the image", required=False)
     image_alt = TypedTextField("Alt text", "What the image shows, for readers who cannot see it.")
+    image_caption = TypedTextField("Caption")
     image_credit = TypedTextField("Credit")
+    image_focus = forms.CharField(required=False, widget=forms.HiddenInput)  # As "x y".
 
     @classmethod
     def showing(
@@ -68,6 +70,8 @@ class CopyForm(forms.Form):
     ) -> "CopyForm":
         others = {"tags": ", ".join(copy.tags), "remove_image": remove_image}
         others["authors"] = "\n".join(copy.authors)
+        focus = copy.image_focus
+        others["image_focus"] = f"{focus.x} {focus.y}" if focus else ""
         begun = {"digest": base.digest, "base": base.pk} if base else {"digest": ""}
         return cls(structs.asdict(copy) | others | begun)
 
@@ -83,10 +87,12 @@ class CopyForm(forms.Form):
         self.full_clean()
         typed = self.cleaned_data
         names = (" ".join(name.split()) for name in re.split("[,;，；、،؛]", typed["tags"]))
+        focus = re.fullmatch("(10|[0-9]) (10|[0-9])", typed["image_focus"])
         others: dict[str, Any] = {
             "tags": tuple(filter(None, names)),
             "authors": tuple(filter(None, map(one_line, re.split("[\n;]", typed["authors"])))),
             "image": None if typed["remove_image"] else image,
+            "image_focus": FocalPoint(*map(int, focus.groups())) if focus else None,
         }
         return Copy(**{field: typed[field] for field in Copy.__struct_fields__} | others)
 

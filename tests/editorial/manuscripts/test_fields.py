@@ -12,6 +12,7 @@ from editorial.decisions import verbs
 from editorial.manuscripts import images, submissions
 from editorial.manuscripts.words import FIELDS, Part, Words
 from editorial.models import Manuscript, Rendition
+from editorial.pictures import library
 from editorial.public import articles
 from editorial.public.stories import Story
 from editorial.search import fulltext
@@ -56,7 +57,7 @@ def samples(ending=""):
 def filled(editor):
     """A public article's words, with every field filled, and their manuscript."""
     article = write()
-    image = images.store(article, images.prepare(photo()))
+    image = library.store(images.prepare(photo()))
     words = Words(**samples() | {"image": image.digest})
     submission = submissions.Submission(words, secret("markdown"), image)
     manuscript = submissions.submit(article, submission)

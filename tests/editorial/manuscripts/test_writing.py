@@ -152,10 +152,3 @@ def test_a_feed_articles_words_are_read_only(editor):
     Article.objects.update(origin="feed")
     with pytest.raises(Refused, match="Only the publisher"):
         edit(article, editor, title="Ours")
-
-
-def test_an_image_cannot_be_borrowed_since_erasing_would_miss_it(writer):
-    pictured = replace(COPY, image=images.prepare(photo()), image_alt="A quay")
-    first = save(Article(), writer, pictured)
-    with pytest.raises(Refused, match="another article"):
-        save(Article(), writer, replace(pictured, image=first.latest.image))

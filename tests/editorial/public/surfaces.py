@@ -9,8 +9,10 @@ import feedparser
 
 from editorial.decisions import verbs
 from editorial.manuscripts import submissions
+from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.words import Tag, Words
-from editorial.models import Article, Image, Rendition, Site
+from editorial.models import Article, Site
+from editorial.pictures import library
 from tests.newsroom import decide, write
 
 ORIGIN = "http://testserver"
@@ -38,10 +40,8 @@ def standing_page(editor, title="About us", **words):
 def illustrate(article, data=b"first", **words):
     """New words for the article, with an image whose renditions hold these bytes."""
     renditions = {width: data + str(width).encode() for width in (480, 960)}
-    digest = Image.digest_of(renditions.values())
-    image = article.images.create(digest=digest, width=960, height=640, widths=list(renditions))
-    for width, content in renditions.items():
-        Rendition.objects.create(image=image, width=width, data=content)
+    image = library.store(PreparedImage(960, 640, renditions))
+    digest = image.digest
     fields = {"title": "Harbour reopens", "image_alt": "Boats", "image_credit": "Town archive"}
     submission = submissions.Submission(Words(image=digest, **fields | words), image=image)
     submissions.submit(article, submission)

@@ -40,7 +40,7 @@ def addresses(article):
     values = {
         "name": [article.key, f"harbour-{SECRET}"],
         "key": [article.key],
-        "digest": [article.images.get().digest],
+        "digest": [article.image_uses.get().image.digest],
         "width": [480, 960],
         "slug": ["shared", "own"],
         "number": [(article.pk - 1) // 50_000 + 1],

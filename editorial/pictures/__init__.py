@@ -1,0 +1,1 @@
+"""The picture library, and pictures in and outside manuscripts."""

@@ -1,0 +1,92 @@
+"""Pictures in a manuscript's body.
+
+The body names each by the digest of its bytes, beside its words, so the manuscript's digest covers
+both. The sanitiser lets no `img` through: every one in a body was written here.
+"""
+
+import re
+from collections.abc import Sequence
+
+from editorial.errors import Refused
+from editorial.manuscripts.words import FIELDS
+from editorial.models import Image, LibraryEntry, Manuscript
+from editorial.pictures.picture import COLUMN, Picture
+from editorial.pictures.syntax import PLACEHOLDER, TypedPicture
+
+MOST = 200
+LONGEST = {name: FIELDS[f"image_{name}"].longest for name in ("alt", "caption", "credit")}
+IN_GALLERY = "(min-width: 48rem) 22rem, 50vw"
+
+FIGURE = re.compile(
+    r'<figure><img src="/images/\w+/(?P<digest>\w{64})/[^>]*? alt="(?P<alt>[^"]*)"[^>]*>'
+    r'(?:<figcaption[^>]*>(?P<caption>[^<]*)(?:<small class="credit">(?P<credit>[^<]*)</small>)?'
+    r"</figcaption>)?</figure>"
+)
+_ADDRESSES = re.compile(r'<img src="(/images/\w+/)[^"]*" srcset="[^"]*"')
+
+
+def markdown_for(image: Image, alt: str = "", caption: str = "", credit: str = "") -> str:
+    """Words past their limits are cut short."""
+    words = {"alt": alt, "caption": caption, "credit": credit}
+    return TypedPicture(image.code, **{n: words[n][:most] for n, most in LONGEST.items()}).markdown
+
+
+def place(body: str, typed: Sequence[Sequence[TypedPicture]], key: str) -> tuple[str, list[str]]:
+    """The body of the article with this key, with its figures. And what had to be left out."""
+    if not typed:
+        return body, []
+    every = [picture for group in typed for picture in group]
+    _require_within_limits(every)
+    entries = LibraryEntry.objects.filter(code__in={picture.code for picture in every})
+    images = {entry.code: entry.image for entry in entries.select_related("image")}
+    first, *rest = body.split(PLACEHOLDER)
+    parts = [first]
+    for group, after in zip(typed, rest, strict=True):
+        known = [each for each in group if each.code in images]
+        pictures = [Picture.of(images[p.code], key, p.alt, p.caption, p.credit) for p in known]
+        parts += [_gallery(pictures), after]
+    return "".join(parts).strip(), [
+        f"The picture “{picture.alt or picture.code}” is left out: it is not in the library."
+        for picture in every
+        if picture.code not in images
+    ]
+
+
+def held_by(manuscript: Manuscript) -> set[str]:
+    """The digests of its lead picture and of those in its text."""
+    lead = {manuscript.image.digest} if manuscript.image else set()
+    return lead | digests_in(manuscript.body)
+
+
+def digests_in(body: str) -> set[str]:
+    return {figure["digest"] for figure in FIGURE.finditer(body)}
+
+
+def moved(body: str, folder: str) -> str:
+    """With its pictures in another folder: the readers' one answers only once it is public."""
+    return _ADDRESSES.sub(lambda found: found[0].replace(found[1], folder), body)
+
+
+def _gallery(pictures: Sequence[Picture]) -> str:
+    if len(pictures) < 2:
+        return "".join(_figure(picture, COLUMN) for picture in pictures)
+    # They stand in pairs. Of an odd number, the first has a row to itself.
+    alone = len(pictures) % 2
+    figures = (
+        _figure(each, IN_GALLERY if n >= alone else COLUMN) for n, each in enumerate(pictures)
+    )
+    return '<div class="gallery">\n' + "\n".join(figures) + "\n</div>"
+
+
+def _figure(picture: Picture, sizes: str) -> str:
+    return f"<figure>{picture.tag(sizes, lazy=True)}{picture.figcaption}</figure>"
+
+
+def _require_within_limits(pictures: Sequence[TypedPicture]) -> None:
+    if len(pictures) > MOST:
+        raise Refused(f"The text has more than {MOST} pictures.")
+    for number, picture in enumerate(pictures, 1):
+        for name, longest in LONGEST.items():
+            if len(getattr(picture, name)) > longest:
+                label = "alt text" if name == "alt" else name
+                raise Refused(f"Picture {number}'s {label} is longer than {longest:,} characters.")
