@@ -4,6 +4,7 @@ from editorial.audit import AuditAction
 class MaintenanceAction(AuditAction):
     RESTORED = "maintenance.restored", "Restored a backup"
     REOPENED = "maintenance.reopened", "Reopened the site"
+    LOG_STARTED = "maintenance.log_started", "Started a new signed log"
     KEY_CHANGED = "maintenance.key_changed", "Changed the secret key"
     TRIGGERS_RESTORED = "maintenance.triggers_restored", "Put missing triggers back"
     PURGED = "maintenance.purged", "Cleared erased words from the database's files"

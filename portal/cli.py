@@ -19,7 +19,7 @@ from editorial.database import disk
 
 ACCOUNT_VERBS = ("changepassword", "createsuperuser")
 SERVERS = ("demo", "sandbox", "serve")  # These see to their own needs, once they have their port.
-IGNORING_SETTINGS = ("demo", "sandbox")
+IGNORING_SETTINGS = ("audit_site", "demo", "sandbox")
 # Beside `serve` and Django's `migrate`, only these may make a portal.
 SETTING_UP = ("connect", "createsuperuser", "restore", "site")
 ON_CODE_ALONE = ("check", "diffsettings", "makemigrations", "sendtestemail")
@@ -67,13 +67,14 @@ def execute(verb: str, arguments: list[str]) -> None:
         raise CommandError(f"There is no command {verb!r}. `{program()} --help` lists them.")
     command = load_command_class(app, verb)
     options = vars(command.create_parser(program(), verb).parse_args(arguments))
-    with nullcontext() if verb in SERVERS else prepared_for(verb):
+    with nullcontext() if verb in (*SERVERS, *IGNORING_SETTINGS) else prepared_for(verb):
         command.execute(*options.pop("args", ()), **options)
 
 
 @contextmanager
 def prepared_for(verb: str) -> Iterator[None]:
     from portal.serving import preparation, secret_key
+    from portal.signing import occasions
 
     if verb in ON_CODE_ALONE:
         preparation.do_without_portal()
@@ -91,7 +92,8 @@ def prepared_for(verb: str) -> Iterator[None]:
         preparation.require_key()
     elif is_ours(verb) and verb not in KEYLESS:
         secret_key.require()
-    yield
+    with occasions.signing_afterwards() if is_ours(verb) else nullcontext():
+        yield
     if verb == "migrate" and preparation.has_tables():
         secret_key.provide()
 

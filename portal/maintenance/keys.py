@@ -9,6 +9,7 @@ from django.db import transaction
 from editorial.errors import Refused
 from editorial.models import AuditEntry, Site
 from editorial.roles import OPERATOR
+from editorial.signedlog.models import Log
 from ingest.models import Connection
 from ingest.network.errors import UpstreamError
 from ingest.setup.secrets import seal, unseal
@@ -48,6 +49,11 @@ def reseal_secrets(*, previous: str | None) -> str:
         else:
             authenticator.delete()
             people.add(str(authenticator.user))
+    for log in Log.objects.exclude(sealed_key=""):
+        log.sealed_key = _resealed(log.sealed_key, keys)
+        log.save(update_fields=["sealed_key"])
+        if not log.sealed_key:
+            losses.append("The signed log's key is lost, so a new log starts and says so.")
     Site.objects.update(key_check=secret_key.fingerprint())
     if names := ", ".join(paused):
         losses.append(f"Paused until you enter their secrets again with `connect`: {names}.")

@@ -1,15 +1,20 @@
 from collections.abc import Collection
 
+from django.db import transaction
+
 from editorial.errors import Refused
 from editorial.models import AuditEntry, Site
 from editorial.publishing import publications
 from editorial.roles import OPERATOR
+from editorial.signedlog.models import Log, Reason
 from ingest.models import Connection
 from ingest.schedule import polling
 from portal.audit_actions import MaintenanceAction
+from portal.serving import preparation
+from portal.signing import logs
 
 
-def reopen(*, without: Collection[Connection], progress: polling.Progress) -> None:
+def reopen(*, without: Collection[Connection], progress: polling.Progress) -> Log:
     """Catch every feed up first, so that nothing withdrawn since the backup reaches readers."""
     if not Site.current().closed:
         raise Refused("The site is open already.")
@@ -24,8 +29,13 @@ def reopen(*, without: Collection[Connection], progress: polling.Progress) -> No
             "To open it without a feed's later withdrawals, add --without NAME."
         )
     publications.carry_out_due()
-    site = Site.current()
-    site.closed = False
-    site.save(update_fields=["closed"])
+    preparation.require_key()
+    with transaction.atomic():
+        # The backup cannot know what was signed after it, so its log must never grow again.
+        log = logs.start(Reason.RESTORED)
+        site = Site.current()
+        site.closed = False
+        site.save(update_fields=["closed"])
     skipped = f"Without {', '.join(map(str, without))}" if without else ""
     AuditEntry.write(OPERATOR, MaintenanceAction.REOPENED, site, skipped)
+    return log

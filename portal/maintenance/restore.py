@@ -19,6 +19,7 @@ from editorial.errors import Refused
 from editorial.models import AuditEntry, Manuscript, Site, SiteVersion
 from editorial.roles import OPERATOR
 from editorial.search import fulltext
+from editorial.signedlog.models import Log
 from portal.audit_actions import MaintenanceAction
 from portal.maintenance import keys
 from portal.maintenance.backup_format import (
@@ -30,8 +31,8 @@ from portal.maintenance.backup_format import (
     table_file,
 )
 
-# What migrating puts into a portal that nobody has used.
-SEEDED = (Site, ContentType, Permission, Group, Group.permissions.through)
+# What migrating and serving put into a portal that nobody has used.
+SEEDED = (Site, ContentType, Permission, Group, Group.permissions.through, Log)
 BYTES_AT_ONCE = 2 * 2**20
 AS_TEXT = (
     models.DateField,

@@ -38,7 +38,10 @@ def load() -> Any:
     """Runs in each of granian's processes."""
     follow_supervisor()
     from portal.rsgi import application
+    from portal.signing.occasions import keep_signing
 
+    if os.environ.get("PORTAL_ONLY") == "web":  # There may be no worker anywhere.
+        keep_signing()
     return application
 
 

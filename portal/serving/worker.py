@@ -45,6 +45,9 @@ if __name__ == "__main__":
     worker = app.WorkController(
         consumer_cls=Consumer, without_gossip=True, without_heartbeat=True, without_mingle=True
     )
+    from portal.signing.occasions import keep_signing
+
+    keep_signing()
     if settings.REDIS_URL:
         from portal.serving.standby import Standby
 

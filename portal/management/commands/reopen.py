@@ -17,5 +17,6 @@ class Command(PortalCommand):
     def handle(self, *, without: list[str], **_: object) -> None:
         excused = [connection_named(name) for name in without]
         with spinner("Catching the feeds up") as progress:
-            reopen(without=excused, progress=progress)
+            log = reopen(without=excused, progress=progress)
         self.stdout.write("The site is open to readers.")
+        self.stdout.write(f"It has a new signed log, whose key is {log.verifier_key}")

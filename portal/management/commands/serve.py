@@ -1,3 +1,5 @@
+import os
+
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connections
@@ -7,6 +9,7 @@ from portal.cli import program
 from portal.management.base import PortalCommand, argument
 from portal.serving import node, preparation
 from portal.serving.supervisor import ROLES, exit_on_signal
+from portal.signing.occasions import sign_or_warn
 
 
 class Command(PortalCommand):
@@ -28,6 +31,7 @@ class Command(PortalCommand):
             greeting = f"Imprimatur's {only} has started."
         else:
             adopt_settings(url)
+            sign_or_warn()  # So that there is a checkpoint from the first request on.
             greeting = f"Imprimatur is at {url}/ (listening on {host}, port {address.port})."
             if address.host in node.LOOPBACK_OF and url == address.url:
                 greeting += "\nOther machines are refused until PORTAL_URL names the site."
@@ -36,5 +40,6 @@ class Command(PortalCommand):
                     f"\nIt has no account yet. Make one with `{program()} createsuperuser`,"
                     f"\nthen sign in at {url}{settings.LOGIN_URL}"
                 )
+        os.environ["PORTAL_ONLY"] = only or ""
         connections.close_all()
         node.run_afresh(roles, greeting)

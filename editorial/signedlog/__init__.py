@@ -1,0 +1,1 @@
+"""The signed log: its formats, its tables and its leaves. `portal.signing` writes it."""

@@ -1,0 +1,1 @@
+"""Writing the signed log, which takes the portal's secret key."""
