@@ -68,7 +68,7 @@ class Standing(Struct):
     withdrawal: Ruling | None = None
     reinstatement: Ruling | None = None
     erased: bool = False
-    verdicts: dict[int, str] = {}  # The last approval or rejection of each manuscript.
+    verdicts: dict[int, str] = {}  # The last approval, return or rejection of each manuscript.
 
     @property
     def approval(self) -> Ruling | None:
@@ -109,6 +109,8 @@ def standing_at(decisions: Sequence[Ruling], now: datetime) -> Standing:
                 if standing.approval and standing.approval.manuscript == decision.manuscript:
                     standing.approvals = []
                 standing.verdicts[decision.manuscript] = Verdict.REJECT
+            case Verdict.RETURN:
+                standing.verdicts[decision.manuscript] = Verdict.RETURN
             case Verdict.HOLD:
                 standing.hold = decision
             case Verdict.LIFT:
@@ -165,6 +167,8 @@ def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> GateResult
         state = State.SCHEDULED
     elif facts.publisher:
         state = State.PRIVATE
+    elif standing.verdicts.get(facts.latest) == Verdict.RETURN:
+        state = State.RETURNED
     else:
         state = State.DRAFT if facts.draft else State.REVIEW
     return GateResult(state, record, None, attention, due_at)

@@ -12,6 +12,7 @@ class Verdict(TextChoices):
     PUBLISH = "publish", "Approved for publication"
     PRIVATE = "private", "Kept private"
     REJECT = "reject", "Rejected"
+    RETURN = "return", "Changes requested"
     HOLD = "hold", "Held"
     LIFT = "lift", "Hold lifted"
     CANCEL = "cancel", "Schedule cancelled"
@@ -28,6 +29,7 @@ class State(TextChoices):
     STAGED = "staged", "Staged"  # Part of an unfinished snapshot: nobody sees it yet.
     DRAFT = "draft", "Draft"
     REVIEW = "review", "To review"
+    RETURNED = "returned", "Changes requested"
     PRIVATE = "private", "Awaiting the publisher"
     SCHEDULED = "scheduled", "Scheduled"
     PUBLIC = "public", "Public"

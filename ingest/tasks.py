@@ -10,6 +10,7 @@ from django.utils import timezone
 from editorial.database.locks import named_lock
 from editorial.database.postgres_locks import end_stalled_readers
 from editorial.publishing import publications
+from editorial.teamwork import tasks as teamwork
 from ingest.kinds.registry import kind_of
 from ingest.models import Alert, Connection, Heartbeat, Run
 from ingest.monitoring import alerts, overdue
@@ -35,6 +36,7 @@ def do_what_is_due(start: Callable[..., object]) -> None:
         if not alone:
             return
         publications.carry_out_due()
+        teamwork.start_what_is_due(start)
         now = timezone.now()
         if not Heartbeat.objects.filter(at__range=(now - HEARTBEAT, now)).exists():
             Heartbeat.objects.update_or_create(pk=1, defaults={"at": now})
@@ -66,6 +68,7 @@ def keep_house() -> None:
         for connection in Connection.objects.in_use():
             kind_of(connection).review_alerts(connection)
         overdue.review()
+        teamwork.delete_old()
         housekeeping.send(None)
         if settings.PORTAL_SENDS_MAIL:
             alerts.mail_alerts()

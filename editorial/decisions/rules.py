@@ -13,6 +13,7 @@ from editorial.decisions import seen
 from editorial.manuscripts import submissions
 from editorial.models import Article, Publication, Site
 from editorial.publishing.derivation import RULING_COLUMNS
+from editorial.teamwork import people
 from editorial.vocabulary import State, Status, Verdict
 
 
@@ -113,6 +114,8 @@ class DecisionRules:
             case Verdict.REJECT if standing.verdicts.get(article.latest.pk) == Verdict.REJECT:
                 if not self._undone_by_rejection():
                     return "These words are rejected already."
+            case Verdict.RETURN:
+                return self._why_not_returnable()
             case Verdict.CANCEL if not standing.schedule:
                 return "This article has no schedule to cancel."
             case Verdict.HOLD if standing.hold and not article.attention:
@@ -142,6 +145,22 @@ class DecisionRules:
     @cached_property
     def site(self) -> Site:
         return Site.current()
+
+    def _why_not_returnable(self) -> str:
+        """Only words that wait for a decision go back, so a return never undoes an approval."""
+        article = self.article
+        if refusal := submissions.why_not_editable(article):
+            return refusal
+        if article.origin_rules.owes_answer or not people.working_on(article).exists():
+            return "Nobody here is writing this article. Edit it or reject it instead."
+        match self.standing.verdicts.get(article.latest.pk):
+            case Verdict.PUBLISH:
+                return "These words are approved. Leave a comment, or assign the story, instead."
+            case Verdict.RETURN:
+                return "These words are back with their writer already."
+            case Verdict.REJECT:
+                return "These words are rejected already."
+        return "These words have not been handed in yet." if article.draft else ""
 
     def _why_not_approvable(self, editor: User) -> str:
         refusal = submissions.why_not_editable(self.article)

@@ -24,10 +24,14 @@ from editorial.publishing import publications
 from editorial.roles import Can, require
 from editorial.search import fulltext
 from editorial.signals import erasing
+from editorial.teamwork.notifications import notify
+from editorial.teamwork.people import working_on
+from editorial.teamwork.reasons import Reason
 from editorial.vocabulary import State, Verdict
 
 LONGEST_NOTE = 2000
 NEEDS_NOTE = {
+    Verdict.RETURN: "Say what should change.",
     Verdict.WITHDRAW: "A withdrawal needs an explanation, which readers will see.",
     Verdict.REINSTATE: "A reinstatement needs a note, which readers will see.",
 }
@@ -58,6 +62,13 @@ def reject(
 ) -> Decision:
     """Turn the latest words down, and with them the whole article if it has never been public."""
     return _decide(Verdict.REJECT, article, digest, editor, seen, note)
+
+
+def request_changes(
+    *, article: Article, digest: str, editor: User, seen: str | None = None, note: str
+) -> Decision:
+    """Send the latest words back to their writer as a draft. What readers have does not change."""
+    return _decide(Verdict.RETURN, article, digest, editor, seen, note)
 
 
 def hold(
@@ -171,6 +182,8 @@ def _decide(
 
         if latest or verdict in (Verdict.PUBLISH, Verdict.REJECT, Verdict.ERASE):
             Article.objects.filter(pk=article.pk).update(draft=False)
+        if verdict == Verdict.RETURN:
+            Article.objects.filter(pk=article.pk).update(draft=True)
         if verdict in (Verdict.KEEP, Verdict.ERASE):
             Article.objects.filter(pk=article.pk).update(conflicting=None)
         for ruling in rules.plan(verdict, note, at, latest=latest):
@@ -186,6 +199,9 @@ def _decide(
             action = rules.action(ruling.verdict, ruling.note, ruling.decided_at)
             AuditEntry.write(editor, action, article, detail, decision)
         publications.derive_and_store([article.pk])
+        if verdict in (Verdict.RETURN, Verdict.REJECT):
+            text = f"{editor} rejected your story" if verdict == Verdict.REJECT else ""
+            notify(working_on(article), Reason.RETURNED, article=article, actor=editor, text=text)
         article.refresh_from_db()
         return decision
 

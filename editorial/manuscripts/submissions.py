@@ -15,6 +15,8 @@ from editorial.models import Article, Image, Manuscript, Publication
 from editorial.pictures import library
 from editorial.publishing import publications
 from editorial.search import fulltext
+from editorial.teamwork.notifications import notify_editors
+from editorial.teamwork.reasons import Reason
 from editorial.vocabulary import State, Verdict
 
 
@@ -56,8 +58,8 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
 def submit(article: Article, submission: Submission, *, draft: bool = False) -> Manuscript:
     """Make these the article's latest words, saving the article if it is new.
 
-    Words that are the latest already make no new manuscript, unless they were rejected and are
-    handed in again. The approved ones stay live.
+    Words that are the latest already make no new manuscript, unless they were returned or
+    rejected and are handed in again. The approved ones stay live.
     """
     with publication_lock():
         if article.pk:
@@ -66,13 +68,15 @@ def submit(article: Article, submission: Submission, *, draft: bool = False) -> 
                 raise Refused(refusal)
         else:
             article.save()
-        latest = article.manuscript
-        if not (latest and submission.repeats(latest)) or (not draft and _was_rejected(latest)):
+        latest, waited = article.manuscript, article.attention
+        if not (latest and submission.repeats(latest)) or (not draft and _was_turned_down(latest)):
             [article.manuscript_id] = store([(article.pk, submission)])
         article.draft = draft
         article.save(update_fields=["manuscript", "draft"])
         publications.derive_and_store([article.pk])
         article.refresh_from_db()
+        if submission.author and article.attention and not waited:
+            notify_editors(Reason.HANDED_IN, article=article, actor=submission.author)
         return article.latest
 
 
@@ -88,9 +92,10 @@ def why_not_editable(article: Article) -> str:
     return ""
 
 
-def _was_rejected(manuscript: Manuscript) -> bool:
+def _was_turned_down(manuscript: Manuscript) -> bool:
     decisions = manuscript.decisions.filter(
         article=manuscript.article_id,
-        verdict__in=[Verdict.PUBLISH, Verdict.REINSTATE, Verdict.REJECT],
+        verdict__in=[Verdict.PUBLISH, Verdict.REINSTATE, Verdict.REJECT, Verdict.RETURN],
     )
-    return decisions.order_by("-pk").values_list("verdict", flat=True).first() == Verdict.REJECT
+    last = decisions.order_by("-pk").values_list("verdict", flat=True).first()
+    return last in (Verdict.REJECT, Verdict.RETURN)

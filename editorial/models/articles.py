@@ -113,6 +113,15 @@ class Manuscript(models.Model):
     body: str
     synthetic: bool
 
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["author", "article"],
+                condition=models.Q(author__isnull=False),
+                name="manuscripts_by_author",
+            )
+        ]
+
     def __str__(self) -> str:
         return f"{self.title or 'Erased'} ({self.digest[:12]})"
 

@@ -17,6 +17,7 @@ INSTALLED_APPS = [
     "portal.dashboard.analytics",
     "editorial",
     "editorial.public",
+    "editorial.teamwork",
     "editorial.signedlog",
     "ingest",
     "ingest.kinds.contentfeed",

@@ -47,6 +47,7 @@ PAGES = table(
     (EDITORS, "desk:", "publish correct reject hold lift withdraw reinstate keep bulk audit"),
     (EDITORS, "desk:", "schedule cancel republish reword keep-held keep-withdrawn"),
     (EDITORS, "desk:tokens:", "item reject dismiss retry"),
+    (EDITORS, "desk:", "request-changes"),
     (ADMINS, "desk:", "erase"),
     (EDITORS, "dashboard:", "overview history"),
     (ADMINS, "dashboard:", "choose connect reconnect act"),
@@ -57,7 +58,9 @@ PAGES = table(
 VERBS = table(
     (WRITERS, "editorial.", "manuscripts.writing.save decisions.verbs.restore"),
     (EDITORS, "editorial.decisions.verbs.", "publish reject hold lift withdraw reinstate keep"),
-    (EDITORS, "editorial.decisions.verbs.", "cancel republish"),
+    (EDITORS, "editorial.decisions.verbs.", "cancel republish request_changes"),
+    (WRITERS, "editorial.teamwork.comments.", "add resolve reopen"),
+    (EDITORS, "editorial.teamwork.", "assignments.assign preview_links.make preview_links.revoke"),
     (ADMINS, "editorial.decisions.verbs.", "erase"),
     (WRITERS, "editorial.pictures.library.", "describe"),
     (EDITORS, "editorial.pictures.library.", "delete"),

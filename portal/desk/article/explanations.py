@@ -13,6 +13,7 @@ from portal.desk.templatetags.desk import zoned
 NOT_PUBLIC = {
     State.DRAFT: "it is a draft, and no editor has approved it",
     State.REVIEW: "no editor has approved its words",
+    State.RETURNED: "an editor has asked its writer for changes",
     State.PRIVATE: "the publisher has not approved this version for readers, and only they can",
     State.HELD: "an editor has put it on hold",
     State.UNAVAILABLE: "none of our feeds carries it any more",
@@ -57,6 +58,8 @@ def present_state(history: ArticleHistory) -> list[str]:
         verdict = standing.verdicts.get(article.latest.pk)
         if verdict == Verdict.REJECT:
             lines.append(f"Manuscript {history.latest_number} was rejected.")
+        elif verdict == Verdict.RETURN:
+            lines.append(f"Manuscript {history.latest_number} is back with its writer.")
         elif not verdict:
             waits = "is still a draft" if article.draft else "waits for a decision"
             lines.append(f"Manuscript {history.latest_number} {waits}.")

@@ -36,7 +36,8 @@ class DeskAction(Struct, frozen=True, kw_only=True):
     @property
     def verdict(self) -> Verdict:
         """Every other verb is named after the verdict that it records."""
-        return Verdict.REINSTATE if self.verb is verbs.republish else Verdict(self.verb.__name__)
+        named = {"republish": Verdict.REINSTATE, "request_changes": Verdict.RETURN}
+        return named.get(self.verb.__name__) or Verdict(self.verb.__name__)
 
     @property
     def approves_latest(self) -> bool:
@@ -94,6 +95,16 @@ SCHEDULE = DeskAction(
     applies=_unapproved,
     form=ScheduleForm,
     key="s",
+)
+REQUEST_CHANGES = DeskAction(
+    name="request-changes",
+    verb=verbs.request_changes,
+    label="Request changes",
+    done="Returned to its writer.",
+    effect="The story goes back to its writer with your note, and leaves the Waiting tab until it"
+    " is handed in again.",
+    note=note_field("What should change", "Only staff see it.", required=True),
+    key="b",
 )
 CANCEL = DeskAction(
     name="cancel",
@@ -217,7 +228,7 @@ ERASE = DeskAction(
 )
 
 ALL = (
-    *(PUBLISH, CORRECT, SCHEDULE, CANCEL, KEEP, LIFT, REINSTATE, REPUBLISH),
+    *(PUBLISH, CORRECT, SCHEDULE, REQUEST_CHANGES, CANCEL, KEEP, LIFT, REINSTATE, REPUBLISH),
     *(HOLD, KEEP_HELD, REJECT, WITHDRAW, KEEP_WITHDRAWN, REWORD, ERASE),
 )
 

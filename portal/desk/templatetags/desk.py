@@ -18,6 +18,7 @@ TONES = {
     State.PUBLIC: "good",
     State.REVIEW: "info",
     State.SCHEDULED: "info",
+    State.RETURNED: "warn",
     State.HELD: "warn",
     State.UNAVAILABLE: "warn",
     State.CONFLICT: "bad",

@@ -1,0 +1,1 @@
+"""What staff share about an article and readers never get: comments, assignments and the like."""

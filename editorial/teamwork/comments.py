@@ -1,0 +1,98 @@
+"""Staff comments on a manuscript. No reader ever gets one."""
+
+import re
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from editorial.errors import Refused
+from editorial.manuscripts.words import printable
+from editorial.models import Article, Manuscript
+from editorial.roles import Can
+from editorial.teamwork.locking import unerased
+from editorial.teamwork.models import Comment
+from editorial.teamwork.notifications import notify, review_path
+from editorial.teamwork.people import who_may, working_on
+from editorial.teamwork.reasons import Reason
+
+LONGEST_COMMENT = 4000
+LONGEST_QUOTE = 1000
+MOST_COMMENTS = 1000  # On one article.
+SENT_TWICE_WITHIN = timedelta(minutes=1)
+# What a username may hold. An email address is no mention, and a sentence's full stop is no name.
+MENTION = re.compile(r"(?<![\w@])@([\w.@+-]*\w)")
+
+
+def add(
+    *,
+    article: Article,
+    manuscript: Manuscript,
+    by: User,
+    text: str,
+    quote: str = "",
+    thread: Comment | None = None,
+) -> Comment:
+    """Comment on the manuscript that was being read, or reply in a `thread`, which reopens it."""
+    with unerased(article, by, Can.DRAFT):
+        text = printable(text).replace("\r\n", "\n").strip()
+        quote = "" if thread else " ".join(printable(quote).split())
+        _require_valid(text, quote)
+        if manuscript.article_id != article.pk or (thread and thread.article_id != article.pk):
+            raise Refused("That belongs to another article.")
+        others = Comment.objects.filter(article=article)
+        fields = {"author": by, "text": text, "quote": quote, "thread": thread}
+        if twin := others.filter(at__gt=timezone.now() - SENT_TWICE_WITHIN, **fields).first():
+            return twin
+        if others.count() >= MOST_COMMENTS:
+            raise Refused(f"An article can have {MOST_COMMENTS:,} comments at most.")
+        comment = Comment.objects.create(article=article, manuscript=manuscript, **fields)
+        if thread:
+            others.filter(pk=thread.pk).update(resolved_by=None)
+        _tell(comment)
+        return comment
+
+
+def resolve(*, article: Article, thread: Comment, by: User, last_read: int) -> None:
+    """`last_read` is the id of the thread's last comment on the page, so none is closed unread."""
+    with unerased(article, by, Can.DRAFT):
+        if thread.replies.filter(pk__gt=last_read).exists():
+            raise Refused("There is a new reply. Read it, then resolve the comment.")
+        unresolved = Comment.objects.filter(article=article, pk=thread.pk, resolved_by=None)
+        unresolved.update(resolved_by=by)
+
+
+def reopen(*, article: Article, thread: Comment, by: User) -> None:
+    with unerased(article, by, Can.DRAFT):
+        Comment.objects.filter(article=article, pk=thread.pk).update(resolved_by=None)
+
+
+def mentions(text: str) -> tuple[list[User], list[str]]:
+    """The people whom the text mentions, and the names that are nobody's on the desk."""
+    if not (names := dict.fromkeys(MENTION.findall(text))):
+        return [], []
+    staff = {person.username.casefold(): person for person in who_may(Can.DRAFT)}
+    found = [staff[name.casefold()] for name in names if name.casefold() in staff]
+    return found, [name for name in names if name.casefold() not in staff]
+
+
+def _require_valid(text: str, quote: str) -> None:
+    if not text:
+        raise Refused("Write the comment first.")
+    if len(text) > LONGEST_COMMENT:
+        raise Refused(f"A comment can be {LONGEST_COMMENT:,} characters long at most.")
+    if len(quote) > LONGEST_QUOTE:
+        raise Refused(f"Quote a shorter passage: {LONGEST_QUOTE:,} characters at most.")
+
+
+def _tell(comment: Comment) -> None:
+    article, thread = comment.article, comment.thread
+    path = f"{review_path(article)}#comment-{(thread or comment).pk}"
+    mentioned, _ = mentions(comment.text)
+    concerned = set(working_on(article))
+    if thread:
+        authors = {thread.author_id, *thread.replies.values_list("author", flat=True)}
+        concerned |= set(who_may(Can.DRAFT).filter(pk__in=authors))
+    concerned -= set(mentioned)
+    for reason, people in (Reason.MENTIONED, mentioned), (Reason.COMMENTED, concerned):
+        notify(people, reason, article=article, actor=comment.author, path=path)

@@ -1,0 +1,28 @@
+"""Who works on the desk, and on which articles."""
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from editorial.models import Article, Manuscript
+from editorial.roles import Can
+from editorial.teamwork.models import Assignment
+
+
+def who_may(permission: Can) -> QuerySet[User]:
+    """Active accounts only."""
+    backend = "django.contrib.auth.backends.ModelBackend"
+    found: QuerySet[User] = User.objects.with_perm(f"editorial.{permission}", backend=backend)
+    return found.order_by("username")
+
+
+def working_on(article: Article) -> QuerySet[User]:
+    """Whoever wrote any of its manuscripts, and whoever it is assigned to."""
+    wrote = Manuscript.objects.filter(article=article).values("author")
+    assigned = Assignment.objects.filter(article=article).values("person")
+    return who_may(Can.DRAFT).filter(Q(pk__in=wrote) | Q(pk__in=assigned))
+
+
+def articles_of(person: User) -> Q:
+    """The articles that this person is working on."""
+    wrote = Manuscript.objects.filter(author=person).values("article")
+    return Q(pk__in=wrote.union(Assignment.objects.filter(person=person).values("article")))
