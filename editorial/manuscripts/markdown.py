@@ -15,7 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from msgspec import Struct
 
 from editorial.errors import Refused
-from editorial.manuscripts import links
+from editorial.manuscripts import bare_addresses, cards, links
 from editorial.manuscripts.words import printable
 from editorial.pictures.syntax import TypedPicture, pictures_plugin
 
@@ -160,7 +160,7 @@ def _keep_typed_tokens(state: StateCore) -> None:
 _parser = MarkdownIt("js-default", {"maxNesting": DEEPEST + 3, "store_labels": True})
 _parser.disable("code").use(footnote_plugin, inline=False).use(anchors_plugin, max_level=6)
 _parser.block.ruler.before("table", "limits", _require_within_limits)
-_parser.use(pictures_plugin)
+_parser.use(pictures_plugin).use(bare_addresses.plugin).use(cards.plugin)
 _parser.core.ruler.before("footnote_tail", "keep_typed_tokens", _keep_typed_tokens)
 _parser.add_render_rule(
     "image", lambda self, tokens, index, options, env: escape(tokens[index].content)

@@ -10,7 +10,7 @@ from django.utils.html import strip_tags
 from django.utils.text import Truncator
 
 from editorial.errors import Refused
-from editorial.manuscripts import links, markdown
+from editorial.manuscripts import cards, links, markdown
 from editorial.manuscripts.words import printable
 
 LONGEST_MARKDOWN = markdown.LONGEST
@@ -28,6 +28,7 @@ TAGS = {
 BLOCKS = {"div", "section", "article", "aside", "header", "footer", "main", "nav", "address"}
 BLOCKS |= {"figure", "figcaption", "details", "summary", "center", "fieldset", "legend"}
 NEVER_CLOSED = {"br", "hr", "img", "p", "li", "dt", "dd", "tr", "th", "td", "wbr", "meta"}
+NEVER_CLOSED |= {"col", "link", "source", "track", "input", "embed", "param", "area", "option"}
 
 MAY_HAVE_ID = {"a", "li", "h1", "h2", "h3", "h4", "h5", "h6"}  # Footnotes and headings have ids.
 
@@ -96,6 +97,8 @@ def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS) -> str:
                 return SPONSORED if "sponsored" in value.lower().split() else None
             case "href":
                 return links.address(value, own_paths=own)
+            case "class":  # One of the allowed ones.
+                return value
             case "id":
                 return value if own else None
             case "align" | "style":
@@ -107,7 +110,7 @@ def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS) -> str:
         kept = _attributes(cell[2].replace(" style=", " align="))
         return f"<{cell[1]}" + "".join(f' {name}="{value}"' for name, value in kept.items()) + ">"
 
-    _require_within_limits(html)
+    require_within_limits(html)
     cell = {"colspan", "rowspan", "align", "style"}
     attributes = {tag: {"id"} for tag in MAY_HAVE_ID}
     attributes |= {"a": {"id", "href", "rel"}, "ol": {"start"}, "td": cell, "th": cell, "*": set()}
@@ -117,13 +120,14 @@ def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS) -> str:
         clean_content_tags={"script", "style", "title", "iframe", "noscript", "svg", "template"},
         attributes=attributes,
         attribute_filter=filter_attribute,
+        allowed_classes=cards.CLASSES if own else None,
         url_schemes=links.SCHEMES,
         link_rel=None,
     )
     return _CELL.sub(align, clean).strip()
 
 
-def _require_within_limits(html: str) -> None:
+def require_within_limits(html: str) -> None:
     """An HTML parser's time grows with the square of the nesting."""
     if len(html) > LONGEST_HTML:
         raise Refused(f"The text is longer than {LONGEST_HTML:,} characters as HTML.")

@@ -1,0 +1,54 @@
+"""A table as Markdown, which has one row of headings and no merged cells."""
+
+import re
+from collections.abc import Callable
+
+from selectolax.lexbor import LexborNode
+
+from editorial.errors import Refused
+from editorial.manuscripts.markdown import MOST_ELEMENTS
+
+_ALIGNMENT = re.compile(r"(?:^|text-align\s*:\s*)(center|right)\b")
+_RULES = {"": "---", "center": ":-:", "right": "--:"}
+
+
+def holds_data(table: LexborNode) -> bool:
+    """Rather than laying a page out, or framing some paragraphs."""
+    for_layout = table.attrs.get("role") == "presentation" or table.css_first("td table")
+    return not for_layout and len(table.css("td, th")) > 1
+
+
+def write(table: LexborNode, words_of: Callable[[LexborNode, bool], str]) -> str:
+    """`words_of` is given each cell, and whether it is a heading."""
+    rows = [row for row in table.css("tr") if row.css_first("td, th")]
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    rules: dict[int, str] = {}
+    width = 0
+    for down, row in enumerate(rows):
+        across = 0
+        for cell in (cell for cell in row.iter() if cell.tag in ("td", "th")):
+            while across in grid[down]:
+                across += 1
+            columns = range(across, across + _span(cell, "colspan"))
+            width = max(width, columns.stop)
+            if width * len(rows) > MOST_ELEMENTS:
+                raise Refused(f"A table has more than {MOST_ELEMENTS:,} cells.")
+            for covered in grid[down : down + _span(cell, "rowspan")]:
+                covered.update(dict.fromkeys(columns, ""))
+            grid[down][across] = words_of(cell, down == 0).replace("|", "\\|")
+            rules.setdefault(across, _rule(cell))
+    lines = [[cells.get(column, "") for column in range(width)] for cells in grid]
+    if not any(map(any, lines)):
+        return ""
+    lines.insert(1, [rules.get(column, _RULES[""]) for column in range(width)])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _span(cell: LexborNode, name: str) -> int:
+    given = cell.attrs.sget(name).strip()
+    return int(given) if re.fullmatch("[1-9][0-9]?", given) else 1
+
+
+def _rule(cell: LexborNode) -> str:
+    found = _ALIGNMENT.search(cell.attrs.sget("align").lower() or cell.attrs.sget("style"))
+    return _RULES[found[1] if found else ""]
