@@ -75,7 +75,10 @@ def _tombstone(item: SyndicatedItem) -> str:
 
 
 def _atom_entry(item: SyndicatedItem, masthead: Masthead) -> str:
-    author = f"<author><name>{escape(item.author)}</name></author>" if item.author else ""
+    author = "".join(
+        f"<author><name>{escape(name)}</name>{url and f'<uri>{escape(url)}</uri>'}</author>"
+        for name, url in item.authors.items()
+    )
     categories = "".join(f'<category term="{escape(name)}"/>' for name in item.categories)
     content = f'<content type="html">{escape(item.html)}</content>' if masthead.full_text else ""
     return (
@@ -89,7 +92,7 @@ def _atom_entry(item: SyndicatedItem, masthead: Masthead) -> str:
 
 
 def _rss_item(item: SyndicatedItem) -> str:
-    author = f"<dc:creator>{escape(item.author)}</dc:creator>" if item.author else ""
+    author = "".join(f"<dc:creator>{escape(name)}</dc:creator>" for name in item.authors)
     categories = "".join(f"<category>{escape(name)}</category>" for name in item.categories)
     is_link = "true" if item.id.startswith(absolute("/")) else "false"
     return (
@@ -110,7 +113,10 @@ def _json_item(item: SyndicatedItem, masthead: Masthead) -> dict[str, object]:
         **({"content_html": item.html} if masthead.full_text else {"content_text": item.text}),
         "date_published": item.published_at,
         "date_modified": item.updated_at,
-        "authors": [{"name": item.author or masthead.name}],
+        "authors": [
+            {"name": name, **({"url": url} if url else {})}
+            for name, url in (item.authors or {masthead.name: ""}).items()
+        ],
         "tags": item.categories,
         "language": item.language or masthead.language,
         "_imprimatur": {"withdrawn": item.withdrawn, "available": not item.gone},

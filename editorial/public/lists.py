@@ -2,16 +2,14 @@
 
 from typing import Any
 
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse
 
 from editorial.models import Publication
 from editorial.public import paging, queries
 from editorial.public.masthead import Masthead
 from editorial.public.paging import ListPage
-from editorial.public.problems import NotFound
 from editorial.public.responses import page
 from editorial.public.views import route
-from editorial.publishing import topics
 
 FEATURES = 3
 SECTIONS = 8
@@ -38,16 +36,6 @@ def front(masthead: Masthead, **place: Any) -> HttpResponse:
 @route(*paging.PARAMETERS)
 def archive(masthead: Masthead, **place: Any) -> HttpResponse:
     return _list(masthead, "archive.html", queries.stories().page(**place), "/archive/")
-
-
-@route(*paging.PARAMETERS)
-def topic(masthead: Masthead, kind: str, slug: str, **place: Any) -> HttpResponse:
-    if not (found := queries.topic(kind, topics.slug_meant(kind, slug))):
-        raise NotFound
-    if found.slug != slug:
-        return HttpResponseRedirect(found.path)
-    list_page = queries.about(kind, slug).page(**place)
-    return _list(masthead, "topic.html", list_page, found.path, topic=found)
 
 
 @route(*paging.PARAMETERS)

@@ -1,4 +1,4 @@
-"""What frames every page: the site's settings and its standing pages."""
+"""What frames every page: the site's settings and its links."""
 
 from typing import Any, Self
 
@@ -7,9 +7,10 @@ from django.db.models import QuerySet
 from msgspec import Struct
 
 from editorial.database.prepared import prepared
-from editorial.models import Publication, Site
+from editorial.models import Site
+from editorial.public import navigation
 from editorial.public.language import gettext_noop, language_of
-from editorial.vocabulary import Kind
+from editorial.public.navigation import Navigation
 
 MOTTO = gettext_noop("Every word here was approved before you read it.")  # The default description.
 
@@ -21,16 +22,15 @@ class Masthead(Struct, frozen=True):
     time_zone: str = "UTC"
     full_text: bool = False
     closed: bool = False
-    pages: dict[str, str] = {}  # Titles by path.
+    navigation: Navigation = Navigation()
 
     @classmethod
     def current(cls) -> Self:
         [(name, description, language, time_zone, full_text, closed)] = _site()
-        rows = [] if closed else _standing_pages()
-        pages = {Publication.path_of(Kind.PAGE, slug): title for title, slug in rows}
+        links = Navigation() if closed else navigation.current()
         if description == MOTTO:
             description = language_of(language).phrases.gettext(MOTTO)
-        return cls(name, description, language, time_zone, full_text, closed, pages)
+        return cls(name, description, language, time_zone, full_text, closed, links)
 
 
 def absolute(path: str) -> str:
@@ -43,9 +43,3 @@ def _site() -> QuerySet[Site, Any]:
     return Site.objects.values_list(
         "name", "description", "language", "time_zone", "full_text", "closed"
     )
-
-
-@prepared
-def _standing_pages() -> QuerySet[Publication, Any]:
-    pages = Publication.objects.public().filter(kind=Kind.PAGE).order_by("published_at", "pk")
-    return pages.values_list("manuscript__title", "slug")

@@ -24,7 +24,7 @@ def linked_data(masthead: Masthead, story: Story) -> SafeString:
         "inLanguage": story.language or masthead.language,
         "datePublished": story.published_at,
         "dateModified": story.updated_at,
-        "author": {"@type": "Person", "name": story.byline} if story.byline else publisher,
+        "author": _authors(story) or publisher,
         "publisher": publisher,
         "creditText": story.attribution,
         "articleSection": section and section.name,
@@ -40,3 +40,13 @@ def linked_data(masthead: Masthead, story: Story) -> SafeString:
     text = msgspec.json.encode({name: fact for name, fact in facts.items() if fact}).decode()
     # With no "<" left, nothing in it can end the script element that holds it.
     return mark_safe(text.replace("<", r"\u003c").replace(">", r"\u003e"))
+
+
+def _authors(story: Story) -> object:
+    people = [
+        {"@type": "Person", "name": author.name, "url": absolute(author.path)}
+        for author in story.author_links
+    ]
+    if len(people) == 1:
+        return people[0]
+    return people or (story.byline and {"@type": "Person", "name": story.byline})

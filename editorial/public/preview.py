@@ -37,7 +37,8 @@ def _as_story(manuscript: Manuscript) -> Story:
     shown = Publication.objects.visible().filter(pk=manuscript.article_id).first()
     image, now = manuscript.image, timezone.now()
     words = manuscript.words
-    [tags] = topics.addressed([words.tags])
+    [tags] = topics.addressed([topics.carried_by(manuscript)])
+    links = [TopicLink(tag.kind, tag.slug, tag.name) for tag in tags]
     return Story(
         id=0,
         key=article.key if article else "",
@@ -47,7 +48,8 @@ def _as_story(manuscript: Manuscript) -> Story:
         updated_at=shown.updated_at if shown else now,
         noticed_at=None,
         first_url="",
-        topics=tuple(TopicLink(tag.kind, tag.slug, tag.name) for tag in tags),
+        topics=tuple(link for link in links if link.kind != "author"),
+        author_links=tuple(link for link in links if link.kind == "author"),
         image_widths=tuple(image.widths) if image else None,
         image_width=image.width if image else None,
         image_height=image.height if image else None,

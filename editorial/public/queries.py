@@ -45,7 +45,8 @@ def off_the_site(status: str) -> SortedList:
 
 def topic(kind: str, slug: str) -> TopicLink | None:
     """A topic's name is known only from public words: the newest story's spelling wins."""
-    topics = (topic for story in about(kind, slug).newest(1) for topic in story.topics)
+    newest = about(kind, slug).newest(1)
+    topics = (topic for story in newest for topic in (*story.topics, *story.author_links))
     return next((topic for topic in topics if (topic.kind, topic.slug) == (kind, slug)), None)
 
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Publication
 from editorial.models.publications import PublicationQuerySet
+from editorial.public import navigation
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.problems import NotFound
 from editorial.public.queries import public_by_id
@@ -50,7 +51,11 @@ def index(_: Masthead) -> HttpResponse:
 
 @route()
 def pages(masthead: Masthead) -> HttpResponse:
-    paths = ["/", "/archive/", "/corrections/", *masthead.pages]
+    slugs = navigation.standing_pages().values_list("slug", flat=True)
+    paths = ["/", "/archive/", "/corrections/"]
+    paths += (Publication.path_of(Kind.PAGE, slug) for slug in slugs)
+    if sections := masthead.navigation.sections:
+        paths += ["/sections/", *(section.path for section in sections)]
     return _urlset(f"<url><loc>{_url(path)}</loc></url>\n" for path in paths)
 
 

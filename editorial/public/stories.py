@@ -11,6 +11,7 @@ from editorial import gate
 from editorial.manuscripts.words import FIELDS, FocalPoint, Tag
 from editorial.models import Publication
 from editorial.pictures.picture import Picture, folder_of
+from editorial.public import bylines
 from editorial.public.language import _, gettext_noop
 from editorial.search.fulltext import plain_text
 from editorial.vocabulary import Kind
@@ -20,6 +21,7 @@ TOPIC_FOLDERS = {
     "competition": "competitions",
     "player": "players",
     "tag": "tags",
+    "author": "authors",
 }
 SPONSORED_LINK = re.compile(r'<a\s[^>]*\brel="[^"]*\bsponsored\b')
 
@@ -49,6 +51,7 @@ class Story(msgspec.Struct, array_like=True):
     summary: str
     language: str
     topics: tuple[TopicLink, ...]
+    author_links: tuple[TopicLink, ...]
     ai_assisted: bool
     sponsored: bool
     synthetic: bool
@@ -109,6 +112,14 @@ class Story(msgspec.Struct, array_like=True):
     @property
     def section(self) -> TopicLink | None:
         return next((t for t in self.topics if t.kind in ("section", "competition")), None)
+
+    @property
+    def byline_text(self) -> str:
+        return bylines.text(self.byline, [author.name for author in self.author_links])
+
+    @property
+    def byline_pieces(self) -> list[bylines.Piece]:
+        return bylines.pieces(self.byline, {each.name: each.path for each in self.author_links})
 
     @property
     def corrections(self) -> list[gate.Entry]:

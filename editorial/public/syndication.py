@@ -8,7 +8,7 @@ from msgspec import Struct, convert
 
 from editorial.manuscripts.words import Tag
 from editorial.models import Publication, PublicationEvent
-from editorial.public import queries
+from editorial.public import queries, topic_pages
 from editorial.public.language import _
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, Withdrawal, entry_id
@@ -35,7 +35,7 @@ class SyndicatedItem(Struct, frozen=True, kw_only=True):
     updated_at: datetime
     categories: list[str]
     synthetic: bool
-    author: str = ""
+    authors: dict[str, str] = {}  # The address of each one's page, if they have one, by name.
     language: str = ""
     gone: bool = False  # Subscribers should drop what they hold under this id.
     withdrawn: bool = False
@@ -56,7 +56,7 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     """The newest stories of the site or of one topic, and the latest notices however old theirs."""
     columns = WHOLE if masthead.full_text else SUMMARY
     home = topic_path(kind, slug) if kind else "/"
-    slug = kind and topics.slug_meant(kind, slug)
+    kind, slug = topics.meant(kind, slug) if kind else ("", "")
     listed = queries.about(kind, slug, columns) if kind else queries.stories(columns)
     stories = listed.newest(STORIES)
     notices = _notices(columns)
@@ -65,7 +65,7 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
         notices = _once_about(kind, slug, notices)
         if not (stories or notices):
             raise NotFound
-        if topic := queries.topic(kind, slug):
+        if topic := topic_pages.profile(kind, slug):
             title = f"{topic.name} – {title}"
     subjects = {subject.key: subject for subject in (*stories, *notices)}
     _date_returns([subject for subject in subjects.values() if isinstance(subject, Story)])
@@ -96,7 +96,8 @@ def _story_item(story: Story) -> SyndicatedItem:
         updated_at=story.updated_at,
         categories=[*map(_, story.labels), *(topic.name for topic in story.topics)],
         synthetic=story.synthetic,
-        author=story.byline,
+        authors={author.name: absolute(author.path) for author in story.author_links}
+        or ({story.byline: ""} if story.byline else {}),
         language=story.language,
     )
 
@@ -155,6 +156,9 @@ def _once_about(kind: str, slug: str, notices: list[Story | Notice]) -> list[Sto
     for (key, _tags), tags in zip(once, carried, strict=True):
         if any((tag.kind, tag.slug) == (kind, slug) for tag in tags):
             keys.add(key)
+    # Authors, and sections that were never among the words.
+    carriers = topics.Carrying.objects.filter(topic__kind=kind, topic__slug=slug)
+    keys.update(carriers.filter(publication__in=noticed).values_list("publication__key", flat=True))
     return [notice for notice in notices if notice.key in keys]
 
 

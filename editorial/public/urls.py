@@ -1,6 +1,15 @@
 from django.urls import URLPattern, path, re_path
 
-from editorial.public import api, articles, feeds, lists, pictures, search_page, sitemaps
+from editorial.public import (
+    api,
+    articles,
+    feeds,
+    lists,
+    pictures,
+    search_page,
+    sitemaps,
+    topic_pages,
+)
 from editorial.public.stories import TOPIC_FOLDERS
 from editorial.vocabulary import Kind
 
@@ -28,6 +37,7 @@ urlpatterns = [
         name="image",
     ),
     path("archive/", lists.archive, name="archive"),
+    path("sections/", topic_pages.sections, name="sections"),
     path("corrections/", lists.corrections, name="corrections"),
     path("search/", search_page.results, name="search"),
     *_feeds(),
@@ -41,5 +51,5 @@ urlpatterns = [
     re_path(r"^sitemap-(?P<number>[1-9][0-9]{0,8})\.xml\Z", sitemaps.stories, name="sitemap-file"),
 ]
 for kind, folder in TOPIC_FOLDERS.items():
-    urlpatterns += [path(f"{folder}/<str:slug>/", lists.topic, {"kind": kind}, name=kind)]
+    urlpatterns += [path(f"{folder}/<str:slug>/", topic_pages.topic, {"kind": kind}, name=kind)]
     urlpatterns += _feeds(f"{folder}/<slug:slug>/", f"{kind}-", kind=kind)

@@ -15,7 +15,7 @@ from django.db.models.functions import Coalesce
 from editorial.database import bulk
 from editorial.manuscripts import slugs
 from editorial.manuscripts.words import Tag, identity_of, one_line
-from editorial.models import Filing, Listing, Manuscript, Publication, SourceSection, Topic
+from editorial.models import Article, Filing, Listing, Manuscript, Publication, SourceSection, Topic
 from editorial.vocabulary import Kind
 
 # A topic's kind, slug and given name, once any merger is followed.
@@ -34,26 +34,20 @@ def named(kind: str, name: str) -> Tag:
 
 
 def carried(manuscripts: Collection[int | None]) -> dict[int, list[Tag]]:
-    """By article: its section, tags and authors if readers get this one of its manuscripts.
-
-    The section is the one that an editor filed it under, or else that of its words, or else its
-    connection's, or else the one that it arrived with.
-    """
-    filed = Filing.objects.filter(article=OuterRef("article")).order_by("-pk")
-    by_source = SourceSection.objects.filter(source=OuterRef("article__source"))
+    """By article: its section, tags and authors if readers get this one of its manuscripts."""
     rows = Manuscript.objects.filter(pk__in=manuscripts).values_list(
-        *("article", "tags", "authors"),
-        Subquery(filed.values("section")[:1]),
-        Coalesce(Subquery(by_source.values("section")), "article__default_section"),
+        "article", "tags", "authors", *_filing("article__")
     )
-    found = {}
-    for article, stored, authors, chosen, default in rows:
-        tags = msgspec.convert(stored, list[Tag])
-        if chosen or not any(tag.kind == "section" for tag in tags):
-            section = [named("section", chosen or default)] if chosen or default else []
-            tags = section + [tag for tag in tags if tag.kind != "section"]
-        found[article] = tags + [named("author", name) for name in authors]
-    return found
+    return {
+        article: _together(msgspec.convert(tags, list[Tag]), *others)
+        for article, tags, *others in rows
+    }
+
+
+def carried_by(manuscript: Manuscript) -> list[Tag]:
+    """The same for one manuscript, which need not be saved."""
+    words, article = manuscript.words, Article.objects.filter(pk=manuscript.article_id)
+    return _together(words.tags, words.authors, *article.values_list(*_filing()).first() or ())
 
 
 def addressed(tag_lists: Sequence[Sequence[Tag]]) -> list[list[Tag]]:
@@ -153,6 +147,23 @@ def meant(kind: str, typed: str) -> tuple[str, str]:
     return found or (kind, slug)
 
 
+def _filing(path: str = "") -> tuple[Subquery, Coalesce]:
+    """The section that an editor chose, and the connection's or else the one it arrived with."""
+    filed = Filing.objects.filter(article=OuterRef(f"{path}pk")).order_by("-pk")
+    by_source = SourceSection.objects.filter(source=OuterRef(f"{path}source"))
+    default = Coalesce(Subquery(by_source.values("section")), f"{path}default_section")
+    return Subquery(filed.values("section")[:1]), default
+
+
+def _together(
+    tags: Sequence[Tag], authors: Sequence[str], chosen: str | None = "", default: str = ""
+) -> list[Tag]:
+    """A section among the words outranks the default, but not an editor's filing."""
+    if chosen or (default and not any(tag.kind == "section" for tag in tags)):
+        tags = [named("section", chosen or default), *(t for t in tags if t.kind != "section")]
+    return [*tags, *(named("author", name) for name in authors)]
+
+
 def _as_shown(tag: Tag, kind: str = "", slug: str = "", name: str = "") -> Tag:
     """A byline keeps the name that was approved, whatever its author's page is called."""
     name = tag.name if tag.kind == "author" else name or tag.name
@@ -176,7 +187,3 @@ def _create(tags: Sequence[Tag]) -> list[int]:
         taken.add((tag.kind, slug))
         rows.append({"kind": tag.kind, "slug": slug, "identity": tag.identity})
     return bulk.insert(Topic, rows)
-
-
-def slug_meant(kind: str, typed: str) -> str:
-    return meant(kind, typed)[1]

@@ -8,7 +8,7 @@ from django.urls import get_resolver, reverse
 
 from editorial.decisions import verbs
 from editorial.manuscripts.words import Tag
-from editorial.models import Article
+from editorial.models import Article, SiteVersion
 from editorial.public.urls import urlpatterns
 from portal.staff import STAFF_PATHS
 from tests.editorial.public.surfaces import configure, illustrate
@@ -29,6 +29,7 @@ def story(request, editor):
     tags = [Tag(kind, "own", SECRET) for kind in KINDS]
     tags += [Tag(t.kind, "shared", "Shared" if t.by_name else SECRET) for t in tags]
     words = dict.fromkeys(FIELDS, SECRET) | {"body": f"<p>{SECRET} findable</p>", "tags": tags}
+    words["authors"] = ("Own", f"Own {SECRET}")
     illustrate(article, SECRET.encode(), title=f"Harbour {SECRET}", **words)
     decide(verbs.publish, article, editor)
     decide(verbs.publish, article, editor, note=f"We misspelt {SECRET}.")
@@ -40,7 +41,7 @@ def addresses(article):
     values = {
         "name": [article.key, f"harbour-{SECRET}"],
         "key": [article.key],
-        "digest": [article.image_uses.get().image.digest],
+        "digest": [article.manuscripts.exclude(image=None).get().image.digest],
         "width": [480, 960],
         "slug": ["shared", "own"],
         "number": [(article.pk - 1) // 50_000 + 1],
@@ -98,7 +99,7 @@ def test_no_route_shows_fiction_unless_asked_to(reader, editor, settings):
 def test_every_route_must_be_revalidated_and_sets_no_cookie(reader, story):
     for _, path in addresses(story):
         response = reader.get(path)
-        assert response.status_code in (200, 302, 404), path
+        assert response.status_code in (200, 301, 302, 404), path
         assert response["Cache-Control"] == "no-cache", path
         assert "default-src 'none'" in response["Content-Security-Policy"], path
         assert not response.cookies, path
@@ -154,5 +155,8 @@ def test_a_response_tied_to_one_article_ignores_all_others(client, story, editor
         if getattr(response := client.get(path), "articles", None) == (story.pk,)
     }
     assert {f"/articles/harbour-{SECRET}/", f"/articles/harbour-{SECRET}/record/"} <= tied.keys()
-    published(editor, "Another", tags=[Tag(kind, "shared", "Renamed") for kind in KINDS])
+    tags = [Tag(kind, "shared", "Shared" if kind == "section" else "Renamed") for kind in KINDS]
+    version = SiteVersion.objects.get().version
+    published(editor, "Another", tags=tags, authors=("Own", "New"))
+    assert SiteVersion.objects.get().version == version
     assert {path: client.get(path).content for path in tied} == tied

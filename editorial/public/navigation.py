@@ -1,0 +1,99 @@
+"""The sections, the menu and the footer's links. Each leads only to what is public.
+
+They change only with the site version, as `publishing.menus` ensures, so each process keeps them.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from msgspec import Struct
+
+from editorial.database.prepared import prepared
+from editorial.models import MenuLink, Publication, SiteVersion, Topic
+from editorial.public.stories import topic_path
+from editorial.publishing.menus import public_name
+from editorial.vocabulary import Kind
+
+# How many sections each place shows until it is edited.
+DEFAULT_SECTIONS: dict[str, int] = {MenuLink.Place.MENU: 8, MenuLink.Place.FOOTER: 16}
+
+
+class Link(Struct, frozen=True):
+    label: str
+    path: str  # Or a whole address, if it leads to another site.
+
+
+class Section(Struct, frozen=True):
+    id: int  # Of its `Topic`.
+    slug: str
+    name: str
+    description: str
+
+    @property
+    def path(self) -> str:
+        return topic_path("section", self.slug)
+
+
+class Navigation(Struct, frozen=True):
+    sections: tuple[Section, ...] = ()  # All that have a public story, in order.
+    menu: tuple[Link, ...] = ()
+    footer: tuple[Link, ...] = ()
+
+
+def current() -> Navigation:
+    [(version,)] = _version()
+    return _at(version, settings.PORTAL_SHOW_SYNTHETIC)
+
+
+def all_sections() -> QuerySet[Topic]:
+    """In order, with or without a public story."""
+    return Topic.objects.filter(kind="section", redirects_to=None).order_by("position", "pk")
+
+
+def standing_pages() -> QuerySet[Publication]:
+    return Publication.objects.public().filter(kind=Kind.PAGE).order_by("published_at", "pk")
+
+
+def shown(link: MenuLink) -> Link | None:
+    """None while it leads to nothing public, since its label may repeat a name or a headline."""
+    if topic := link.topic:
+        name = public_name(topic.listing, fiction=settings.PORTAL_SHOW_SYNTHETIC)
+        path = topic_path(topic.kind, topic.slug)
+        return Link(link.label or topic.name or name, path) if name else None
+    if link.article_id:
+        public = Publication.objects.public().filter(pk=link.article_id)
+        return next((Link(link.label or each.label, each.path) for each in _links(public)), None)
+    return Link(link.label, link.address)
+
+
+@lru_cache(maxsize=4)
+def _at(_version: str, fiction: bool) -> Navigation:
+    sections = tuple(
+        Section(topic.pk, topic.slug, name, topic.description)
+        for topic in all_sections()
+        if (name := public_name(topic.listing, fiction=fiction))
+    )
+    edited = list(MenuLink.objects.select_related("topic"))
+
+    def links_in(place: str) -> tuple[Link, ...]:
+        if links := [link for link in edited if link.place == place]:
+            return tuple(filter(None, map(shown, links)))
+        return tuple(Link(each.name, each.path) for each in sections[: DEFAULT_SECTIONS[place]])
+
+    pages = _links(standing_pages().filter(article__in_footer=True))
+    footer = links_in(MenuLink.Place.FOOTER)
+    linked = {link.path for link in footer}
+    footer += tuple(page for page in pages if page.path not in linked)
+    return Navigation(sections, links_in(MenuLink.Place.MENU), footer)
+
+
+def _links(public: QuerySet[Publication]) -> list[Link]:
+    rows = public.values_list("manuscript__title", "kind", "slug")
+    return [Link(title, Publication.path_of(kind, slug)) for title, kind, slug in rows]
+
+
+@prepared
+def _version() -> QuerySet[SiteVersion, Any]:
+    return SiteVersion.objects.values_list("version")

@@ -1,0 +1,69 @@
+"""The page of a topic or an author, and the list of sections."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse, HttpResponsePermanentRedirect
+from msgspec import Struct
+
+from editorial.database.prepared import Placeholder, prepared
+from editorial.models import Topic
+from editorial.public import paging, queries
+from editorial.public.masthead import Masthead
+from editorial.public.problems import NotFound
+from editorial.public.responses import page
+from editorial.public.stories import topic_path
+from editorial.public.views import route
+from editorial.publishing import topics
+
+HEADLINES = 3  # Under each section, in the list of them.
+SECTIONS_WITH_HEADLINES = 40
+
+
+class Profile(Struct, frozen=True):
+    """A topic that has a public story."""
+
+    kind: str
+    slug: str
+    name: str
+    description: str = ""
+
+    @property
+    def path(self) -> str:
+        return topic_path(self.kind, self.slug)
+
+
+def profile(kind: str, slug: str) -> Profile | None:
+    if not (link := queries.topic(kind, slug)):
+        return None
+    for name, description in _said_by_staff(kind, slug):
+        return Profile(kind, slug, name or link.name, description)
+    return Profile(kind, slug, link.name)
+
+
+@route(*paging.PARAMETERS)
+def topic(masthead: Masthead, kind: str, slug: str, **place: Any) -> HttpResponse:
+    if not (found := profile(*topics.meant(kind, slug))):
+        raise NotFound
+    if (found.kind, found.slug) != (kind, slug):
+        return HttpResponsePermanentRedirect(found.path)
+    list_page = queries.about(kind, slug).page(**place)
+    noindex = bool(list_page.newer) or any(story.synthetic for story in list_page.items)
+    return page(
+        masthead, "topic.html", list_page=list_page, path=found.path, noindex=noindex, topic=found
+    )
+
+
+@route()
+def sections(masthead: Masthead) -> HttpResponse:
+    latest = {
+        section.slug: queries.about("section", section.slug).newest(HEADLINES)
+        for section in masthead.navigation.sections[:SECTIONS_WITH_HEADLINES]
+    }
+    noindex = any(story.synthetic for stories in latest.values() for story in stories)
+    return page(masthead, "sections.html", latest=latest, noindex=noindex)
+
+
+@prepared
+def _said_by_staff(kind: Placeholder, slug: Placeholder) -> QuerySet[Topic, Any]:
+    return Topic.objects.filter(kind=kind, slug=slug).values_list("name", "description")
