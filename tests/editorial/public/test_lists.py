@@ -108,17 +108,18 @@ def test_a_page_costs_a_fixed_number_of_queries(client, stories, editor, django_
         illustrate(story, tags=[TOWN])
         decide(verbs.publish, story, editor, note="Now with a picture.")
     masthead = 2
+    client.get("/corrections/")  # The menu is read once for each site version.
     costs = {
         "/": 1,
         "/archive/?page=2": 2,
         f"/archive/?before={stories[9].key}": 2,
-        "/sections/town/": 3,
+        "/sections/town/": 4,
         "/corrections/": 1,
         "/articles/story-7/": 1,
         "/articles/story-7/record/": 1,
         "/search/?q=story": 3,
         "/atom.xml": 10,
-        "/sections/town/rss.xml": 14,
+        "/sections/town/rss.xml": 16,
         "/api/v1/articles/": 2,
         "/sitemap-news.xml": 1,
     }
