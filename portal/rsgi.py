@@ -2,23 +2,19 @@
 
 import gc
 import sys
-from pathlib import Path
 
-from django.template import engines
 from django.urls import get_resolver
 
 from portal.wsgi import application as django
 
+from editorial.public import templating  # isort: skip
 from portal.pagecache.app import CachingApp  # isort: skip  # Needs Django set up.
 
 
 def _warm() -> None:
     """Do now what the first readers would otherwise wait for."""
     get_resolver().reverse_dict  # noqa: B018
-    public = engines["public"]
-    for folder in public.dirs:
-        for template in Path(folder).iterdir():
-            public.get_template(template.name)
+    templating.warm()
     gc.freeze()  # What has loaded so far stays, so the collector need not walk it again.
 
 

@@ -6,6 +6,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models, transaction
 
+from editorial.colours import validate_accent
+from editorial.models.images import Image
 from editorial.roles import Can
 
 LANGUAGE_TAG = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,3}\Z"
@@ -19,6 +21,12 @@ def validate_time_zone(name: str) -> None:
     # These two are files among the zones: a placeholder, and whatever each machine is set to.
     if name not in zoneinfo.available_timezones() - {"Factory", "localtime"}:
         raise ValidationError("Give a zone's name, such as Europe/London or Africa/Lagos.")
+
+
+def _picture() -> "models.ForeignKey[Image | None, Image | None]":
+    return models.ForeignKey(
+        Image, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
 
 
 class SiteVersion(models.Model):
@@ -47,6 +55,8 @@ class Site(models.Model):
         max_length=35,
         default="en",
         validators=[RegexValidator(LANGUAGE_TAG, "Give a language tag, such as en or pt-BR.")],
+        help_text="Such as en, de or pt-BR. Readers get dates in it, and the site's own wording if"
+        " it is Arabic, French, German, Italian, Portuguese or Spanish (model-translated).",
     )
     time_zone = models.CharField(max_length=64, default="UTC", validators=[validate_time_zone])
     full_text = models.BooleanField(
@@ -54,6 +64,20 @@ class Site(models.Model):
         default=False,
         help_text="A ContentFeed licence does not cover passing the feed on: check yours first.",
     )
+    accent = models.CharField(
+        "accent colour",
+        max_length=7,
+        blank=True,
+        validators=[validate_accent],
+        help_text="For links and labels. Dark pages get a lighter shade of it.",
+    )
+    typeface = models.CharField(
+        max_length=5, default="serif", choices=[("serif", "Serif"), ("sans", "Sans serif")]
+    )
+    logo = _picture()
+    dark_logo = _picture()
+    icon = _picture()
+    preview_picture = _picture()
     second_approver = models.BooleanField(
         "require a second approver",
         default=False,

@@ -1,13 +1,18 @@
 """Finding and reading the translations of the site's own wording."""
 
 import io
+import re
 from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
+from editorial.public import theme
+
+if TYPE_CHECKING:
+    from babel.messages import Catalog, Message
 
 FOLDER = Path(__file__).parent / "phrases"
+PLACEHOLDER = re.compile(r"%%|%\(\w+\)s|%")
 
 
 def names(tag: str) -> list[str]:
@@ -16,22 +21,51 @@ def names(tag: str) -> list[str]:
     return ["_".join(parts[:length]) for length in range(len(parts), 0, -1)]
 
 
+def of_theme() -> dict[str, Path]:
+    found = theme.files(theme.PHRASES).values()
+    return {names(path.stem)[0]: path for path in found if path.suffix == ".po"}
+
+
 def files(tag: str) -> list[Path]:
-    """In the order in which a phrase is looked for."""
-    paths = (FOLDER / f"{name}.po" for name in names(tag))
-    return [path for path in paths if path.is_file()]
+    """In the order in which a phrase is looked for: the theme's, then ours."""
+    ours = {path.stem: path for path in FOLDER.glob("*.po")}
+    return [each[name] for each in (of_theme(), ours) for name in names(tag) if name in each]
 
 
 def load(tag: str) -> NullTranslations:
-    first, *rest = [*map(_read, files(tag)), NullTranslations()]
+    first, *rest = [*map(_compiled, files(tag)), NullTranslations()]
     for fallback in rest:
         first.add_fallback(fallback)
     return first
 
 
-def _read(path: Path) -> GNUTranslations:
-    compiled = io.BytesIO()
-    with path.open("rb") as source:
-        write_mo(compiled, read_po(source, abort_invalid=True))
-    compiled.seek(0)
-    return GNUTranslations(compiled)
+def read(path: Path) -> "Catalog":
+    """The file's name gives the rule for plurals, unless its header does."""
+    from babel.messages.pofile import read_po
+
+    text = io.StringIO(path.read_text("utf-8-sig"))
+    catalogue = read_po(text, locale=re.split("[-_]", path.stem)[0], abort_invalid=True)
+    catalogue.charset = "utf-8"
+    return catalogue
+
+
+def forms(text: str | tuple[str, ...] | list[str] | None) -> list[str]:
+    """A message's singular and plurals, or its one text."""
+    return [text] if isinstance(text, str) else list(text or ())
+
+
+def unknown_placeholders(message: "Message") -> set[str]:
+    """Those in its translation that nothing would fill. A lone % counts if there are others."""
+    known = set(PLACEHOLDER.findall(" ".join(forms(message.id))))
+    used = set(PLACEHOLDER.findall(" ".join(forms(message.string))))
+    return used - known - {"%%" if known else "%"}
+
+
+def _compiled(path: Path) -> GNUTranslations:
+    """The wheel has ours compiled. A checkout's and a theme's are compiled here, in memory."""
+    if path.parent == FOLDER and (built := path.with_suffix(".mo")).is_file():
+        return GNUTranslations(io.BytesIO(built.read_bytes()))
+    from babel.messages.mofile import write_mo
+
+    write_mo(compiled := io.BytesIO(), read(path))
+    return GNUTranslations(io.BytesIO(compiled.getvalue()))

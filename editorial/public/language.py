@@ -12,6 +12,8 @@ from functools import cache, lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_time
+from django.core.signals import setting_changed
+from django.dispatch import receiver
 
 from editorial.public import catalogues
 
@@ -21,13 +23,13 @@ ENGLISH = "en"
 class Language:
     def __init__(self, tag: str) -> None:
         self.phrases = catalogues.load(tag)
-        self.locale = _locale(tag)
-        self.direction = self.locale.text_direction
+        self._locale = _locale(tag)
+        self.direction = self._locale.text_direction
         self.tag = tag
         # With no catalogue the wording stays English, and a screen reader must be told so.
         self.wording_tag = tag if catalogues.files(tag) or tag.startswith("en-") else ENGLISH
         self.day = lru_cache(maxsize=4096)(self._day)
-        self._clock = cache(lambda at: format_time(at, "short", locale=self.locale))
+        self._clock = cache(lambda at: format_time(at, "short", locale=self._locale))
 
     def moment(self, local: datetime) -> str:
         # Translators: when a story was published, such as "3 May 2026, 14:05 CEST".
@@ -38,7 +40,7 @@ class Language:
         }
 
     def _day(self, day: date) -> str:
-        return format_date(day, "long", self.locale)
+        return format_date(day, "long", self._locale)
 
 
 def _locale(tag: str) -> Locale:
@@ -53,6 +55,11 @@ def _locale(tag: str) -> Locale:
 
 language_of = cache(Language)
 _spoken: ContextVar[str] = ContextVar("language", default=ENGLISH)
+
+
+@receiver(setting_changed)
+def _read_again(**_: object) -> None:
+    language_of.cache_clear()
 
 
 def current() -> Language:

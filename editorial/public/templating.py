@@ -1,22 +1,33 @@
 """Readers' pages are Jinja templates, which render several times faster than Django's own."""
 
+import logging
 from datetime import datetime
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from html import escape
+from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from django.db import Error
+from django.template import engines
+from django.template.backends.jinja2 import Jinja2
 from django.templatetags.static import static
+from django.utils import timezone
 from jinja2 import Environment, Template
 from markupsafe import Markup
 
 from editorial.manuscripts.markup import with_scrolling_tables
-from editorial.public import language
+from editorial.public import language, theme
 from editorial.public.direction import direction
 from editorial.public.language import _, ngettext
 from editorial.public.masthead import Masthead, absolute
 
+AnyEnvironment = TypeVar("AnyEnvironment", bound=Environment)
+
+logger = logging.getLogger(__name__)
+
 STAFF_ERRORS = {"403.html", "403_csrf.html", "507.html"}
+# Django adds these to the error pages that it renders itself.
+OF_THE_REQUEST = {"request", "csrf_input", "csrf_token"}
 
 
 class PublicTemplate(Template):
@@ -24,18 +35,48 @@ class PublicTemplate(Template):
 
     def render(self, *args: Any, **kwargs: Any) -> str:
         context = dict(*args, **kwargs)
-        masthead = context.get("masthead") or _read_masthead()
-        with language.speaking(
-            language.ENGLISH if self.name in STAFF_ERRORS else masthead.language
-        ):
-            return super().render(context, masthead=masthead, locale=language.current())
+        for name in OF_THE_REQUEST:
+            context.pop(name, None)
+        masthead = context["masthead"] = context.get("masthead") or _read_masthead()
+        tag = language.ENGLISH if self.name in STAFF_ERRORS else masthead.language
+        with language.speaking(tag):
+            try:
+                return super().render(context, locale=language.current())
+            except Exception as error:
+                if not isinstance(self.environment, theme.ThemeEnvironment):
+                    raise
+                # Readers must still get the page: it may be a withdrawal's notice.
+                logger.error("The theme failed in %s: %s", theme.place_of(error, self), error)
+                return self.environment.built_in.get_template(str(self.name)).render(context)
 
 
 def environment(**options: Any) -> Environment:
-    made = Environment(keep_trailing_newline=True, extensions=["jinja2.ext.i18n"], **options)
+    built_in = _equipped(Environment, options)
+    if not theme.templates():
+        return built_in
+    themed = _equipped(
+        theme.ThemeEnvironment, options | {"loader": theme.loader(options["loader"])}
+    )
+    themed.built_in = built_in
+    return themed
+
+
+def jinja() -> Environment:
+    return cast(Jinja2, engines["public"]).env
+
+
+def warm() -> None:
+    """Do now what the first readers would otherwise wait for."""
+    for name in jinja().list_templates(["html"]):
+        jinja().get_template(name)
+    language.current().moment(timezone.now())
+
+
+def _equipped(kind: type[AnyEnvironment], options: dict[str, Any]) -> AnyEnvironment:
+    made = kind(keep_trailing_newline=True, extensions=["jinja2.ext.i18n"], **options)
     made.template_class = PublicTemplate
     made.policies["ext.i18n.trimmed"] = True
-    made.install_gettext_callables(_, ngettext, newstyle=True)  # type: ignore[attr-defined]
+    made.install_gettext_callables(_gettext, _ngettext, newstyle=True)  # type: ignore[attr-defined]
     made.globals["static"] = cache(static)
     made.filters |= {
         "absolute": absolute,
@@ -46,6 +87,22 @@ def environment(**options: Any) -> Environment:
         "with_scrolling_tables": with_scrolling_tables,
     }
     return made
+
+
+def _gettext(message: str) -> str:
+    return _as_markup(_(message), message)
+
+
+def _ngettext(singular: str, plural: str, count: int) -> str:
+    return _as_markup(ngettext(singular, plural, count), plural)
+
+
+@lru_cache(maxsize=1024)
+def _as_markup(phrase: str, english: str) -> str:
+    """Jinja takes each phrase for HTML with placeholders. It is so only where its English is."""
+    if "<" not in english and "&" not in english:
+        phrase = escape(phrase, quote=False).replace('"', "&quot;")
+    return phrase if "%" in english else phrase.replace("%", "%%")
 
 
 def _read_masthead() -> Masthead:
@@ -62,7 +119,8 @@ def _stamp(at: datetime) -> str:
 
 def _time_tag(at: datetime, masthead: Masthead) -> Markup:
     local = at.astimezone(ZoneInfo(masthead.time_zone))
-    return Markup(f'<time datetime="{_stamp(local)}">{language.current().moment(local)}</time>')
+    moment = escape(language.current().moment(local))
+    return Markup(f'<time datetime="{_stamp(local)}">{moment}</time>')
 
 
 def _day_tag(at: datetime, masthead: Masthead) -> Markup:

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.utils.cache import get_conditional_response
 
 from editorial.manuscripts.words import printable
+from editorial.public import third_parties
 from editorial.public.language import ENGLISH, speaking
 from editorial.public.masthead import Masthead
 from editorial.public.problems import Closed, NotFound, RequestProblem
@@ -48,7 +49,7 @@ class PublicView:
                 response = _explain(masthead, problem, in_json=self.json_errors)
         if "Location" in response:  # A campaign's link keeps its parameters.
             response["Location"] += "".join(request.get_full_path().partition("?")[1:])
-        return _with_etag(request, response)
+        return _with_headers(request, response)
 
 
 def route(
@@ -63,7 +64,7 @@ def route(
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     """The handler for addresses that no route knows: the same 404 as a route's own."""
-    return _with_etag(request, _explain(Masthead.current(), NotFound()))
+    return _with_headers(request, _explain(Masthead.current(), NotFound()))
 
 
 def _explain(masthead: Masthead, problem: RequestProblem, *, in_json: bool = False) -> HttpResponse:
@@ -72,9 +73,10 @@ def _explain(masthead: Masthead, problem: RequestProblem, *, in_json: bool = Fal
     return page(masthead, "problem.html", status=problem.status, problem=problem)
 
 
-def _with_etag(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+def _with_headers(request: HttpRequest, response: HttpResponse) -> HttpResponse:
     """A browser or proxy may keep a copy, but must ask before each use of it."""
     response.setdefault("Cache-Control", "no-cache")
+    third_parties.admit(response)
     response["ETag"] = etag = f'"{hashlib.sha256(response.content).hexdigest()[:32]}"'
     if response.status_code == Closed.status:
         response["Retry-After"] = "300"

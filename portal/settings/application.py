@@ -4,6 +4,8 @@ from pathlib import Path
 
 from csp.constants import NONE, SELF
 
+from portal.settings.environment import PORTAL_THEME_DIR
+
 # The wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent.parent
 _assets = _package if (_package / "templates").is_dir() else _package.parent
@@ -86,6 +88,8 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
+if PORTAL_THEME_DIR and (PORTAL_THEME_DIR / "static").is_dir():
+    STATICFILES_DIRS.insert(0, PORTAL_THEME_DIR / "static")
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "portal.pagecache.static_files.VersionedStorage"},
@@ -97,6 +101,7 @@ CONTENT_SECURITY_POLICY = {
         "default-src": [NONE],
         "base-uri": [NONE],
         "connect-src": [SELF],
+        "font-src": [SELF],
         "form-action": [SELF],
         "frame-ancestors": [NONE],
         "frame-src": [SELF],

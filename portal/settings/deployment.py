@@ -62,6 +62,16 @@ def _networks(text: str) -> list[IPv4Network | IPv6Network]:
     return [ip_network(part, strict=False) for part in text.replace(",", " ").split()]
 
 
+def _origins(text: str) -> tuple[str, ...]:
+    """A host may start with `*.`, for all its subdomains."""
+    found = []
+    for part in text.replace(",", " ").split():
+        scheme, wildcard, host = part.partition("://*.")
+        origin = _origin(f"{scheme}://{host}" if wildcard else part)
+        found.append(origin.replace("://", wildcard or "://"))
+    return tuple(found)
+
+
 def _count(text: str) -> int:
     if int(text) < 0:
         raise ValueError
@@ -95,6 +105,11 @@ PORTAL_TRUSTED_PROXIES = _setting(
 )
 # Set by the proxy middleware. No header can arrive under this name.
 SECURE_PROXY_SSL_HEADER = ("portal.scheme", "https")
+
+PORTAL_CSP_ORIGINS = _setting(
+    "PORTAL_CSP_ORIGINS", "", _origins, "addresses with no path, such as https://stats.example.org"
+)
+CSRF_COOKIE_HTTPONLY = True  # A script on a reader's page must not read an editor's token.
 
 PORTAL_WEB_PROCESSES = _setting("PORTAL_WEB_PROCESSES", "0", _count, "a whole number")
 

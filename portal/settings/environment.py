@@ -15,6 +15,9 @@ if Path(_env_file := os.environ.get("PORTAL_ENV_FILE", ".env")).is_file():
 PORTAL_DATA_DIR = Path(env.str("PORTAL_DATA_DIR", "") or "data").expanduser().resolve()
 PORTAL_KEY_FILE = PORTAL_DATA_DIR / "secret-key"
 
+_theme = env.str("PORTAL_THEME_DIR", "").strip()
+PORTAL_THEME_DIR = Path(_theme).expanduser().resolve() if _theme else None
+
 PORTAL_SHOW_SYNTHETIC: bool = env.bool("PORTAL_SHOW_SYNTHETIC", False)
 
 

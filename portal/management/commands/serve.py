@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connections
 
+from editorial.errors import Refused
 from editorial.publishing.deployment import adopt_settings
 from portal.cli import program
 from portal.management.base import PortalCommand, argument
@@ -24,6 +25,8 @@ class Command(PortalCommand):
         roles = [only] if only else ROLES
         exit_on_signal()
         address = node.Address.free(host, port) if "web" in roles else node.Address(host, port)
+        if "web" in roles:
+            self._require_sound_theme()
         preparation.create(always=True)
         preparation.require_key()
         url = node.export_address(address)
@@ -43,3 +46,13 @@ class Command(PortalCommand):
         os.environ["PORTAL_ONLY"] = only or ""
         connections.close_all()
         node.run_afresh(roles, greeting)
+
+    def _require_sound_theme(self) -> None:
+        if settings.PORTAL_THEME_DIR:
+            from editorial.public import theme_checks
+
+            faults = theme_checks.faults()
+            if errors := [fault.msg for fault in faults if fault.is_serious()]:
+                raise Refused(" ".join(errors))
+            for warning in faults:
+                self.stderr.write(warning.msg)

@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+from django.core import checks
+
+
+class PublicConfig(AppConfig):
+    name = "editorial.public"
+
+    def ready(self) -> None:
+        checks.register(_theme_faults)
+
+
+def _theme_faults(**_: object) -> list[checks.CheckMessage]:
+    from editorial.public import theme_checks  # Most commands need no view and no template.
+
+    return theme_checks.faults()
