@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from editorial.database import triggers
 from editorial.database.postgres_locks import limit_silence
+from editorial.public.masthead import Masthead
 
 pytest_plugins = ["tests.equipment", "tests.browsing", "tests.readers", "tests.processes"]
 
@@ -38,6 +39,11 @@ def _flush_past_the_safeguards():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(operations, "execute_sql_flush", unguarded)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _forget_the_last_tests_language():
+    Masthead.last_language = "en"
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ DUBLIN_CORE = "http://purl.org/dc/elements/1.1/"
 def atom(masthead: Masthead, **topic: str) -> HttpResponse:
     feed = gather(masthead, **topic)
     home = escape(feed.home)
+    icon = "".join(f"<icon>{escape(url)}</icon>" for url in _icon(masthead).values())
     # Few readers know tombstones, so each comes with an entry that overwrites the old one.
     tombstones = "".join(_tombstone(item) for item in feed.items if item.gone)
     document = (
@@ -27,7 +28,7 @@ def atom(masthead: Masthead, **topic: str) -> HttpResponse:
         f"<id>{home}</id><title>{escape(feed.title)}</title>"
         f"<subtitle>{escape(masthead.description)}</subtitle>"
         f"<updated>{_stamp(feed.updated_at)}</updated>"
-        f"<author><name>{escape(masthead.name)}</name></author>"
+        f"<author><name>{escape(masthead.name)}</name></author>{icon}"
         f'<link rel="self" type="application/atom+xml" href="{home}atom.xml"/>'
         f'<link rel="alternate" type="text/html" href="{home}"/>\n'
         f"{tombstones}{''.join(_atom_entry(item, masthead) for item in feed.items)}</feed>\n"
@@ -62,9 +63,14 @@ def json_feed(masthead: Masthead, **topic: str) -> HttpResponse:
         "feed_url": f"{feed.home}feed.json",
         "language": masthead.language,
         "authors": [{"name": masthead.name}],
+        **_icon(masthead),
         "items": [_json_item(item, masthead) for item in feed.items],
     }
     return unindexed_if_fiction(feed.items, as_json(document, kind="application/feed+json"))
+
+
+def _icon(masthead: Masthead) -> dict[str, str]:
+    return {"icon": absolute(masthead.identity.icon_path)} if masthead.identity.icon else {}
 
 
 def _tombstone(item: SyndicatedItem) -> str:

@@ -42,6 +42,10 @@ class Identity(Struct, frozen=True):
     def icon_version(self) -> str:
         return self.icon.digest[:12] if self.icon else ""
 
+    @property
+    def icon_path(self) -> str:
+        return f"/icon.png?v={self.icon_version}"
+
 
 @lru_cache(maxsize=8)
 def _css(accent: str, typeface: str, *, logo_on_paper: bool) -> str:

@@ -23,13 +23,13 @@ ENGLISH = "en"
 class Language:
     def __init__(self, tag: str) -> None:
         self.phrases = catalogues.load(tag)
-        self._locale = _locale(tag)
-        self.direction = self._locale.text_direction
+        self.locale = _locale(tag)
+        self.direction = self.locale.text_direction
         self.tag = tag
         # With no catalogue the wording stays English, and a screen reader must be told so.
         self.wording_tag = tag if catalogues.files(tag) or tag.startswith("en-") else ENGLISH
         self.day = lru_cache(maxsize=4096)(self._day)
-        self._clock = cache(lambda at: format_time(at, "short", locale=self._locale))
+        self._clock = cache(lambda at: format_time(at, "short", locale=self.locale))
 
     def moment(self, local: datetime) -> str:
         # Translators: when a story was published, such as "3 May 2026, 14:05 CEST".
@@ -40,7 +40,7 @@ class Language:
         }
 
     def _day(self, day: date) -> str:
-        return format_date(day, "long", self._locale)
+        return format_date(day, "long", self.locale)
 
 
 def _locale(tag: str) -> Locale:

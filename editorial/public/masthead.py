@@ -1,6 +1,6 @@
 """What frames every page: the site's settings and its links."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -9,6 +9,7 @@ from msgspec import Struct
 from editorial.database.prepared import prepared
 from editorial.models import Site
 from editorial.public import navigation
+from editorial.public.identity import COLUMNS, Identity
 from editorial.public.language import gettext_noop, language_of
 from editorial.public.navigation import Navigation
 
@@ -23,14 +24,20 @@ class Masthead(Struct, frozen=True):
     full_text: bool = False
     closed: bool = False
     navigation: Navigation = Navigation()
+    identity: Identity = Identity()
+
+    # For the error pages that are sent while the database cannot be asked.
+    last_language: ClassVar[str] = "en"
 
     @classmethod
     def current(cls) -> Self:
-        [(name, description, language, time_zone, full_text, closed)] = _site()
+        [(name, description, language, time_zone, full_text, closed, *look)] = _site()
+        cls.last_language = language
         links = Navigation() if closed else navigation.current()
+        identity = Identity() if closed else Identity.of(look, name)  # Its files would be 503s.
         if description == MOTTO:
             description = language_of(language).phrases.gettext(MOTTO)
-        return cls(name, description, language, time_zone, full_text, closed, links)
+        return cls(name, description, language, time_zone, full_text, closed, links, identity)
 
 
 def absolute(path: str) -> str:
@@ -41,5 +48,5 @@ def absolute(path: str) -> str:
 @prepared
 def _site() -> QuerySet[Site, Any]:
     return Site.objects.values_list(
-        "name", "description", "language", "time_zone", "full_text", "closed"
+        "name", "description", "language", "time_zone", "full_text", "closed", *COLUMNS
     )

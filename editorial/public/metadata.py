@@ -12,6 +12,8 @@ GENERATED = "https://schema.org/TrainedAlgorithmicMediaDigitalSource"
 
 def linked_data(masthead: Masthead, story: Story) -> SafeString:
     publisher = {"@type": "Organization", "name": masthead.name, "url": absolute("/")}
+    if logo := masthead.identity.logo:
+        publisher["logo"] = absolute(logo.path)
     picture, section = story.picture, story.section
     facts = {
         "@context": "https://schema.org",

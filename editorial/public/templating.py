@@ -110,7 +110,7 @@ def _read_masthead() -> Masthead:
     try:
         return Masthead.current()
     except Error:
-        return Masthead()
+        return Masthead(language=Masthead.last_language)
 
 
 def _stamp(at: datetime) -> str:

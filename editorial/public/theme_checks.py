@@ -12,7 +12,7 @@ from editorial.public import catalogues, templating, theme
 from editorial.public.root_files import root_file
 
 JINJAS_NAMES = {"loop", "super", "self", "caller", "varargs", "kwargs"}
-REPLACEABLE = {"robots.txt", "favicon.ico"}
+REPLACEABLE = {"robots.txt"}
 
 
 def faults() -> list[checks.CheckMessage]:

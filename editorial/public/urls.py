@@ -1,11 +1,13 @@
-from django.urls import URLPattern, path, re_path
+from django.urls import URLPattern, path, re_path, register_converter
 
 from editorial.public import (
     api,
     articles,
     feeds,
+    identity_files,
     lists,
     pictures,
+    root_files,
     search_page,
     sitemaps,
     topic_pages,
@@ -24,9 +26,13 @@ def _feeds(folder: str = "", prefix: str = "", **topic: str) -> list[URLPattern]
     ]
 
 
+register_converter(root_files.RootFileName, "root_file")
+
 app_name = "public"
 urlpatterns = [
     path("", lists.front, name="front"),
+    # First, so that a theme can replace robots.txt. `serve` refuses one that would hide a page.
+    path("<root_file:file>", root_files.root_file, name="root-file"),
     path("articles/<slug:name>/", articles.article, STORY, name="article"),
     path("articles/<slug:name>/record/", articles.article, STORY | RECORD, name="record"),
     path("pages/<slug:name>/", articles.article, PAGE, name="page"),
@@ -44,6 +50,8 @@ urlpatterns = [
     path("api/v1/articles/", api.article_list, name="api-articles"),
     path("api/v1/articles/<slug:name>/", api.article, name="api-article"),
     path("api/v1/notices/", api.notice_list, name="api-notices"),
+    path("identity.css", identity_files.stylesheet, name="stylesheet"),
+    path("icon.png", identity_files.icon, name="icon"),
     path("robots.txt", sitemaps.robots, name="robots"),
     path("sitemap.xml", sitemaps.index, name="sitemap"),
     path("sitemap-pages.xml", sitemaps.pages, name="sitemap-pages"),

@@ -8,6 +8,8 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from granian.rsgi import HTTPProtocol, Scope
 
+from editorial.public.language import ENGLISH
+from editorial.public.masthead import Masthead
 from portal.pagecache import addresses
 from portal.pagecache.changes import ChangeTracker
 from portal.pagecache.pages import CachedPage, PageStore, accepts_gzip
@@ -57,7 +59,8 @@ class CachingApp:
                     scope, protocol, pool, disconnect=pool is not self._searches
                 )
         except HttpRefusal as refusal:
-            refusal.send(protocol)
+            for_staff = scope.path.startswith(STAFF_PATHS)
+            refusal.send(protocol, ENGLISH if for_staff else Masthead.last_language)
 
     async def _cached_page(self, scope: Scope) -> CachedPage | None:
         if not addresses.may_use_cache(scope):

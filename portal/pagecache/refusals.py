@@ -2,10 +2,12 @@
 
 from granian.rsgi import HTTPProtocol
 
+from editorial.public.language import ENGLISH, gettext_noop, language_of
+
 LARGEST_REQUEST = 32 * 2**20
 
-BUSY = 503, "The site is too busy to answer. Try again in a moment."
-NO_DATABASE = 503, "The site cannot reach its database. Try again in a moment."
+BUSY = 503, gettext_noop("The site is too busy to answer. Try again in a moment.")
+NO_DATABASE = 503, gettext_noop("The site cannot reach its database. Try again in a moment.")
 TOO_LARGE = 413, f"That is too much to send at once: the limit is {LARGEST_REQUEST >> 20} MB."
 UNFINISHED = 408, "The request did not arrive whole. Send it again."
 
@@ -22,6 +24,7 @@ class HttpRefusal(Exception):
         self.status = status
         self.reason = reason
 
-    def send(self, protocol: HTTPProtocol) -> None:
+    def send(self, protocol: HTTPProtocol, language: str = ENGLISH) -> None:
+        reason = language_of(language).phrases.gettext(self.reason)
         extra = {408: [("Connection", "close")], 503: [("Retry-After", "5")]}.get(self.status, [])
-        protocol.write_bytes(self.status, HEADERS + extra, f"{self.reason}\n".encode())
+        protocol.write_bytes(self.status, HEADERS + extra, f"{reason}\n".encode())

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode

@@ -21,9 +21,12 @@ ODD_VALUES = ["\0", "-1", "0", "9" * 5000, "²", "%", "'\"<&", "\U0001f3be", "f"
 
 
 @pytest.fixture(params=["story"])
-def story(request, editor):
+def story(request, editor, settings, tmp_path):
     """Public, with the secret in every field that readers get, beside a story that stays."""
     configure(full_text=True)
+    (tmp_path / "root").mkdir()
+    (tmp_path / "root/ads.txt").write_text("# No sellers.")
+    settings.PORTAL_THEME_DIR = tmp_path
     published(editor, "Ferry runs late", tags=[Tag(kind, "shared", "Shared") for kind in KINDS])
     article = write(f"Draft {SECRET}", article=Article(kind=request.param))
     tags = [Tag(kind, "own", SECRET) for kind in KINDS]
@@ -42,6 +45,7 @@ def addresses(article):
         "name": [article.key, f"harbour-{SECRET}"],
         "key": [article.key],
         "digest": [article.manuscripts.exclude(image=None).get().image.digest],
+        "file": ["ads.txt"],
         "width": [480, 960],
         "slug": ["shared", "own"],
         "number": [(article.pk - 1) // 50_000 + 1],
@@ -51,6 +55,7 @@ def addresses(article):
         "before": [article.key],
         "after": [article.key],
         "page": [1, 2],
+        "v": ["0"],
     }
     for route in urlpatterns:
         names = list(route.pattern.regex.groupindex)
@@ -71,7 +76,7 @@ def routes_that_tell(reader, story):
 def test_no_route_keeps_words_whose_approval_has_ended(reader, story, admin, ending):
     telling = routes_that_tell(reader, story)
     if story.kind == "story":
-        silent = {"robots", "sitemap", "sitemap-pages"}
+        silent = {"robots", "sitemap", "sitemap-pages", "root-file", "stylesheet"}
         assert telling == {route.name for route in urlpatterns} - silent
     else:
         assert {"page", "front", "search", "sitemap-pages"} <= telling
