@@ -6,3 +6,5 @@ class EditorialAction(AuditAction):
     MANUSCRIPT_RESTORED = "manuscript.restored", "Restored a manuscript"
     PICTURE_DELETED = "picture.deleted", "Deleted a picture from the library"
     SETTINGS_CHANGED = "site.settings_changed", "Changed the site's settings"
+    SLUG_CHANGED = "article.slug_changed", "Changed an article's slug"
+    DATE_CHANGED = "article.date_changed", "Changed an article's publication date"

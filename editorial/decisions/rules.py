@@ -91,7 +91,7 @@ class DecisionRules:
 
     def action(self, verdict: str, note: str, decided_at: datetime) -> Verdict | EditorialAction:
         """What the history and the audit log call an editor's decision."""
-        after_readers = self.publication and decided_at > self.publication.published_at
+        after_readers = self.publication and decided_at > self.publication.entries[0].at
         corrects = verdict == Verdict.PUBLISH and note and after_readers
         return EditorialAction.CORRECTION if corrects else Verdict(verdict)
 

@@ -130,7 +130,12 @@ def restore(*, article: Article, digest: str, editor: User, manuscript: Manuscri
         if manuscript.digest == digest:
             raise Refused("These words are the latest already.")
         copy = submissions.Submission(
-            manuscript.words, manuscript.markdown, manuscript.image, editor, manuscript.slug_stem
+            manuscript.words,
+            manuscript.markdown,
+            manuscript.image,
+            editor,
+            manuscript.slug_stem,
+            manuscript.chosen_slug,
         )
         restored = submissions.submit(article, copy, draft=article.draft)
         AuditEntry.write(

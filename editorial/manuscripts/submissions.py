@@ -26,11 +26,13 @@ class Submission(Struct, frozen=True):
     image: Image | None = None  # The one whose digest `words` holds.
     author: User | None = None
     slug_suggestion: str = ""
+    chosen_slug: str = ""  # By its writer. It outranks the suggestion, and stays through edits.
 
     def repeats(self, manuscript: Manuscript) -> bool:
         """The digest alone would miss what readers do not get, such as a comment."""
         same_markdown = markdown.tidy(self.markdown) == markdown.tidy(manuscript.markdown)
-        return same_markdown and self.words.digest == manuscript.digest
+        same_slug = self.chosen_slug == manuscript.chosen_slug
+        return same_markdown and same_slug and self.words.digest == manuscript.digest
 
 
 def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
@@ -44,7 +46,8 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
             "markdown": markdown.tidy(given.markdown),
             "image_id": given.image.pk if given.image else None,
             "author_id": given.author.pk if given.author else None,
-            "slug_stem": slugs.stem(given.slug_suggestion, given.words.title),
+            "slug_stem": slugs.stem(given.chosen_slug, given.slug_suggestion, given.words.title),
+            "chosen_slug": given.chosen_slug,
             "created_at": now,
         }
         for article, given in submissions

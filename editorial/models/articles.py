@@ -57,6 +57,10 @@ class Article(models.Model):
     available = models.BooleanField(default=True)
     draft = models.BooleanField(default=False, help_text="Its writer has not handed it in yet.")
 
+    true_date = models.DateTimeField(
+        null=True, help_text="When it was first published, if that was before it came here."
+    )
+
     # What the gate derives.
     state = models.CharField(max_length=11, choices=State, default=State.STAGED)
     staged_state = models.CharField(max_length=11, choices=State, blank=True, editable=False)
@@ -105,6 +109,7 @@ class Manuscript(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     erased = models.BooleanField(default=False)
     slug_stem = models.CharField(max_length=100, blank=True)
+    chosen_slug = models.CharField(max_length=100, blank=True)  # The stem, if a writer typed it.
     markdown = models.TextField(blank=True)  # What an editor typed to make the body.
     # Each field of `Words` is a column. These two have special ones, and the rest are added below.
     language = models.CharField(max_length=35, blank=True)

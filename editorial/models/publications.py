@@ -83,6 +83,13 @@ class Publication(models.Model):
         return f"/pages/{name}/" if kind == Kind.PAGE else f"/articles/{name}/"
 
 
+class FormerSlug(models.Model):
+    """An address that an article had before an editor changed it."""
+
+    article = models.ForeignKey("Article", models.PROTECT, related_name="former_slugs")
+    slug = models.CharField(max_length=130, unique=True)  # Once erased, only its hash.
+
+
 class Listing(models.Model):
     """A story's place on the page of a player, competition, section, tag or author."""
 

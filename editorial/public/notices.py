@@ -76,7 +76,7 @@ def read(row: Sequence[Any]) -> Story | Notice:
     column = dict(zip(SUMMARY, shown, strict=False))
     record = msgspec.convert(column["record"], tuple[Entry, ...])
     without_notes = tuple(msgspec.structs.replace(entry, note="") for entry in record)
-    dates = record[0].at, column["noticed_at"]
+    dates = column["published_at"], column["noticed_at"]
     facts = column["key"], column["first_url"], *dates, synthetic, without_notes
     if status == Status.WITHDRAWN:
         return Withdrawal(*facts, printable(record[-1].note))

@@ -21,6 +21,7 @@ FACT_COLUMNS = (
     "conflicting",
     "available",
     "draft",
+    "true_date",
 )
 DERIVED_COLUMNS = ("state", "attention", "due_at")
 STATUSES = {
@@ -89,20 +90,22 @@ def derive(
         if was_fiction and not now_fiction and gate.derive(facts, (), now).record:
             publication = None
         result = gate.derive(facts, publication["record"] if publication else (), now)
-        derivations.append(Derivation(row, publication, facts, result, *_columns(result)))
+        columns = _columns(result, row["true_date"])
+        derivations.append(Derivation(row, publication, facts, result, *columns))
     return derivations
 
 
-def _columns(result: gate.GateResult) -> tuple[bulk.Row, bulk.Row]:
+def _columns(result: gate.GateResult, true_date: datetime | None) -> tuple[bulk.Row, bulk.Row]:
     """What the article's row and the publication's should hold."""
     article = {name: getattr(result, name) for name in DERIVED_COLUMNS}
     if not (record := result.record):
         return article, {}
+    published_at = min(record[0].at, true_date or record[0].at)
     publication: bulk.Row = {
         "status": STATUSES.get(result.state, Status.UNAVAILABLE),
         "manuscript_id": result.manuscript,
-        "published_at": record[0].at,
-        "updated_at": record[-1].at,
+        "published_at": published_at,
+        "updated_at": record[-1].at if len(record) > 1 else published_at,
         "record": record,
     }
     if result.state == State.PUBLIC:

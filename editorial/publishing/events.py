@@ -28,7 +28,9 @@ def last_number() -> int:
     return int(PublicationEvent.objects.aggregate(last=Max("number", default=0))["last"])
 
 
-def append(publications: Sequence[bulk.Row], decisions: Sequence[int]) -> None:
+def append(
+    publications: Sequence[bulk.Row], decisions: Sequence[int], *, same_words: bool = False
+) -> None:
     """An event for each of these publications, just stored, with the decision behind it."""
     ids = [publication["article_id"] for publication in publications]
     earlier = PublicationEvent.objects.filter(publication__in=ids)
@@ -36,7 +38,7 @@ def append(publications: Sequence[bulk.Row], decisions: Sequence[int]) -> None:
     first, now = last_number() + 1, timezone.now()
     rows: list[bulk.Row] = []
     for publication, decision in zip(publications, decisions, strict=True):
-        if kind := _kind(publication, last_kinds.get(publication["article_id"], "")):
+        if kind := _kind(publication, last_kinds.get(publication["article_id"], ""), same_words):
             has_words = kind not in OFF_THE_SITE.values()
             rows.append(
                 {
@@ -72,10 +74,11 @@ def append_first(publications: QuerySet[Publication]) -> None:
         )
 
 
-def _kind(publication: bulk.Row, last: str) -> str:
+def _kind(publication: bulk.Row, last: str, same_words: bool) -> str:
     """Empty if readers can tell no difference, as with fiction that this site does not show."""
     if publication["synthetic"] and not settings.PORTAL_SHOW_SYNTHETIC:
         return "" if last in ("", EventKind.REMOVED) else EventKind.REMOVED
     if publication["status"] == Status.PUBLIC:
-        return GOING_PUBLIC.get(last) or str(publication["record"][-1].event)
+        change = EventKind.UPDATED if same_words else str(publication["record"][-1].event)
+        return GOING_PUBLIC.get(last) or change
     return last and OFF_THE_SITE[publication["status"]]

@@ -10,7 +10,7 @@ from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.manuscripts import slugs
 from editorial.models import Article, Manuscript, Publication, SiteVersion
-from editorial.publishing import events, menus, topics
+from editorial.publishing import events, former_slugs, menus, topics
 from editorial.publishing.derivation import Derivation, derive
 from editorial.vocabulary import Kind, Status
 
@@ -31,6 +31,19 @@ def derive_and_store(articles: Iterable[int]) -> None:
                 SiteVersion.renew()  # Every page's footer links to it.
 
 
+def store_again(article: int) -> None:
+    """After a change to its slug or date, which readers hear of as an update."""
+    [derivation] = derive([article], timezone.now())
+    stored = derivation.publication or {}
+    if any(stored[name] != derivation.publication_columns[name] for name in ("record", "status")):
+        derive_and_store([article])  # Something came due just now, and has its own event.
+    elif stored["status"] == Status.PUBLIC:
+        events.append(store([derivation]), [derivation.decision_in_force], same_words=True)
+    else:
+        store([derivation], noticed_at=stored["noticed_at"])
+    SiteVersion.renew()  # Other pages may link to it.
+
+
 def carry_out_due() -> None:
     """Carry out the schedules and embargoes whose time has come."""
     due = Article.objects.arrived().filter(due_at__lte=timezone.now())
@@ -44,7 +57,7 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
     shown = Manuscript.objects.filter(pk__in=[each.result.manuscript for each in derivations])
     columns = ("article", "slug_stem", "synthetic")
     manuscripts = {row.article: row for row in shown.values_list(*columns, named=True)}
-    taken = _slugs_taken([row.slug_stem for row in manuscripts.values()])
+    taken = set(former_slugs.owners([row.slug_stem for row in manuscripts.values()]))
     tags = topics.register(topics.carried([each.result.manuscript for each in derivations]))
     rows, now = [], timezone.now()
     for derivation in derivations:
@@ -65,6 +78,7 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
                 taken.add(stem)
         elif row["status"] == Status.ERASED and not row["slug"].startswith("#"):
             row["slug"] = slugs.hashed(row["slug"])
+            former_slugs.erase(id)
             topics.forget([id])
         rows.append(row)
     with nullcontext() if overrides.get("status") == Status.STAGED else menus.watching(rows):
@@ -75,9 +89,3 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
 
 def _differs(derivation: Derivation) -> bool:
     return not derivation.publication_columns.items() <= (derivation.publication or {}).items()
-
-
-def _slugs_taken(stems: list[str]) -> set[str]:
-    spellings = {spelling: stem for stem in stems for spelling in (stem, slugs.hashed(stem))}
-    used = Publication.objects.filter(slug__in=spellings).values_list("slug", flat=True)
-    return {spellings[slug] for slug in used}
