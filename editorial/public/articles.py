@@ -8,7 +8,7 @@ from django.http import HttpResponse, HttpResponseRedirect
 from editorial.database.prepared import Placeholder, prepared
 from editorial.manuscripts import slugs
 from editorial.models import Publication
-from editorial.public import notices
+from editorial.public import notices, related
 from editorial.public.masthead import Masthead
 from editorial.public.metadata import linked_data
 from editorial.public.notices import Notice
@@ -28,9 +28,16 @@ def article(masthead: Masthead, kind: str, name: str, record: bool = False) -> H
         return HttpResponseRedirect(f"{story.path}record/" if record else story.path)
     if record:
         return page(masthead, "record.html", story=story).depending_on(story.id)
-    facts = linked_data(masthead, story)
-    response = page(masthead, "article.html", story=story, picture=story.picture, linked_data=facts)
-    return response.depending_on(story.id)
+    nearest = related.nearest(story)
+    response = page(
+        masthead,
+        "article.html",
+        story=story,
+        picture=story.picture,
+        linked_data=linked_data(masthead, story),
+        related=nearest[: related.SHOWN],
+    )
+    return response.depending_on(story.id, *(each.id for each in nearest))
 
 
 def find(name: str) -> Story | Notice:

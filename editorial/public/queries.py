@@ -25,7 +25,7 @@ def stories(columns: tuple[str, ...] = HEADLINE) -> SortedList:
 def about(kind: str, slug: str, columns: tuple[str, ...] = HEADLINE) -> SortedList:
     through = tuple(f"publication__{column}" for column in columns)
     return SortedList(
-        _listings, through, Story.of, id="publication_id", arguments=(f"{kind}/{slug}",)
+        listings, through, Story.of, id="publication_id", arguments=(f"{kind}/{slug}",)
     )
 
 
@@ -50,7 +50,7 @@ def topic(kind: str, slug: str) -> TopicLink | None:
     return next((topic for topic in topics if (topic.kind, topic.slug) == (kind, slug)), None)
 
 
-def _listings(topic: str) -> QuerySet[Listing]:
+def listings(topic: str) -> QuerySet[Listing]:
     # Not a join, which PostgreSQL turns inside out while its statistics lag behind an import.
     public = Subquery(public_by_id().filter(pk=OuterRef("publication")).values("key"))
     return Listing.objects.filter(IsNull(public, False), topic=topic)

@@ -30,6 +30,16 @@ def topic_path(kind: str, slug: str) -> str:
     return f"/{TOPIC_FOLDERS[kind]}/{slug}/"
 
 
+def labels_of(synthetic: bool, sponsored: bool, ai_assisted: bool) -> list[str]:
+    """In English, as the API gives them. Pages and feeds translate them."""
+    flags = {
+        gettext_noop("Fiction"): synthetic,
+        gettext_noop("Sponsored"): sponsored,
+        gettext_noop("AI-assisted"): ai_assisted,
+    }
+    return [label for label, applies in flags.items() if applies]
+
+
 class TopicLink(Tag, frozen=True):
     @property
     def path(self) -> str:
@@ -84,13 +94,7 @@ class Story(msgspec.Struct, array_like=True):
 
     @property
     def labels(self) -> list[str]:
-        """In English, as the API gives them. Pages and feeds translate them."""
-        flags = {
-            gettext_noop("Fiction"): self.synthetic,
-            gettext_noop("Sponsored"): self.sponsored,
-            gettext_noop("AI-assisted"): self.ai_assisted,
-        }
-        return [label for label, applies in flags.items() if applies]
+        return labels_of(self.synthetic, self.sponsored, self.ai_assisted)
 
     @property
     def labelled_title(self) -> str:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
+from editorial.public import related
 from portal.pagecache.pools import BoundedPool
 from portal.pagecache.refusals import NO_DATABASE, HttpRefusal
 
@@ -129,7 +130,9 @@ def _compare(last: ChangeReport | None) -> ChangeReport:
     # An older copy, or a replica that lagged, lacks our last event or has another in its place.
     if seen and since.pop(0)[:2] != (seen, seen_at):
         return now
-    return now._replace(changed={article: number for number, _, article in since})
+    # Their neighbours count as changed too, since they may now have other related stories.
+    changed = dict.fromkeys(related.neighbours(seen, now.event[0]), now.event[0])
+    return now._replace(changed={article: number for number, _, article in since} | changed)
 
 
 def _rows(query: str) -> list[Any]:

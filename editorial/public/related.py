@@ -1,0 +1,88 @@
+"""The stories that an article ends with: those published nearest to it, on the same topics.
+
+So a new story changes only the pages next to it, which `neighbours` names for the page cache.
+"""
+
+from typing import Any
+
+from django.db import connection
+from django.db.models import Expression, OuterRef, Q, QuerySet, Subquery, Value
+from msgspec import Struct
+
+from editorial.database.prepared import Placeholder, prepared
+from editorial.models import Listing, Publication, PublicationEvent
+from editorial.public import queries
+from editorial.public.stories import Story, labels_of
+from editorial.vocabulary import Kind
+
+SHOWN = 4
+EACH_SIDE = 2
+COLUMNS = ("pk", "slug", "synthetic")
+WORDS = ("title", "language", "sponsored", "ai_assisted")
+
+
+class RelatedStory(Struct, frozen=True):
+    id: int
+    slug: str
+    synthetic: bool
+    title: str
+    language: str
+    sponsored: bool
+    ai_assisted: bool
+    rank: int
+
+    @property
+    def path(self) -> str:
+        return Publication.path_of(Kind.STORY, self.slug)
+
+    @property
+    def labels(self) -> list[str]:
+        return labels_of(self.synthetic, self.sponsored, self.ai_assisted)
+
+
+def nearest(story: Story) -> list[RelatedStory]:
+    """The best first. A page shows `SHOWN` of them, and depends on them all."""
+    broad = [topic for topic in story.topics if topic.kind in ("section", "competition")]
+    narrow = [topic for topic in story.topics if topic not in broad]
+    topics = [f"{topic.kind}/{topic.slug}" for topic in (*narrow[:1], *(broad or narrow[1:])[:1])]
+    if story.kind != Kind.STORY or not topics:
+        return []
+    date = connection.ops.adapt_datetimefield_value(story.published_at)
+    rows = sorted(_around(date, story.id, *topics), key=lambda row: (row[-1], -row[0]))
+    return list({row[0]: RelatedStory(*row) for row in rows}.values())
+
+
+def neighbours(after: int, last: int) -> set[int]:
+    """The stories on either side of those that these events changed, on each of their topics.
+
+    A page whose related stories should now include a changed one depends on one of these.
+    """
+    return {id for pair in _neighbours(after, last) for id in pair if id}
+
+
+def _beside(side: str, topic: Any, date: Any, id: Any) -> QuerySet[Listing, Any]:
+    """A topic's public stories before or after this place, nearest first."""
+    beyond = Q(**{f"published_at__{side}": date}) | Q(**{f"publication_id__{side}": id})
+    listed = queries.listings(topic).filter(beyond, **{f"published_at__{side}e": date})
+    sign = "-" if side == "lt" else ""
+    return listed.order_by(f"{sign}published_at", f"{sign}publication_id").values("publication")
+
+
+@prepared
+def _around(date: Placeholder, id: Placeholder, *topics: Placeholder) -> QuerySet[Publication, Any]:
+    sides = [_beside(side, topic, date, id) for topic in topics for side in ("gt", "lt")]
+    first, *others = (
+        Publication.objects.filter(pk__in=side[:EACH_SIDE], manuscript__isnull=False).values_list(
+            *COLUMNS, *(f"manuscript__{name}" for name in WORDS), Value(rank)
+        )
+        for rank, side in enumerate(sides)
+    )
+    return first.union(*others, all=True)
+
+
+@prepared
+def _neighbours(after: Placeholder, last: Placeholder) -> QuerySet[Listing, Any]:
+    events = PublicationEvent.objects.filter(number__gt=after, number__lte=last)
+    place = OuterRef("topic"), OuterRef("published_at"), OuterRef("publication")
+    sides: list[Expression] = [Subquery(_beside(side, *place)[:1]) for side in ("lt", "gt")]
+    return Listing.objects.filter(publication__in=events.values("publication")).values_list(*sides)
