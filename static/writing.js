@@ -1,9 +1,9 @@
 // The writing page's toolbar and live preview. The page works without either.
 const $ = (id) => document.getElementById(id);
-const [form, text, image, toolbar] = ["copy", "id_markdown", "id_image", "toolbar"].map($);
+const [form, text, toolbar] = ["copy", "id_markdown", "toolbar"].map($);
 const PAUSE = 400;
 const RETRY = 5000;
-const PATIENCE = { words: 30_000, image: 600_000 };
+const PATIENCE = 30_000;
 const MOST_CHARACTERS = 500_000; // Past this the server may refuse the whole request.
 
 function replace(start, end, words, from, to) {
@@ -79,7 +79,7 @@ const path = form.getAttribute("action");
 const typedAt = form.elements.typed_at;
 let keptAt = typedAt.value;
 let sending = Promise.resolve();
-let timer, sentImage, saving, leaving;
+let timer, saving, leaving;
 
 function say(words, isBad = false) {
   $("save-status").textContent = words;
@@ -101,40 +101,36 @@ function updateBrowserCopy() {
   }
 }
 
-function refuseImage(fault) {
-  image.value = "";
-  $("image-fault")?.remove();
-  const note = Object.assign(document.createElement("p"), { id: "image-fault", role: "alert" });
-  image.before(Object.assign(note, { className: "errorlist", textContent: fault }));
-}
-
-function showPreview(html, file) {
+// Pictures that are there already stay, or each keystroke would fetch them again.
+function showPreview(html) {
+  const loaded = new Map([...$("preview").querySelectorAll("img")].map((each) => [each.outerHTML, each]));
   $("preview").innerHTML = html;
-  if ($("upload-fault") && file === image.files[0]) {
-    refuseImage($("upload-fault").content.textContent);
+  for (const image of $("preview").querySelectorAll("img")) {
+    const markup = image.outerHTML;
+    if (loaded.has(markup)) image.replaceWith(loaded.get(markup));
+    loaded.delete(markup);
   }
-  if ($("preview").querySelector("figure")) $("removal").hidden = false;
 }
 
-function liveForm(file) {
+function liveForm() {
   const body = new FormData(form);
   body.set("action", "live");
-  if (!file) body.delete("image");
+  body.delete("image");
   return body;
 }
 
 // Resolves to whether the portal took the words, having said so.
-async function leaveWithPortal(file) {
+async function leaveWithPortal() {
   if (text.value.length > MOST_CHARACTERS) {
     say("Not saved: the text is far too long to send. Shorten it first.", true);
     return false;
   }
-  const body = liveForm(file);
-  const signal = AbortSignal.timeout(file ? PATIENCE.image : PATIENCE.words);
+  const body = liveForm();
+  const signal = AbortSignal.timeout(PATIENCE);
   try {
     const response = await fetch(path, { method: "POST", body, signal, redirect: "manual" });
     if (response.ok) {
-      showPreview(await response.text(), file);
+      showPreview(await response.text());
       const state = response.headers.get("Words");
       const isLatest = body.get("typed_at") === typedAt.value;
       if (state === "saved" && isLatest) say("These words are saved already.");
@@ -156,13 +152,8 @@ async function leaveWithPortal(file) {
     return false;
   }
   keptAt = body.get("typed_at");
-  sentImage = file ?? sentImage;
   updateBrowserCopy();
   return true;
-}
-
-function unsentImage() {
-  return image.files[0] === sentImage ? undefined : image.files[0];
 }
 
 // One request at a time, each with the newest words.
@@ -172,18 +163,12 @@ function inTurn(step) {
 
 function schedule(wait) {
   clearTimeout(timer);
-  const isDue = () => keptAt !== typedAt.value || unsentImage() || $("save-status").matches(".bad");
-  const send = () => !saving && !leaving && isDue() && leaveWithPortal(unsentImage());
+  const isDue = () => keptAt !== typedAt.value || $("save-status").matches(".bad");
+  const send = () => !saving && !leaving && isDue() && leaveWithPortal();
   timer = setTimeout(inTurn, wait, send);
 }
 
-form.addEventListener("input", ({ target }) => {
-  if (target === image) {
-    $("image-fault")?.remove();
-    if (image.files[0]?.size > image.dataset.mostBytes) return refuseImage(image.dataset.tooHeavy);
-    $("id_remove_image").checked = false;
-  }
-  if (target.name === "remove_image") image.value = "";
+form.addEventListener("input", () => {
   // From now on, Back and Reload lead to this tab's words.
   if (!typedAt.value) history.replaceState(null, "", `?unsaved=${key}`);
   typedAt.value = Math.max(Date.now(), Number(typedAt.value) + 1);
@@ -201,21 +186,18 @@ form.addEventListener("submit", async (event) => {
   if (saving) return;
   saving = true;
   say("Saving…");
-  const file = image.files[0];
   let isKept;
   do isKept = await inTurn(() => leaveWithPortal());
   while (isKept && keptAt !== typedAt.value);
   saving = false;
-  if (file && !image.files[0] && $("image-fault")) {
-    say("Not saved: the image was refused. Choose another, or save again without it.");
-  } else if (isKept) {
+  if (isKept) {
     say("Saving…");
     leaving = true;
     form.requestSubmit(event.submitter);
   }
 });
 addEventListener("beforeunload", (event) => {
-  if ((keptAt !== typedAt.value || unsentImage()) && !leaving) event.preventDefault();
+  if (keptAt !== typedAt.value && !leaving) event.preventDefault();
 });
 addEventListener("pagehide", () => {
   if (keptAt !== typedAt.value && !leaving) navigator.sendBeacon(path, liveForm());

@@ -11,6 +11,7 @@ from editorial.manuscripts.words import FocalPoint
 from editorial.models import Image
 
 COLUMN = "(min-width: 48rem) 45rem, 100vw"
+STAFF_FOLDER = "/desk/media/"  # Where staff find every picture.
 
 
 def folder_of(holder: str) -> str:

@@ -46,6 +46,11 @@ def read(line: str) -> TypedPicture | None:
     return TypedPicture(found[2], *words)
 
 
+def pictures_in(text: str) -> list[TypedPicture]:
+    """Found line by line, without parsing the text."""
+    return [picture for line in text.split("\n") if (picture := read(line.lstrip(" \t>")))]
+
+
 def pictures_plugin(parser: MarkdownIt) -> None:
     """Rendering leaves a placeholder for each figure, and its pictures in `env["figures"]`."""
     interrupts = ["paragraph", "reference", "blockquote", "list"]

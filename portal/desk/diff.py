@@ -4,10 +4,13 @@ import html
 import re
 from collections.abc import Iterator
 
+from django.urls import reverse
 from django.utils.safestring import SafeString
 from msgspec import Struct
 
 from editorial.manuscripts.words import FIELDS, Words, as_text
+from editorial.models.images import CODE_LENGTH
+from editorial.pictures import figures
 from portal.desk.alignment import common
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so a character counts as a word.
@@ -16,6 +19,8 @@ ACCENTS = "\u0300-\u036f\u0900-\u0dff"  # Marks that \w leaves out, and Indic sc
 WORD = re.compile(rf" ?(?:[^\W{UNSPACED}]+|[{ACCENTS}]+)+| ?\S|\s+")
 TAG = re.compile(r"""<(/?)([a-z0-9]+)((?:[^<>"]|"[^"]*")*+)>""")
 BREAKS = re.compile(r" ?\n[\n ]*")
+GALLERY = re.compile('<div class="gallery">(.*?)</div>', re.DOTALL)
+THUMBNAIL = re.compile(r"\bpicture_([0-9a-f]{64})\b")  # One word, so it changes as a whole.
 
 CONTEXT = 160  # Characters that stay in view on each side of a change.
 BLOCKS = {"p": "", "ul": "", "ol": "", "table": "", "tr": "", "li": "• ", "blockquote": "> "}
@@ -39,7 +44,10 @@ def changes(old: Words, new: Words) -> list[FieldChange]:
             if texts[0] == texts[1]:  # The difference lies in what the readable form leaves out.
                 texts = (before, after) if isinstance(before, str) else (repr(before), repr(after))
             label = field.label or name.replace("_", " ").capitalize()
-            found.append(FieldChange(name, label, marked(*texts)))
+            shown = (
+                _with_thumbnails(marked(*texts), before + after) if field.html else marked(*texts)
+            )
+            found.append(FieldChange(name, label, shown))
     return found
 
 
@@ -77,6 +85,8 @@ def _readable(name: str, value: object) -> str:
 def _spell_out(body: str) -> str:
     """Markup is spelled out, so that a changed link or heading shows as changed words do."""
     link = ""
+    body = figures.FIGURE.sub(_spell_figure, body)
+    body = GALLERY.sub(r"<p>[Gallery]</p>\1<p>[End of gallery]</p>", body)
 
     def spell(tag: re.Match[str]) -> str:
         nonlocal link
@@ -91,6 +101,25 @@ def _spell_out(body: str) -> str:
         return INLINE.get(name, tag[0])
 
     return html.unescape(BREAKS.sub("\n\n", TAG.sub(spell, body.replace("\n", " ")))).strip()
+
+
+def _spell_figure(figure: re.Match[str]) -> str:
+    labels = {"alt": "Alt text", "caption": "Caption", "credit": "Credit"}
+    words = [f"{label}: {figure[name].strip()}" for name, label in labels.items() if figure[name]]
+    return f"<p>picture_{figure['digest']} {' · '.join(words)}</p>"
+
+
+def _with_thumbnails(changed: str, bodies: str) -> SafeString:
+    held = figures.digests_in(bodies)
+
+    def thumbnail(word: re.Match[str]) -> str:
+        if word[1] not in held:
+            return word[0]
+        code = word[1][:CODE_LENGTH]
+        source = reverse("desk:media:small", args=[code])
+        return f'<img src="{source}" alt="Picture {code}" loading="lazy">'
+
+    return SafeString(THUMBNAIL.sub(thumbnail, changed))
 
 
 def _folded(text: str, before: int, after: int) -> str:

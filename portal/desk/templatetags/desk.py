@@ -6,6 +6,8 @@ from django.utils import dateformat, timezone
 
 from editorial.manuscripts import markup
 from editorial.models import Article, Manuscript
+from editorial.pictures import figures
+from editorial.pictures.picture import STAFF_FOLDER
 from editorial.public.direction import direction
 from editorial.vocabulary import State
 from portal.desk import diff
@@ -29,6 +31,11 @@ TONES = {
 @register.filter(name="direction")
 def direction_of(text: object) -> str:
     return direction(str(text or ""))
+
+
+@register.filter
+def with_staff_pictures(body: str) -> str:
+    return figures.moved(body, STAFF_FOLDER)
 
 
 @register.filter

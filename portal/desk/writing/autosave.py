@@ -50,7 +50,7 @@ def keep(request: HttpRequest, writer: User) -> Unsaved:
             return earlier
         if not earlier and (earlier := mine.filter(key=ticket.source).first()):
             mine.filter(key=ticket.source, kept_at=ticket.source_kept_at).update(superseded=True)
-        if earlier and not sent.upload:
+        if earlier and not (sent.upload or sent.typed.get("image_code")):
             sent.upload = earlier.upload
         sent.save()
         return sent
@@ -74,7 +74,7 @@ def _from_request(request: HttpRequest, ticket: Ticket) -> Unsaved:
     if file := request.FILES.get("image"):
         try:
             sent.upload = msgspec.msgpack.encode(images.prepare(file.read(images.MOST_BYTES + 1)))
-            sent.typed["remove_image"] = ""
+            sent.typed |= {"remove_image": "", "image_code": ""}
         except Refused as refusal:
             sent.upload_fault = str(refusal)
     return sent

@@ -5,12 +5,14 @@ from django import forms
 from django.http import QueryDict
 from msgspec import structs
 
-from editorial.manuscripts import images
 from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.markdown import tidy
 from editorial.manuscripts.words import FocalPoint, one_line, printable
 from editorial.manuscripts.writing import Copy
 from editorial.models import Image, Manuscript
+from portal.desk.media.forms import FILE_INPUT, UPLOAD_HINT
+
+CENTRE = FocalPoint(5, 5)
 
 
 class TypedTextField(forms.CharField):
@@ -25,6 +27,15 @@ class TypedTextField(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return (value or "").replace("\r\n", "\n").strip()
+
+
+class TenthsField(forms.CharField):
+    def __init__(self, label: str) -> None:
+        widget = forms.NumberInput({"type": "range", "min": 0, "max": 10})
+        super().__init__(label=label, required=False, widget=widget)
+
+    def to_python(self, value: Any) -> Any:
+        return int(value) if re.fullmatch("10|[0-9]", str(value)) else CENTRE.x
 
 
 class CopyForm(forms.Form):
@@ -47,22 +58,15 @@ class CopyForm(forms.Form):
         required=False, help_text="Labels it wherever it is listed, and marks its links as paid."
     )
     image = forms.FileField(
-        required=False,
-        help_text=f"Up to {images.MOST_MEGABYTES} MB and {images.MOST_MEGAPIXELS} megapixels."
-        " Its location and camera details are removed.",
-        widget=forms.FileInput(
-            {
-                "accept": ",".join(f"image/{name.lower()}" for name in images.FORMATS),
-                "data-most-bytes": images.MOST_BYTES,
-                "data-too-heavy": images.TOO_HEAVY,
-            }
-        ),
+        required=False, help_text=UPLOAD_HINT, widget=forms.FileInput(FILE_INPUT)
     )
+    image_code = forms.CharField(required=False, widget=forms.HiddenInput)  # Of a newly chosen one.
     remove_image = forms.BooleanField(label="Remove the image", required=False)
     image_alt = TypedTextField("Alt text", "What the image shows, for readers who cannot see it.")
     image_caption = TypedTextField("Caption")
     image_credit = TypedTextField("Credit")
-    image_focus = forms.CharField(required=False, widget=forms.HiddenInput)  # As "x y".
+    image_focus = TenthsField("Across")
+    image_focus_down = TenthsField("Down")
 
     @classmethod
     def showing(
@@ -70,8 +74,10 @@ class CopyForm(forms.Form):
     ) -> "CopyForm":
         others = {"tags": ", ".join(copy.tags), "remove_image": remove_image}
         others["authors"] = "\n".join(copy.authors)
-        focus = copy.image_focus
-        others["image_focus"] = f"{focus.x} {focus.y}" if focus else ""
+        focus = copy.image_focus or CENTRE
+        others |= {"image_focus": focus.x, "image_focus_down": focus.y}
+        if isinstance(copy.image, Image) and copy.image != (base and base.image):
+            others["image_code"] = copy.image.code
         begun = {"digest": base.digest, "base": base.pk} if base else {"digest": ""}
         return cls(structs.asdict(copy) | others | begun)
 
@@ -87,12 +93,13 @@ class CopyForm(forms.Form):
         self.full_clean()
         typed = self.cleaned_data
         names = (" ".join(name.split()) for name in re.split("[,;，；、،؛]", typed["tags"]))
-        focus = re.fullmatch("(10|[0-9]) (10|[0-9])", typed["image_focus"])
+        focus = FocalPoint(typed["image_focus"], typed["image_focus_down"])
+        image = None if typed["remove_image"] else image
         others: dict[str, Any] = {
             "tags": tuple(filter(None, names)),
             "authors": tuple(filter(None, map(one_line, re.split("[\n;]", typed["authors"])))),
-            "image": None if typed["remove_image"] else image,
-            "image_focus": FocalPoint(*map(int, focus.groups())) if focus else None,
+            "image": image,
+            "image_focus": focus if image and focus != CENTRE else None,
         }
         return Copy(**{field: typed[field] for field in Copy.__struct_fields__} | others)
 

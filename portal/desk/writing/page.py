@@ -13,6 +13,8 @@ from editorial.manuscripts.submissions import Submission
 from editorial.manuscripts.writing import Copy, copy_of
 from editorial.models import Article, Manuscript
 from editorial.models.articles import new_key
+from editorial.models.images import CODE_LENGTH
+from editorial.pictures import library, syntax
 from editorial.vocabulary import Kind
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import Unsaved
@@ -30,16 +32,23 @@ class WritingPage:
         else:
             self.form = CopyForm.showing(copy_of(self.base), self.base)
         before = copy_of(self.base)
-        self.copy = self.form.copy(unsaved.picture or before.image)
+        code = unsaved.typed.get("image_code", "")
+        chosen = library.find(code) if code else None
+        self.copy = self.form.copy(unsaved.picture or chosen or before.image)
         if before.image and not self.copy.image:
             self.copy = _without_caption(self.copy, before)
         if unsaved.upload_fault:
             self.form.add_error("image", unsaved.upload_fault)
+        elif len(code) == CODE_LENGTH and not chosen:
+            self.form.data = self.form.data | {"image_code": ""}
+            self.form.add_error("image", "The picture that you chose is no longer in the library.")
 
     def save(self, *, draft: bool) -> bool:
         """If it cannot be saved, the form says why."""
         for field, fault in writing.faults(self.copy).items():
             self.form.add_error(field, fault)
+        if not draft and (fault := self._undescribed_pictures()):
+            self.form.add_error("markdown", fault)
         if self.form.errors:
             return False
         try:
@@ -61,7 +70,7 @@ class WritingPage:
         return False
 
     def preview(self) -> dict[str, object]:
-        shown: dict[str, object] = {"upload_fault": self.unsaved.upload_fault}
+        shown: dict[str, object] = {}
         try:
             words, omissions = writing.compose(self.article, self.copy)
         except Refused as refusal:
@@ -76,7 +85,9 @@ class WritingPage:
             address = reverse("desk:writing:upload", args=[self.unsaved.key])
             shown["image"] = f"{address}?{words.image[:12]}"
         elif image:
-            shown["image"] = reverse("desk:writing:image", args=[image.pk, image.widths[:2][-1]])
+            shown["image"] = reverse(
+                "desk:media:rendition", args=[image.digest, image.widths[:2][-1]]
+            )
         return shown
 
     def context(self) -> dict[str, object]:
@@ -88,8 +99,17 @@ class WritingPage:
             "ticket": self._ticket(),
             "origin": self.article.origin_rules,
             "is_page": self.article.kind == Kind.PAGE,
-            "has_image": bool(self.unsaved.upload or (self.base and self.base.image_id)),
+            "has_image": bool(self.copy.image or self.form["remove_image"].value()),
         }
+
+    def _undescribed_pictures(self) -> str:
+        """Only new ones count: an imported story may have come with many."""
+        old = set(syntax.pictures_in(self.base.markdown if self.base else ""))
+        numbered = enumerate(syntax.pictures_in(self.copy.markdown), 1)
+        lacking = ", ".join(
+            str(n) for n, picture in numbered if not (picture.alt or picture in old)
+        )
+        return lacking and f"Write alt text, for readers who cannot see it, for picture {lacking}."
 
     def _ticket(self) -> Ticket:
         """With a key of its own, so that two tabs never write over each other."""
@@ -120,7 +140,7 @@ def _base_manuscript(article: Article, typed: dict[str, str]) -> Manuscript | No
 
 
 def _without_caption(copy: Copy, before: Copy) -> Copy:
-    """A removed image takes its own alt text and credit along, but not newly typed ones."""
-    names = ("image_alt", "image_credit")
+    """A removed image takes its own words along, but not newly typed ones."""
+    names = ("image_alt", "image_caption", "image_credit")
     old = [name for name in names if getattr(copy, name) == getattr(before, name)]
     return structs.replace(copy, **dict.fromkeys(old, ""))

@@ -8,7 +8,6 @@ urlpatterns = [
     path("write/", views.new, {"kind": Kind.STORY}, name="new"),
     path("write/page/", views.new, {"kind": Kind.PAGE}, name="new_page"),
     path("articles/<slug:key>/edit/", views.edit, name="edit"),
-    path("images/<int:image>/<int:width>.webp", views.image, name="image"),
     path("unsaved/<slug:key>/image.webp", views.upload, name="upload"),
     path("unsaved/<slug:key>/discard/", views.discard, name="discard"),
 ]

@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from editorial.manuscripts import submissions
-from editorial.models import Article, Rendition
+from editorial.models import Article
 from editorial.models.articles import new_key
 from editorial.roles import Can
 from editorial.vocabulary import Kind
@@ -40,12 +40,6 @@ def discard(request: StaffRequest, key: str) -> HttpResponse:
     unsaved.discard()
     messages.success(request, "The unsaved words are discarded.")
     return redirect(unsaved.path)
-
-
-@needs(Can.DRAFT)
-def image(request: StaffRequest, image: int, width: int) -> HttpResponse:
-    rendition = get_object_or_404(Rendition, image__pk=image, width=width)
-    return HttpResponse(rendition.data, content_type="image/webp")
 
 
 @needs(Can.DRAFT)

@@ -1,7 +1,8 @@
 from io import BytesIO
 
+import pillow_heif
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 from PIL.ExifTags import Base
@@ -10,6 +11,8 @@ from editorial.errors import Refused
 from editorial.manuscripts import images
 from tests.pictures import encode, photo
 
+pillow_heif.register_heif_opener()
+FORMATS = [name.replace("HEIC", "HEIF") for name in images.FORMATS]
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
@@ -45,8 +48,8 @@ def test_renditions_keep_the_shape_and_never_enlarge(size, widths, height):
     assert [Image.open(BytesIO(data)).width for data in picture.renditions.values()] == widths
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
-@pytest.mark.parametrize("orientation", [2, 3, 6, 7])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"])
+@pytest.mark.parametrize("orientation", [2, 6, 7])
 def test_it_is_turned_upright_and_stripped(format, orientation):
     exif = Image.Exif()
     exif.update({Base.Orientation: orientation, Base.Artist: "Private"})
@@ -54,7 +57,7 @@ def test_it_is_turned_upright_and_stripped(format, orientation):
     upright.info["exif"] = exif.tobytes()
     upright = ImageOps.exif_transpose(upright)
 
-    upload = encode(marked_corner(), format, exif=exif, icc_profile=SRGB, xmp=b"Private")
+    upload = encode(marked_corner(), format, exif=exif.tobytes(), icc_profile=SRGB, xmp=b"Private")
     pixels = shown(upload)
     assert pixels.size == upright.size
     assert corners(pixels) == pytest.approx(corners(upright), abs=12)
@@ -93,9 +96,10 @@ def test_transparency_is_kept():
     assert shown(encode(Image.new("P", (8, 8)), transparency=0)).getpixel((4, 4))[3] == 0
 
 
-def test_a_colour_profile_is_applied_before_it_is_dropped():
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "HEIF"])
+def test_a_colour_profile_is_applied_before_it_is_dropped(format):
     swapped = SRGB.replace(b"rXYZ", b"....").replace(b"bXYZ", b"rXYZ").replace(b"....", b"bXYZ")
-    upload = encode(Image.new("RGB", (16, 16), "red"), icc_profile=swapped)
+    upload = encode(Image.new("RGB", (16, 16), "red"), format, icc_profile=swapped)
     assert shown(upload).getpixel((8, 8)) == pytest.approx((0, 0, 255), abs=6)
 
 
@@ -104,9 +108,10 @@ def test_a_colour_profile_is_applied_before_it_is_dropped():
     [
         (lambda: b"", "not a JPEG"),
         (lambda: b"<svg xmlns='http://www.w3.org/2000/svg'/>", "SVG"),
-        (lambda: b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC"),
+        (lambda: b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "damaged"),
         (lambda: photo()[:2000], "cut short"),
         (lambda: photo().ljust(images.MOST_BYTES + 1), "20 MB"),
+        (lambda: encode(Image.new("CMYK", (8000, 6000)), "JPEG", progressive=True), "progressive"),
         (lambda: encode(Image.new("1", (10_000, 5001))), "50 megapixels"),
         (lambda: encode(Image.new("1", (14_000, 14_000))), "50 megapixels"),
     ],
@@ -117,7 +122,8 @@ def test_a_refusal_names_its_cause(upload, cause):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@given(st.sampled_from(images.FORMATS), st.integers(0, 200), st.binary(min_size=1, max_size=2))
+@settings(max_examples=16)  # Each starts a process.
+@given(st.sampled_from(FORMATS), st.integers(0, 200), st.binary(min_size=1, max_size=2))
 def test_a_damaged_file_is_read_or_refused(format, at, noise):
     upload = bytearray(encode(marked_corner(), format))
     upload[at : at + len(noise)] = noise

@@ -33,6 +33,8 @@ class Form(HTMLParser):
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
         name, kind = given.get("name"), given.get("type")
+        if not name:
+            return
         if tag == "textarea":
             self.area = name
         elif tag == "input" and kind != "file" and (kind != "checkbox" or "checked" in given):
