@@ -22,12 +22,15 @@ CHROMIUM = next(
 INITDB = shutil.which("initdb") or max(
     Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
 )
+GO_PATH = Path("/usr/share/gocode")  # Where Debian puts Go's libraries.
+HAS_GO = shutil.which("go") and (GO_PATH / "src/golang.org/x/mod/sumdb").is_dir()
 GIVEN_POSTGRES = os.environ.get("DATABASE_URL", "").startswith("postgres")
 
 # A test needs one of these if it uses the fixture.
 NEEDS = {
     "browser": ("Chromium", CHROMIUM),
     "examples": ("the contracts' examples", EXAMPLES.is_dir()),
+    "go_environment": ("Go with golang.org/x/mod", HAS_GO),
     "postgres_url": ("PostgreSQL", GIVEN_POSTGRES or INITDB),
     "prlimit": ("Linux's prlimit", shutil.which("prlimit")),
     "redis_url": ("Redis", shutil.which("redis-server")),
@@ -76,6 +79,13 @@ def listening(port):
 @pytest.fixture(scope="session")
 def examples():
     return EXAMPLES
+
+
+@pytest.fixture(scope="session")
+def go_environment(tmp_path_factory):
+    """In which Go builds from the system's libraries, and downloads nothing."""
+    offline = {"GO111MODULE": "off", "GOPATH": str(GO_PATH), "GOFLAGS": "", "CGO_ENABLED": "0"}
+    return os.environ | offline | {"GOCACHE": str(tmp_path_factory.mktemp("go-cache"))}
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from editorial.public import (
     feeds,
     identity_files,
     lists,
+    log,
     pictures,
     root_files,
     search_page,
@@ -26,6 +27,14 @@ def _feeds(folder: str = "", prefix: str = "", **topic: str) -> list[URLPattern]
     ]
 
 
+def _log(folder: str, prefix: str) -> list[URLPattern]:
+    return [
+        re_path(rf"^{folder}key\Z", log.key, name=f"{prefix}-key"),
+        re_path(rf"^{folder}checkpoint\Z", log.checkpoint, name=f"{prefix}-checkpoint"),
+        re_path(rf"^{folder}tile/(?P<tile>.+)\Z", log.tile, name=f"{prefix}-tile"),
+    ]
+
+
 register_converter(root_files.RootFileName, "root_file")
 
 app_name = "public"
@@ -35,6 +44,8 @@ urlpatterns = [
     path("<root_file:file>", root_files.root_file, name="root-file"),
     path("articles/<slug:name>/", articles.article, STORY, name="article"),
     path("articles/<slug:name>/record/", articles.article, STORY | RECORD, name="record"),
+    path("articles/<slug:key>/manuscript.json", log.manuscript, name="manuscript"),
+    path("articles/<slug:key>/manuscript.tlog-proof", log.proof, name="log-proof"),
     path("pages/<slug:name>/", articles.article, PAGE, name="page"),
     path("pages/<slug:name>/record/", articles.article, PAGE | RECORD, name="page-record"),
     re_path(
@@ -50,6 +61,9 @@ urlpatterns = [
     path("api/v1/articles/", api.article_list, name="api-articles"),
     path("api/v1/articles/<slug:name>/", api.article, name="api-article"),
     path("api/v1/notices/", api.notice_list, name="api-notices"),
+    path("log/", log.overview, name="log"),
+    *_log("log/", "log"),
+    *_log("log/(?P<log>[0-9a-f]{8})/", "log-named"),
     path("identity.css", identity_files.stylesheet, name="stylesheet"),
     path("icon.png", identity_files.icon, name="icon"),
     path("robots.txt", sitemaps.robots, name="robots"),

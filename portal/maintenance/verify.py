@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import zip_longest
 
 from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from editorial import origins
 from editorial.database import bulk, triggers
+from editorial.gate import Entry
+from editorial.manuscripts.words import one_line
 from editorial.models import (
     Article,
     Decision,
@@ -22,12 +25,15 @@ from editorial.models import (
 from editorial.publishing import events, topics
 from editorial.publishing.derivation import derive
 from editorial.vocabulary import EventKind, State, Status
+from portal.maintenance import verify_log
 from portal.maintenance.snapshot import snapshot
+from portal.signing import last_seen
 
 
 def differences() -> Iterator[str]:
     for trigger in triggers.missing():
         yield f"The database: its trigger {trigger} is missing or switched off"
+    seen = last_seen.read()
     with snapshot():
         if (count := PublicationEvent.objects.count()) != (last := events.last_number()):
             yield f"The publication events: they are numbered up to {last}, but there are {count}"
@@ -35,9 +41,18 @@ def differences() -> Iterator[str]:
         for check in _words, _facts, _publications, _events, _listings:
             for article, fault in check():
                 yield f"{Article.objects.get(pk=article)}: {fault}"
+        yield from verify_log.differences(seen)
 
 
 Faults = Iterator[tuple[int, str]]  # Each with its article.
+COLUMN_NAMES = {
+    "attention": "call for attention",
+    "due_at": "scheduled time",
+    "manuscript_id": "manuscript",
+    "published_at": "date of publication",
+    "updated_at": "date of its last change",
+    "noticed_at": "date of its notice",
+}
 
 
 def _words() -> Faults:
@@ -101,10 +116,26 @@ def _derived_again(articles: list[int], now: datetime) -> Faults:
         ):
             for name, value in derived.items():
                 if stored.get(name, value) != value:
-                    yield (
-                        article,
-                        f"{whose} {name} is {stored[name]}, but its decisions give {value}",
-                    )
+                    yield article, f"{whose} {_contrast(name, stored[name], value)}"
+
+
+def _contrast(column: str, stored: object, derived: object) -> str:
+    name = COLUMN_NAMES.get(column, column.replace("_", " "))
+    if isinstance(stored, tuple) and isinstance(derived, tuple):
+        lines = enumerate(zip_longest(stored, derived), 1)
+        number, (stored, derived) = next(line for line in lines if line[1][0] != line[1][1])
+        name = f"{name}, in line {number},"
+    return f"{name} is {_plain(stored)}, but its decisions give {_plain(derived)}"
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, Entry):
+        digest = value.digest and f" with the digest {value.digest[:12]}"
+        note = value.note and f" and the note “{one_line(value.note)}”"
+        return f"{value.event} on {_plain(value.at)} by decision {value.decision}{digest}{note}"
+    if isinstance(value, datetime):
+        return f"{value.astimezone(UTC).replace(tzinfo=None)} UTC"
+    return f"number {value}" if isinstance(value, int) else one_line(str(value or "none"))
 
 
 def _events() -> Faults:

@@ -9,7 +9,10 @@ from django.urls import get_resolver, reverse
 from editorial.decisions import verbs
 from editorial.manuscripts.words import Tag
 from editorial.models import Article, SiteVersion
+from editorial.public.log import FOR_EVER
 from editorial.public.urls import urlpatterns
+from editorial.signedlog.models import Log
+from portal.signing.appending import sign
 from portal.staff import STAFF_PATHS
 from tests.editorial.public.surfaces import configure, illustrate
 from tests.newsroom import decide, published, write
@@ -18,6 +21,12 @@ KINDS = ("section", "tag", "player", "competition")
 SECRET = "zanzibar"
 FIELDS = ("summary", "search_description", "byline", "attribution", "image_alt", "image_credit")
 ODD_VALUES = ["\0", "-1", "0", "9" * 5000, "²", "%", "'\"<&", "\U0001f3be", "f" * 20, "a" * 20]
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(settings, tmp_path):
+    """The log's last checkpoint is kept there."""
+    settings.PORTAL_DATA_DIR = tmp_path
 
 
 @pytest.fixture(params=["story"])
@@ -41,7 +50,10 @@ def story(request, editor, settings, tmp_path):
 
 def addresses(article):
     """Each route with each value that leads to the article. A new argument needs values here."""
+    sign()
     values = {
+        "log": Log.objects.values_list("name", flat=True) or ["0" * 8],
+        "tile": ["0/000.p/2", "entries/000.p/2"],
         "name": [article.key, f"harbour-{SECRET}"],
         "key": [article.key],
         "digest": [article.manuscripts.exclude(image=None).get().image.digest],
@@ -77,6 +89,7 @@ def test_no_route_keeps_words_whose_approval_has_ended(reader, story, admin, end
     telling = routes_that_tell(reader, story)
     if story.kind == "story":
         silent = {"robots", "sitemap", "sitemap-pages", "root-file", "stylesheet"}
+        silent |= {route.name for route in urlpatterns if route.name.startswith("log-")}
         assert telling == {route.name for route in urlpatterns} - silent
     else:
         assert {"page", "front", "search", "sitemap-pages"} <= telling
@@ -102,10 +115,11 @@ def test_no_route_shows_fiction_unless_asked_to(reader, editor, settings):
 
 
 def test_every_route_must_be_revalidated_and_sets_no_cookie(reader, story):
-    for _, path in addresses(story):
+    for route, path in addresses(story):
         response = reader.get(path)
         assert response.status_code in (200, 301, 302, 404), path
-        assert response["Cache-Control"] == "no-cache", path
+        never_changes = route.name == "log-named-tile"  # And it holds no words.
+        assert response["Cache-Control"] == (FOR_EVER if never_changes else "no-cache"), path
         assert "default-src 'none'" in response["Content-Security-Policy"], path
         assert not response.cookies, path
         assert "Cookie" not in response.get("Vary", ""), path

@@ -37,7 +37,7 @@ def test_a_sound_record_has_no_differences(feed, editor, admin, monkeypatch):
         ("UPDATE editorial_decision SET verdict = 'private'", "publication's status is public"),
         ("UPDATE editorial_article SET state = 'held'", "state is held"),
         ("UPDATE editorial_article SET ruling_id = ruling_id - 1", "highest version"),
-        ("UPDATE editorial_publication SET manuscript_id = manuscript_id - 1", "manuscript_id"),
+        ("UPDATE editorial_publication SET manuscript_id = manuscript_id - 1", "manuscript is"),
         ("UPDATE contentfeed_coverage SET available = FALSE", "availability"),
         ("DELETE FROM editorial_listing", "topics"),
         ("DELETE FROM editorial_publicationevent WHERE number = 2", "last event, published"),

@@ -1,0 +1,60 @@
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from django.core.management.base import CommandError
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from portal.management.base import PortalCommand, argument
+from portal.site_audit import following
+from portal.site_audit.audit import Audit
+from portal.site_audit.client import SiteClient
+
+
+class Command(PortalCommand):
+    help = "Check any Imprimatur from outside: its signed log, and each article's page."
+    arguments = [
+        argument("url", help="the site's address"),
+        argument(
+            "--state",
+            required=True,
+            type=Path,
+            metavar="FILE",
+            help="keeps the site's key and its last checkpoint for the next audit",
+        ),
+    ]
+
+    def handle(self, *, url: str, state: Path, **_: object) -> None:
+        try:
+            with closing(SiteClient(url)) as site, _progress_bar() as progress:
+                report = Audit(site, state, progress).run()
+        except following.Fork as fork:
+            evidence = state.with_name(f"{state.name}.fork")
+            evidence.write_text(fork.checkpoint, "utf-8")
+            raise CommandError(f"{fork} Its signed checkpoint is now in {evidence}.") from None
+        except following.BadLog as fault:
+            raise CommandError(str(fault)) from None
+        for difference in report.differences:
+            self.stdout.write(difference)
+        if report.differences:
+            raise CommandError(
+                f"The site differs from its log. Differences: {len(report.differences):,}."
+            )
+        self.stdout.write(
+            f"No differences. Log: {report.checkpoint.origin}. "
+            f"Events: {report.checkpoint.size:,}, of which new: {report.new_events:,}. "
+            f"Public articles: {report.public:,}."
+        )
+
+
+@contextmanager
+def _progress_bar() -> Iterator[following.Progress]:
+    """On standard error, if that is a terminal."""
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Reading the log", total=None)
+        yield lambda work, done, of: bar.update(task, description=work, completed=done, total=of)

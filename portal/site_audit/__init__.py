@@ -1,0 +1,1 @@
+"""Checking any Imprimatur from outside, over HTTP alone."""

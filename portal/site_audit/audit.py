@@ -1,0 +1,149 @@
+"""Comparing every article that a site has logged or lists with what its log says."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from editorial.publishing.event_json import Event
+from editorial.signedlog.notes import Checkpoint
+from portal.site_audit import pages
+from portal.site_audit.client import SiteClient
+from portal.site_audit.following import KEY, Progress, follow
+from portal.site_audit.state import State
+
+THREADS = 16
+GRACE = 10  # Seconds for a change to reach the log: twice what a site may take.
+PAUSE = 0.5
+MOST_LOOKS = 10  # At an article that changes during each.
+GONE = (404, 410)
+SITEMAP_FILE = re.compile(rb"<loc>[^<]*(/sitemap-[\w-]+\.xml)</loc>")
+ARTICLE_PAGE = re.compile(rb"<loc>\w+://[^</]*(/(?:articles|pages)/[\w-]+/)</loc>")
+
+
+class Seen(NamedTuple):
+    """What readers got of one article."""
+
+    digest: str  # Of its manuscript.json. Empty if it is not public.
+    path: str
+    fault: str = ""  # How its page and that manuscript disagree.
+
+
+class Report(NamedTuple):
+    checkpoint: Checkpoint
+    new_events: int
+    public: int
+    differences: list[str]
+
+
+class Audit:
+    def __init__(self, site: SiteClient, file: Path, progress: Progress) -> None:
+        self._site, self._file, self._progress = site, file, progress
+        self._state = State.load(file)
+        self._new_events = 0
+
+    def run(self) -> Report:
+        self._follow()
+        seen = self._look_at(self._state.digests.keys())
+        seen |= self._look_at(set(self._unvisited({each.path for each in seen.values()})))
+        differences = [self._explain(*suspect) for suspect in self._confirmed(seen).items()]
+        public = sum(map(bool, self._state.digests.values()))
+        head = Checkpoint.parse(self._state.checkpoint)
+        return Report(head, self._new_events, public, differences)
+
+    def _follow(self) -> list[Event]:
+        before = self._state.checkpoint
+        events = follow(self._site, self._state, self._progress)
+        if self._state.checkpoint != before:
+            self._state.save(self._file)
+        self._new_events += len(events)
+        return events
+
+    def _look_at(self, keys: Collection[str]) -> dict[str, Seen]:
+        seen: dict[str, Seen] = {}
+        pool = ThreadPoolExecutor(THREADS)
+        try:
+            for key, each in zip(keys, pool.map(partial(_look, self._site), keys), strict=True):
+                seen[key] = each
+                self._progress("Comparing pages", len(seen), len(keys))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return seen
+
+    def _unvisited(self, visited: set[str]) -> Iterator[str]:
+        """The keys of articles that the sitemap lists, but to which the log did not lead."""
+        for file in SITEMAP_FILE.findall(self._site.read("/sitemap.xml")):
+            for found in ARTICLE_PAGE.findall(self._site.get(file.decode()).body):
+                if (path := found.decode()) not in visited:
+                    about = self._site.get(f"/api/v1/articles/{path.split('/')[2]}/")
+                    if KEY.fullmatch(key := str(_as_object(about.body).get("key"))):
+                        yield key
+
+    def _confirmed(self, seen: dict[str, Seen]) -> dict[str, Seen]:
+        """Those that differ from the log, and that no event explains within the grace."""
+        suspects = {key: each for key, each in seen.items() if not self._agrees(key, each)}
+        looks, deadline = 0, time.monotonic() + GRACE
+        while suspects:
+            last_chance = time.monotonic() >= deadline
+            logged = defaultdict(set)
+            for event in self._follow():
+                if event.key in suspects:
+                    logged[event.key].add(event.digest)
+            for key, digests in logged.items():
+                if suspects[key].digest in digests and not suspects[key].fault:
+                    del suspects[key]
+            if (changed := logged.keys() & suspects.keys()) and looks < MOST_LOOKS:
+                for key, each in self._look_at(changed).items():
+                    suspects[key] = each
+                    if self._agrees(key, each):
+                        del suspects[key]
+                looks, deadline = looks + 1, time.monotonic() + GRACE
+            elif last_chance:
+                break
+            if suspects:
+                self._progress("Waiting for changes to reach the log", 0, len(suspects))
+                time.sleep(PAUSE)
+        return suspects
+
+    def _agrees(self, key: str, seen: Seen) -> bool:
+        return not seen.fault and seen.digest == self._state.digests.get(key, "")
+
+    def _explain(self, key: str, seen: Seen) -> str:
+        logged = self._state.digests.get(key)
+        if seen.fault:
+            fault = seen.fault
+        elif logged is None:
+            fault = "it is public, but the log has no event for it"
+        elif not logged:
+            fault = "it is public, but the log says that it was taken off the site"
+        elif not seen.digest:
+            fault = "it is off the site, but the log says that it is public"
+        else:
+            fault = f"its words have the digest {seen.digest}, but the log has {logged}"
+        return f"Article {key} at {self._site.url}{seen.path}: {fault}."
+
+
+def _look(site: SiteClient, key: str) -> Seen:
+    manuscript, page = site.get(f"/articles/{key}/manuscript.json"), site.get(f"/articles/{key}/")
+    if manuscript.status in GONE and page.status in GONE:
+        return Seen("", page.path)
+    if (manuscript.status, page.status) != (200, 200):
+        fault = f"its page answers {page.status}, and its manuscript.json {manuscript.status}"
+        return Seen("", page.path, fault)
+    parts = " and ".join(dict.fromkeys(pages.differences(page.body, _as_object(manuscript.body))))
+    fault = parts and f"its page does not show the {parts} of its manuscript"
+    return Seen(sha256(manuscript.body).hexdigest(), page.path, fault)
+
+
+def _as_object(body: bytes) -> dict[str, Any]:
+    try:
+        return msgspec.json.decode(body, type=dict[str, Any])
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return {}
