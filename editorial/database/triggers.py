@@ -11,6 +11,7 @@ from editorial.manuscripts.words import FIELDS
 from editorial.models import (
     AuditEntry,
     Decision,
+    Filing,
     Image,
     ImageUse,
     Manuscript,
@@ -26,8 +27,9 @@ _BLANKS = {f.attname: f.get_default() for f in Manuscript._meta.fields if f.name
 ERASED: dict[type[models.Model], dict[str, object]] = {
     Manuscript: _BLANKS | {"erased": True},
     Decision: {"note": ""},
+    Filing: {"section": "", "image_alt": "", "image_credit": ""},
 }
-GUARDED = (Manuscript, Decision, AuditEntry, Image, ImageUse, Rendition, PublicationEvent)
+GUARDED = (Manuscript, Decision, Filing, AuditEntry, Image, ImageUse, Rendition, PublicationEvent)
 
 
 def install() -> None:

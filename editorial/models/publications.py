@@ -45,6 +45,7 @@ class Publication(models.Model):
     record = models.JSONField()
     topics = models.JSONField(default=list)  # Its section and tags, as readers get them.
     author_links = models.JSONField(default=list)  # Its authors, in the same form.
+    filed_picture = models.JSONField(null=True)  # See `publishing.filed_pictures`.
 
     objects = PublicationQuerySet.as_manager()
 

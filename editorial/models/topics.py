@@ -1,8 +1,11 @@
 from django.conf import settings
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
 
+from editorial.models.articles import Article
 from editorial.models.publications import Publication
+from editorial.signals import erasing
 
 UNORDERED = 1_000_000
 
@@ -26,6 +29,7 @@ class Topic(models.Model):
     name = models.CharField(max_length=200, blank=True)  # If staff gave one. Else manuscripts do.
     description = models.TextField(blank=True)
     position = models.IntegerField(default=UNORDERED)  # Among the sections.
+    portrait = models.ForeignKey("Image", models.PROTECT, null=True, related_name="+")
     account = models.OneToOneField(  # An author's, if they have one.
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )
@@ -68,7 +72,7 @@ class SourceSection(models.Model):
 
 
 class Filing(models.Model):
-    """An editor's decision on where a publisher's article is filed. The latest is in force."""
+    """An editor's decision on a publisher's article's section and picture. Append-only."""
 
     article = models.ForeignKey("Article", models.PROTECT, related_name="filings")
     editor = models.ForeignKey(
@@ -76,3 +80,12 @@ class Filing(models.Model):
     )
     decided_at = models.DateTimeField(default=timezone.now)
     section = models.CharField(max_length=80, blank=True)  # If empty, its connection's.
+    image = models.ForeignKey("Image", models.PROTECT, null=True, related_name="+")
+    image_alt = models.TextField(blank=True)
+    image_credit = models.TextField(blank=True)
+
+
+@receiver(erasing)
+def _forget_section_and_links(article: Article, **_: object) -> None:
+    Article.objects.filter(pk=article.pk).update(default_section="")
+    MenuLink.objects.filter(article=article).delete()

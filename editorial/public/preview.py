@@ -1,5 +1,6 @@
 """Any manuscript through the readers' own template. Whoever calls this checks the permission."""
 
+import msgspec
 from csp.constants import SELF
 from csp.decorators import csp_replace
 from django.http import HttpRequest, HttpResponse
@@ -12,7 +13,8 @@ from editorial.pictures import figures
 from editorial.public.masthead import Masthead
 from editorial.public.responses import page
 from editorial.public.stories import Story, TopicLink
-from editorial.publishing import topics
+from editorial.publishing import filed_pictures, topics
+from editorial.publishing.filed_pictures import FiledPicture
 from editorial.vocabulary import Kind
 
 
@@ -38,6 +40,7 @@ def _as_story(manuscript: Manuscript) -> Story:
     image, now = manuscript.image, timezone.now()
     words = manuscript.words
     [tags] = topics.addressed([topics.carried_by(manuscript)])
+    filed = filed_pictures.of([manuscript.article_id]).get(manuscript.article_id)
     links = [TopicLink(tag.kind, tag.slug, tag.name) for tag in tags]
     return Story(
         id=0,
@@ -49,6 +52,7 @@ def _as_story(manuscript: Manuscript) -> Story:
         noticed_at=None,
         first_url="",
         topics=tuple(link for link in links if link.kind != "author"),
+        filed_picture=msgspec.convert(filed, FiledPicture | None),
         author_links=tuple(link for link in links if link.kind == "author"),
         image_widths=tuple(image.widths) if image else None,
         image_width=image.width if image else None,

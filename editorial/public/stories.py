@@ -13,6 +13,7 @@ from editorial.models import Publication
 from editorial.pictures.picture import Picture, folder_of
 from editorial.public import bylines
 from editorial.public.language import _, gettext_noop
+from editorial.publishing.filed_pictures import FiledPicture
 from editorial.search.fulltext import plain_text
 from editorial.vocabulary import Kind
 
@@ -73,6 +74,7 @@ class Story(msgspec.Struct, array_like=True):
     image_credit: str
     image_caption: str
     image_focus: FocalPoint | None
+    filed_picture: FiledPicture | None
     byline: str
     attribution: str
     digest: str = ""
@@ -145,6 +147,8 @@ class Story(msgspec.Struct, array_like=True):
 
     @property
     def picture(self) -> Picture | None:
+        if filed := self.filed_picture:
+            return Picture(folder_of(self.key), **msgspec.structs.asdict(filed))
         if not (self.image and self.image_widths and self.image_width and self.image_height):
             return None
         size = self.image_widths, self.image_width, self.image_height

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Topic
+from editorial.pictures import uses
+from editorial.pictures.picture import Picture, folder_of
 from editorial.public import paging, queries
 from editorial.public.masthead import Masthead
 from editorial.public.problems import NotFound
@@ -27,6 +29,7 @@ class Profile(Struct, frozen=True):
     slug: str
     name: str
     description: str = ""
+    portrait: Picture | None = None
 
     @property
     def path(self) -> str:
@@ -36,8 +39,9 @@ class Profile(Struct, frozen=True):
 def profile(kind: str, slug: str) -> Profile | None:
     if not (link := queries.topic(kind, slug)):
         return None
-    for name, description in _said_by_staff(kind, slug):
-        return Profile(kind, slug, name or link.name, description)
+    for name, description, *image in _said_by_staff(kind, slug):
+        portrait = Picture(folder_of(uses.SITE), *image) if image[0] else None
+        return Profile(kind, slug, name or link.name, description, portrait)
     return Profile(kind, slug, link.name)
 
 
@@ -66,4 +70,5 @@ def sections(masthead: Masthead) -> HttpResponse:
 
 @prepared
 def _said_by_staff(kind: Placeholder, slug: Placeholder) -> QuerySet[Topic, Any]:
-    return Topic.objects.filter(kind=kind, slug=slug).values_list("name", "description")
+    image = (f"portrait__{name}" for name in ("digest", "widths", "width", "height"))
+    return Topic.objects.filter(kind=kind, slug=slug).values_list("name", "description", *image)

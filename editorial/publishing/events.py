@@ -55,6 +55,22 @@ def append(
         SiteVersion.renew()  # Hidden fiction has no event, but another process may show it.
 
 
+def append_refiled(article: int) -> None:
+    """Readers get the same words, under the same decision, with another section or picture."""
+    last = PublicationEvent.objects.filter(publication=article).order_by("number").last()
+    if not (last and last.digest):
+        SiteVersion.renew()  # Hidden fiction has no event, but another process may show it.
+        return
+    PublicationEvent.objects.create(
+        number=last_number() + 1,
+        publication_id=article,
+        kind=EventKind.UPDATED,
+        digest=last.digest,
+        at=timezone.now(),
+        decision_id=last.decision_id,
+    )
+
+
 def append_first(publications: QuerySet[Publication]) -> None:
     """The first event of each of a publisher's articles, in one statement however many."""
     if not settings.PORTAL_SHOW_SYNTHETIC and publications.filter(synthetic=True).exists():

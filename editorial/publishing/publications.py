@@ -10,7 +10,7 @@ from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.manuscripts import slugs
 from editorial.models import Article, Manuscript, Publication, SiteVersion
-from editorial.publishing import events, former_slugs, menus, topics
+from editorial.publishing import events, filed_pictures, former_slugs, menus, topics
 from editorial.publishing.derivation import Derivation, derive
 from editorial.vocabulary import Kind, Status
 
@@ -59,6 +59,7 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
     manuscripts = {row.article: row for row in shown.values_list(*columns, named=True)}
     taken = set(former_slugs.owners([row.slug_stem for row in manuscripts.values()]))
     tags = topics.register(topics.carried([each.result.manuscript for each in derivations]))
+    pictures = filed_pictures.of(manuscripts)
     rows, now = [], timezone.now()
     for derivation in derivations:
         id, key, kind = (derivation.article[name] for name in ("id", "key", "kind"))
@@ -69,7 +70,7 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
             "first_url": "",
         }
         row = row | {"noticed_at": now} | derivation.publication_columns | overrides
-        row |= topics.columns(tags.get(id, []))
+        row |= topics.columns(tags.get(id, [])) | {"filed_picture": pictures.get(id)}
         if manuscript := manuscripts.get(id):
             row["synthetic"] = manuscript.synthetic
             if not derivation.publication:
@@ -79,7 +80,7 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
         elif row["status"] == Status.ERASED and not row["slug"].startswith("#"):
             row["slug"] = slugs.hashed(row["slug"])
             former_slugs.erase(id)
-            topics.forget([id])
+            topics.forget(id)
         rows.append(row)
     with nullcontext() if overrides.get("status") == Status.STAGED else menus.watching(rows):
         bulk.insert(Publication, rows, replacing="article_id")

@@ -15,7 +15,17 @@ from django.db.models.functions import Coalesce
 from editorial.database import bulk
 from editorial.manuscripts import slugs
 from editorial.manuscripts.words import Tag, identity_of, one_line
-from editorial.models import Article, Filing, Listing, Manuscript, Publication, SourceSection, Topic
+from editorial.models import (
+    Article,
+    Filing,
+    Listing,
+    Manuscript,
+    Publication,
+    SiteVersion,
+    SourceSection,
+    Topic,
+)
+from editorial.pictures import library
 from editorial.vocabulary import Kind
 
 # A topic's kind, slug and given name, once any merger is followed.
@@ -84,7 +94,7 @@ def register(tags: Mapping[int, Sequence[Tag]]) -> dict[int, list[Tag]]:
         )
         ids.update((each, {pk, merged_into or pk}) for each, pk, merged_into in rows)
     new = [tag for each, tag in firsts.items() if tag.by_name and each not in ids]
-    ids.update((identity(tag), {pk}) for tag, pk in zip(new, _create(new), strict=True))
+    ids.update((identity(tag), {pk}) for tag, pk in zip(new, create(new), strict=True))
     note_carriers(
         (topic, pk) for pk, each in tags.items() for t in each for topic in ids.get(identity(t), ())
     )
@@ -130,12 +140,24 @@ def update(publications: Sequence[bulk.Row]) -> None:
     relist(publications)
 
 
-def forget(erased: Collection[int]) -> None:
+def refresh(articles: Iterable[int]) -> None:
+    """Store whatever is outdated. No words change, so a new site version stands in for events."""
+    for batch in bulk.batches(articles):
+        if changed := outdated(batch):
+            update(changed)
+            SiteVersion.renew()
+
+
+def forget(erased: int) -> None:
     """A slug repeats a name, so it goes with the last publication that ever carried it."""
-    theirs = list(Topic.objects.filter(publications__in=erased).values_list("pk", flat=True))
-    Carrying.objects.filter(publication__in=erased).delete()
+    theirs = list(Topic.objects.filter(publications=erased).values_list("pk", flat=True))
+    Carrying.objects.filter(publication=erased).delete()
     in_use = Exists(Carrying.objects.filter(topic=OuterRef("pk")))
-    Topic.objects.filter(~in_use, pk__in=theirs, made_by_staff=False).delete()
+    gone = Topic.objects.filter(~in_use, pk__in=theirs, made_by_staff=False)
+    for topic in gone.select_related("portrait"):
+        if topic.portrait:  # The erasure then takes it with the article's own pictures.
+            library.attach(Article(pk=erased), topic.portrait)
+    gone.delete()
 
 
 def meant(kind: str, typed: str) -> tuple[str, str]:
@@ -170,7 +192,8 @@ def _as_shown(tag: Tag, kind: str = "", slug: str = "", name: str = "") -> Tag:
     return msgspec.convert({"kind": kind, "slug": slug, "name": name}, Tag) if kind else tag
 
 
-def _create(tags: Sequence[Tag]) -> list[int]:
+def create(tags: Sequence[Tag]) -> list[int]:
+    """A topic for each, with a slug that is free."""
     taken: set[tuple[str, str]] = set()
     for batch in bulk.batches(tags):
         alike = Topic.objects.filter(

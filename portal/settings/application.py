@@ -19,6 +19,7 @@ INSTALLED_APPS = [
     "portal.dashboard.analytics",
     "editorial",
     "editorial.public",
+    "editorial.topics",
     "editorial.teamwork",
     "editorial.signedlog",
     "ingest",

@@ -12,9 +12,11 @@ from django.utils import timezone
 from editorial.database import bulk
 from editorial.models import Article
 from editorial.publishing import publications, staging
+from editorial.topics import filing
 from editorial.vocabulary import State, Verdict
 from ingest.kinds.contentfeed import step3_store
 from ingest.kinds.contentfeed.models import Coverage, StagedVersion, VersionDetails
+from ingest.kinds.contentfeed.sports import section_for
 from ingest.kinds.contentfeed.step2_parse import TakeDown
 from ingest.kinds.contentfeed.step3_store import StoredItem
 from ingest.kinds.contentfeed.versions import VersionHistory
@@ -187,6 +189,8 @@ def _save_choices(histories: Iterable[VersionHistory]) -> list[int]:
         if history.governing
     ]
     bulk.update(Article, rows)
+    whole = {pk: h.governing for pk, h in changed.items() if h.governing and h.governing.details}
+    filing.set_defaults({pk: section_for(version.details) for pk, version in whole.items()})
     contested = [v.decision for each in changed.values() for v in each.versions if v.contested]
     VersionDetails.objects.filter(pk__in=contested).update(contested=True)
     return list(changed)

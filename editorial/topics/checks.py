@@ -1,0 +1,32 @@
+"""What the verbs of this package ask of their input."""
+
+import hashlib
+
+from editorial.errors import Overtaken, Refused
+from editorial.manuscripts.words import INVISIBLE, one_line
+from editorial.models import Image, LibraryEntry
+
+LONGEST_NAME = 80
+
+
+def fingerprint(state: object) -> str:
+    """A page sends this back as `seen`, to say what it showed."""
+    return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+
+
+def require_unchanged(state: object, seen: str | None) -> None:
+    if seen is not None and seen != fingerprint(state):
+        raise Overtaken("Someone has changed this since you opened the page, so nothing was saved.")
+
+
+def line(text: str, what: str, longest: int = LONGEST_NAME) -> str:
+    """One line, which is empty if nothing of it can be seen."""
+    text = one_line(text)
+    if len(text) > longest:
+        raise Refused(f"{what} can be {longest:,} characters long at most.")
+    return text if INVISIBLE.sub("", text).strip() else ""
+
+
+def require_in_library(image: Image | None) -> None:
+    if image and not LibraryEntry.objects.filter(image=image).exists():
+        raise Refused("That picture has just been deleted from the library.")

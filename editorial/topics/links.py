@@ -1,0 +1,107 @@
+"""Editing the menu and the footer."""
+
+from collections.abc import Collection, Sequence
+from urllib.parse import unquote
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator, validate_email
+from django.urls import Resolver404, resolve
+
+from editorial.database.locks import publication_lock
+from editorial.errors import Refused
+from editorial.models import Article, AuditEntry, MenuLink, Publication, SiteVersion, Topic
+from editorial.public.stories import TOPIC_FOLDERS
+from editorial.roles import Actor, Can, require
+from editorial.topics import checks, finding
+from editorial.topics.audit_actions import TopicAction
+
+MOST_LINKS = 30
+
+
+def set_links(
+    *, place: str, links: Sequence[tuple[str, str]], by: Actor, seen: str | None = None
+) -> None:
+    """Each is a label and an address. With none, the place shows the sections again."""
+    require(by, Can.MANAGE_TOPICS)
+    if len(links) > MOST_LINKS:
+        raise Refused(f"The {place} can have {MOST_LINKS} links at most.")
+    with publication_lock():
+        new = [_link(place, label, address) for label, address in links]
+        stored = MenuLink.objects.filter(place=place)
+        if state(new) == (before := state(list(stored))):
+            return
+        checks.require_unchanged(before, seen)
+        stored.delete()
+        MenuLink.objects.bulk_create(new)
+        SiteVersion.renew()
+        detail = f"Links: {len(new)}" if new else "The sections"
+        AuditEntry.write(by, TopicAction.LINKS_CHANGED, f"The {place}", detail)
+
+
+def state(links: Sequence[MenuLink]) -> list[tuple[object, ...]]:
+    return [(link.label, link.topic_id, link.article_id, link.address) for link in links]
+
+
+def list_in_footer(*, add: Collection[int], remove: Collection[int], by: Actor) -> None:
+    """Put these standing pages in every footer, and take those out."""
+    require(by, Can.MANAGE_TOPICS)
+    with publication_lock():
+        added = Article.objects.filter(pk__in=add, in_footer=False).update(in_footer=True)
+        removed = Article.objects.filter(pk__in=remove, in_footer=True).update(in_footer=False)
+        if added or removed:
+            SiteVersion.renew()
+            detail = f"Standing pages added: {added}; taken out: {removed}"
+            AuditEntry.write(by, TopicAction.LINKS_CHANGED, "The footer", detail)
+
+
+def _link(place: str, label: str, address: str) -> MenuLink:
+    """One to a topic or an article is tied to it, so that it follows it and goes when it does."""
+    link = MenuLink(place=place, label=checks.line(label, "A label"))
+    address = checks.line(address, "An address", 500)
+    if not address:
+        raise Refused(f"Give “{link.label}” an address.")
+    if address.startswith(f"{settings.PORTAL_URL}/"):
+        address = address.removeprefix(settings.PORTAL_URL)
+    _require_address(address)
+    match _target(address):
+        case Topic() as topic:
+            link.topic = finding.current(topic)
+        case Publication(pk=article):
+            link.article_id = article
+        case None if not link.label:
+            raise Refused(f"Give the link to {address} a label.")
+        case None:
+            link.address = address
+    return link
+
+
+def _require_address(address: str) -> None:
+    is_local = address.startswith("/") and address[1:2] not in ("/", "\\")
+    try:
+        if address.startswith("mailto:"):
+            validate_email(address.removeprefix("mailto:").partition("?")[0])
+        elif not is_local:
+            URLValidator(["http", "https"])(address)
+    except ValidationError:
+        raise Refused(
+            f"“{address}” is not an address. Begin it with https://, mailto: or one slash."
+        ) from None
+
+
+def _target(address: str) -> Topic | Publication | None:
+    try:
+        route = resolve(f"{unquote(address).rstrip('/')}/", "editorial.public.urls")
+    except Resolver404:
+        return None
+    found: Topic | Publication | None
+    if route.url_name in TOPIC_FOLDERS:
+        found = finding.find(route.kwargs["kind"], route.kwargs["slug"])
+    elif route.url_name in ("article", "page"):
+        known, name = Publication.objects.visible(), route.kwargs["name"].lower()
+        found = known.filter(slug=name).first() or known.filter(key=name).first()
+    else:
+        return None
+    if not found:
+        raise Refused(f"This site has nothing at {address}.")
+    return found

@@ -1,0 +1,91 @@
+"""What editors say on a topic's page, and the order of the sections."""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+
+from editorial.database.locks import publication_lock
+from editorial.errors import Refused
+from editorial.manuscripts.words import printable
+from editorial.models import AuditEntry, Image, SiteVersion, Topic
+from editorial.public import navigation
+from editorial.publishing import topics
+from editorial.roles import Can, require
+from editorial.topics import checks, finding
+from editorial.topics.audit_actions import TopicAction
+
+LONGEST_DESCRIPTION = 1000
+
+
+def add_section(*, name: str, editor: User) -> Topic:
+    """Readers see it from its first public story on. A name that is known adds nothing."""
+    require(editor, Can.DECIDE)
+    if not (name := checks.line(name, "A name")):
+        raise Refused("Give the section a name.")
+    tag = topics.named("section", name)
+    with publication_lock():
+        if known := Topic.objects.filter(identity=tag.identity).first():
+            return known.redirects_to or known
+        added = Topic.objects.filter(pk__in=topics.create([tag]))
+        added.update(name=name, made_by_staff=True)
+        AuditEntry.write(editor, TopicAction.SECTION_ADDED, section := added.get())
+        return section
+
+
+def order_sections(*, order: Sequence[int], editor: User, seen: str | None = None) -> None:
+    """`order` has the id of every section."""
+    require(editor, Can.DECIDE)
+    with publication_lock():
+        before = section_order()
+        if before == list(order):
+            return
+        checks.require_unchanged(before, seen)
+        if sorted(order) != sorted(before):
+            raise Refused("The order must name every section once.")
+        places = [Topic(pk=pk, position=position) for position, pk in enumerate(order)]
+        Topic.objects.bulk_update(places, ["position"], batch_size=200)
+        SiteVersion.renew()
+        AuditEntry.write(editor, TopicAction.SECTIONS_ORDERED, "The sections")
+
+
+def section_order() -> list[int]:
+    return list(navigation.all_sections().values_list("pk", flat=True))
+
+
+def describe(
+    *,
+    topic: Topic,
+    editor: User,
+    description: str,
+    portrait: Image | None = None,
+    account: User | None = None,
+    seen: str | None = None,
+) -> None:
+    """New stories that the `account` writes begin with this author's name."""
+    require(editor, Can.DECIDE)
+    description = "\n".join(printable(description).strip().splitlines())
+    if len(description) > LONGEST_DESCRIPTION:
+        raise Refused(f"A description can be {LONGEST_DESCRIPTION:,} characters long at most.")
+    with publication_lock():
+        topic = finding.current(topic)
+        before = page_state(topic)
+        topic.description, topic.portrait, topic.account = description, portrait, account
+        if page_state(topic) == before:
+            return
+        checks.require_unchanged(before, seen)
+        checks.require_in_library(portrait)
+        if account and Topic.objects.filter(account=account).exclude(pk=topic.pk).exists():
+            raise Refused(f"The account {account} belongs to another author.")
+        topic.save()
+        SiteVersion.renew()
+        AuditEntry.write(editor, TopicAction.DESCRIBED, topic)
+
+
+def page_state(topic: Topic) -> tuple[object, ...]:
+    return topic.kind, topic.description, topic.portrait_id, topic.account_id
+
+
+def authors_of(account: User) -> tuple[str, ...]:
+    """The name that this account's new stories begin with, if it has one."""
+    theirs = Topic.objects.filter(account=account, kind="author")
+    return tuple(filter(None, (each.name or finding.public_name(each) for each in theirs)))

@@ -1,0 +1,1 @@
+"""Staff pages for sections, topics, authors, menus and filing."""

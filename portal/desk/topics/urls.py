@@ -1,0 +1,19 @@
+from django.urls import path
+
+from portal.desk.topics import filing, links, lists, topic
+
+app_name = "topics"
+urlpatterns = [
+    path("topics/", lists.sections, name="sections"),
+    path("topics/authors/", lists.authors, name="authors"),
+    path("topics/tags/", lists.tags, name="tags"),
+    path("topics/connections/", filing.connections, name="connections"),
+    path("topics/menu/", links.links, {"place": "menu"}, name="menu"),
+    path("topics/footer/", links.links, {"place": "footer"}, name="footer"),
+    path("topics/pages/", links.standing_pages, name="pages"),
+    path("topics/<str:kind>/<str:slug>/", topic.describe, name="topic"),
+    path("topics/<str:kind>/<str:slug>/rename/", topic.rename, name="rename"),
+    path("topics/<str:kind>/<str:slug>/merge/", topic.merge, name="merge"),
+    path("topics/<str:kind>/<str:slug>/separate/", topic.separate, name="separate"),
+    path("articles/<slug:key>/filing/", filing.article, name="filing"),
+]
