@@ -4,11 +4,12 @@ from django.contrib.auth.models import User
 from msgspec import Struct, structs
 
 from editorial.database.locks import publication_lock
+from editorial.decisions.slug_and_date import why_not_slug
 from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts import markdown, markup, slugs, submissions
 from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.words import FIELDS, FocalPoint, Tag, Words, identity_of, printable
-from editorial.models import Article, Image, Manuscript
+from editorial.models import Article, Image, Manuscript, Publication
 from editorial.pictures import figures, library
 from editorial.roles import Can, require
 
@@ -27,6 +28,7 @@ class Copy(Struct, frozen=True, kw_only=True):
     markdown: str = ""
     summary: str = ""
     search_description: str = ""
+    slug: str = ""  # It counts until the article is first public.
     authors: tuple[str, ...] = ()
     byline: str = ""
     section: str = ""
@@ -65,18 +67,45 @@ def save(
             if refusal := submissions.why_not_editable(article):
                 raise Refused(refusal)
             latest = article.latest
-            unchanged = latest.digest == digest and (base or latest).markdown == latest.markdown
-            if not (unchanged or submissions.Submission(words, copy.markdown).repeats(latest)):
+            begun = base or latest
+            typed_alike = (begun.markdown, begun.chosen_slug) == (
+                latest.markdown,
+                latest.chosen_slug,
+            )
+            if not ((latest.digest == digest and typed_alike) or repeats(words, copy, latest)):
                 raise StaleDigest("The words have changed since you began.")
         else:
             article.save()
+        if fault := slug_fault(article, copy):
+            raise Refused(fault)
         image = copy.image
         if isinstance(image, PreparedImage):
             image = library.store(image, uploader=writer, article_key=article.key)
-        before = article.manuscript
-        stem = before.slug_stem if before and before.title == words.title else ""
-        submission = submissions.Submission(words, copy.markdown, image, writer, stem)
+        stem = suggested_slug(article, words.title)
+        submission = submissions.Submission(words, copy.markdown, image, writer, stem, _slug(copy))
         return submissions.submit(article, submission, draft=draft)
+
+
+def repeats(words: Words, copy: Copy, manuscript: Manuscript) -> bool:
+    """Whether saving the copy, whose words these are, would change nothing."""
+    submission = submissions.Submission(words, copy.markdown, chosen_slug=_slug(copy))
+    return submission.repeats(manuscript)
+
+
+def suggested_slug(article: Article, title: str) -> str:
+    """One that came with the article holds for as long as its title does."""
+    latest = article.manuscript
+    return latest.slug_stem if latest and latest.title == title and not latest.chosen_slug else ""
+
+
+def slug_fault(article: Article, copy: Copy) -> str:
+    if not copy.slug:
+        return ""
+    if not Publication.objects.filter(pk=article.pk).exists():
+        return why_not_slug(article, copy.slug)
+    if _slug(copy) != article.latest.chosen_slug:
+        return "It has been published, so only an editor can change its slug. Empty this field."
+    return ""
 
 
 def faults(copy: Copy) -> dict[str, str]:
@@ -131,6 +160,7 @@ def copy_of(manuscript: Manuscript | None) -> Copy:
     fields = {name: getattr(words, name) for name in Copy.__struct_fields__ if name in FIELDS}
     fields |= {
         "markdown": manuscript.markdown,
+        "slug": manuscript.chosen_slug,
         "section": next((tag.name for tag in words.tags if tag.kind == "section"), ""),
         "tags": tuple(tag.name for tag in words.tags if tag.kind == "tag"),
         "image": manuscript.image,
@@ -148,6 +178,10 @@ def merge(*, base: Copy, mine: Copy, theirs: Copy) -> tuple[Copy, list[str]]:
         elif other not in (before, ours):
             contested.append(field)
     return structs.replace(mine, **taken), contested
+
+
+def _slug(copy: Copy) -> str:
+    return copy.slug and slugs.stem(copy.slug)
 
 
 def _is_copied_from_text(summary: str, item: Article) -> bool:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
-from django.http import HttpResponse, HttpResponseRedirect
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse, HttpResponsePermanentRedirect, HttpResponseRedirect
 
 from editorial.database.prepared import Placeholder, prepared
 from editorial.manuscripts import slugs
-from editorial.models import Publication
+from editorial.models import FormerSlug, Publication
 from editorial.public import notices, related
 from editorial.public.masthead import Masthead
 from editorial.public.metadata import linked_data
@@ -25,7 +25,9 @@ def article(masthead: Masthead, kind: str, name: str, record: bool = False) -> H
     if isinstance(story, Notice):
         return page(masthead, "withdrawn.html", status=410, withdrawal=story)
     if (kind, name) != (story.kind, story.slug):
-        return HttpResponseRedirect(f"{story.path}record/" if record else story.path)
+        moved = name.lower() not in (story.slug, story.key)
+        redirect = HttpResponsePermanentRedirect if moved else HttpResponseRedirect
+        return redirect(f"{story.path}record/" if record else story.path)
     if record:
         return page(masthead, "record.html", story=story).depending_on(story.id)
     nearest = related.nearest(story)
@@ -41,9 +43,9 @@ def article(masthead: Masthead, kind: str, name: str, record: bool = False) -> H
 
 
 def find(name: str) -> Story | Notice:
-    """What readers get at this slug or permalink key."""
+    """What readers get at this slug, former slug or permalink key."""
     rows = _by_key(name) if slugs.KEY.fullmatch(name) else _by_slug(name)
-    rows = rows or _by_slug(slugs.hashed(name))
+    rows = rows or _by_slug(slugs.hashed(name)) or _by_former_slug(name, slugs.hashed(name))
     if not rows:
         raise NotFound
     status = rows[0][-1]
@@ -62,3 +64,9 @@ def _by_key(key: Placeholder) -> QuerySet[Publication, Any]:
 @prepared
 def _by_slug(slug: Placeholder) -> QuerySet[Publication, Any]:
     return Publication.objects.visible().filter(slug=slug).values_list(*notices.columns(WHOLE))
+
+
+@prepared
+def _by_former_slug(slug: Placeholder, hashed: Placeholder) -> QuerySet[Publication, Any]:
+    moved = FormerSlug.objects.filter(Q(slug=slug) | Q(slug=hashed)).values("article")
+    return Publication.objects.visible().filter(pk__in=moved).values_list(*notices.columns(WHOLE))

@@ -1,13 +1,14 @@
 from django.urls import include, path
 
 from ingest.kinds.registry import kinds
-from portal.desk.article import review
+from portal.desk.article import review, slug_and_date
 from portal.desk.decisions import actions, bulk, confirm
 from portal.desk.lists import audit_log, queue
 
 article = [
     path("", review.article, name="article"),
     path("compare/", review.compare, name="compare"),
+    path("slug-and-date/", slug_and_date.page, name="slug_and_date"),
     path("manuscripts/<int:number>/", review.article, name="manuscript"),
     path("manuscripts/<int:number>/preview/", review.preview, name="preview"),
     path("manuscripts/<int:number>/restore/", confirm.restore, name="restore"),

@@ -53,6 +53,7 @@ class CopyForm(forms.Form):
     section = TypedTextField("Section")
     tags = TypedTextField("Tags", "Separated by commas.")
     search_description = TypedTextField("Search description", "What search engines show.", rows=2)
+    slug = TypedTextField("Slug", "The end of its address. Left empty, it is made from the title.")
     ai_assisted = forms.BooleanField(label="AI-assisted", required=False)
     sponsored = forms.BooleanField(
         required=False, help_text="Labels it wherever it is listed, and marks its links as paid."

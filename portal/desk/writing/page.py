@@ -9,13 +9,13 @@ from msgspec import structs
 from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts import submissions, writing
 from editorial.manuscripts.images import PreparedImage
-from editorial.manuscripts.submissions import Submission
 from editorial.manuscripts.writing import Copy, copy_of
-from editorial.models import Article, Manuscript
+from editorial.models import Article, Manuscript, Publication
 from editorial.models.articles import new_key
 from editorial.models.images import CODE_LENGTH
 from editorial.pictures import library, syntax
 from editorial.vocabulary import Kind
+from portal.desk.writing import outline
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import Unsaved
 from portal.desk.writing.tickets import Ticket
@@ -49,6 +49,8 @@ class WritingPage:
             self.form.add_error(field, fault)
         if not draft and (fault := self._undescribed_pictures()):
             self.form.add_error("markdown", fault)
+        if fault := writing.slug_fault(self.article, self.copy):
+            self.form.add_error("slug", fault)
         if self.form.errors:
             return False
         try:
@@ -76,10 +78,11 @@ class WritingPage:
         except Refused as refusal:
             return shown | {"fault": str(refusal)}
         shown |= {"words": words, "omissions": omissions}
+        shown |= outline.of(self.article, self.copy, words)
         if fault := submissions.why_not_editable(self.article):
             return shown | {"fault": fault}
-        latest, submission = self.article.manuscript, Submission(words, self.copy.markdown)
-        shown["is_saved"] = is_saved = bool(latest and submission.repeats(latest))
+        latest = self.article.manuscript
+        shown["is_saved"] = is_saved = bool(latest and writing.repeats(words, self.copy, latest))
         image = latest.image if latest and is_saved else self.copy.image
         if isinstance(image, PreparedImage):
             address = reverse("desk:writing:upload", args=[self.unsaved.key])
@@ -99,6 +102,7 @@ class WritingPage:
             "ticket": self._ticket(),
             "origin": self.article.origin_rules,
             "is_page": self.article.kind == Kind.PAGE,
+            "has_been_public": Publication.objects.filter(pk=self.article.pk).exists(),
             "has_image": bool(self.copy.image or self.form["remove_image"].value()),
         }
 

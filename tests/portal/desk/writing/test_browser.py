@@ -57,7 +57,7 @@ def test_a_story_is_previewed_as_it_is_written_and_outlasts_its_sign_in(page):
     choose(page, b"not an image")
     expect(page.get_by_role("alert").filter(has_text="not a JPEG")).to_be_visible()
     choose(page, photo())
-    expect(page.locator("#preview img")).to_have_js_property("naturalWidth", 960)
+    expect(page.locator("#preview figure img")).to_have_js_property("naturalWidth", 960)
     expect(page.locator("#preview em")).to_have_text("mended")
     assert_accessible(page)
 
