@@ -68,6 +68,13 @@ def test_an_installed_portal_serves(installed):
     assert (server.stop(), server.log) == (0, "")
 
 
+def test_an_installed_portal_speaks_from_compiled_catalogues(installed):
+    compiled = installed.program[0].parents[1].glob("lib/*/*/editorial/public/phrases/*.mo")
+    assert {path.stem for path in compiled} >= {"ar", "de", "es", "fr", "it", "pt"}
+    installed.run("site", "--language", "de")
+    assert "Seite nicht gefunden" in installed.serve("--only", "web").get("/none/").text
+
+
 def test_an_installed_demo_publishes_stories(installed):
     server = installed.demo()
     path = eventually(lambda: re.search(r'href="(/articles/[^"]+)"', server.get("/").text))[1]

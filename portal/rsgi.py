@@ -1,6 +1,7 @@
 """The RSGI application that granian serves."""
 
 import gc
+import os
 import sys
 
 from django.urls import get_resolver
@@ -14,7 +15,7 @@ from portal.pagecache.app import CachingApp  # isort: skip  # Needs Django set u
 def _warm() -> None:
     """Do now what the first readers would otherwise wait for."""
     get_resolver().reverse_dict  # noqa: B018
-    templating.warm()
+    templating.warm(os.environ.get("PORTAL_SITE_LANGUAGE", "en"))  # As `serve` found it.
     gc.freeze()  # What has loaded so far stays, so the collector need not walk it again.
 
 

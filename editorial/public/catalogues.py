@@ -67,5 +67,10 @@ def _compiled(path: Path) -> GNUTranslations:
         return GNUTranslations(io.BytesIO(built.read_bytes()))
     from babel.messages.mofile import write_mo
 
-    write_mo(compiled := io.BytesIO(), read(path))
+    catalogue = read(path)
+    for message in catalogue:
+        # French has a third form, for millions, which few people write.
+        if message.pluralizable and (given := [*filter(None, forms(message.string))]):
+            message.string = [form or given[-1] for form in forms(message.string)]
+    write_mo(compiled := io.BytesIO(), catalogue)
     return GNUTranslations(io.BytesIO(compiled.getvalue()))

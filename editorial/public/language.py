@@ -32,11 +32,12 @@ class Language:
         self._clock = cache(lambda at: format_time(at, "short", locale=self.locale))
 
     def moment(self, local: datetime) -> str:
+        zone = local.tzname() or "UTC"
         # Translators: when a story was published, such as "3 May 2026, 14:05 CEST".
         return self.phrases.gettext("%(date)s, %(time)s %(zone)s") % {
             "date": self.day(local.date()),
             "time": self._clock(time(local.hour, local.minute)),
-            "zone": local.tzname(),
+            "zone": self.phrases.gettext(zone),
         }
 
     def _day(self, day: date) -> str:
@@ -87,3 +88,7 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 def gettext_noop(message: str) -> str:
     """Put a constant in the catalogues. Whatever shows it translates it."""
     return message
+
+
+# Translators: a time zone, where the language has an abbreviation of its own.
+ZONES = gettext_noop("CET"), gettext_noop("CEST")

@@ -65,18 +65,21 @@ def jinja() -> Environment:
     return cast(Jinja2, engines["public"]).env
 
 
-def warm() -> None:
+def warm(site_language: str) -> None:
     """Do now what the first readers would otherwise wait for."""
     for name in jinja().list_templates(["html"]):
         jinja().get_template(name)
-    language.current().moment(timezone.now())
+    Masthead.last_language = site_language
+    language.language_of(site_language).moment(timezone.now())
 
 
 def _equipped(kind: type[AnyEnvironment], options: dict[str, Any]) -> AnyEnvironment:
     made = kind(keep_trailing_newline=True, extensions=["jinja2.ext.i18n"], **options)
     made.template_class = PublicTemplate
     made.policies["ext.i18n.trimmed"] = True
-    made.install_gettext_callables(_gettext, _ngettext, newstyle=True)  # type: ignore[attr-defined]
+    # Jinja's own wrappers would add to the cost of each phrase.
+    made.newstyle_gettext = True  # type: ignore[attr-defined]
+    made.globals |= {"_": _gettext, "gettext": _gettext, "ngettext": _ngettext}
     made.globals["static"] = cache(static)
     made.filters |= {
         "absolute": absolute,
@@ -89,20 +92,21 @@ def _equipped(kind: type[AnyEnvironment], options: dict[str, Any]) -> AnyEnviron
     return made
 
 
-def _gettext(message: str) -> str:
-    return _as_markup(_(message), message)
+def _gettext(message: str, /, **values: object) -> Markup:
+    phrase = _as_markup(_(message), message)
+    return phrase % values if "%" in message else phrase
 
 
-def _ngettext(singular: str, plural: str, count: int) -> str:
-    return _as_markup(ngettext(singular, plural, count), plural)
+def _ngettext(singular: str, plural: str, count: int, /, **values: object) -> Markup:
+    return _as_markup(ngettext(singular, plural, count), plural) % ({"num": count} | values)
 
 
 @lru_cache(maxsize=1024)
-def _as_markup(phrase: str, english: str) -> str:
-    """Jinja takes each phrase for HTML with placeholders. It is so only where its English is."""
-    if "<" not in english and "&" not in english:
-        phrase = escape(phrase, quote=False).replace('"', "&quot;")
-    return phrase if "%" in english else phrase.replace("%", "%%")
+def _as_markup(phrase: str, english: str) -> Markup:
+    """A phrase is HTML only where its English is."""
+    if "<" in english or "&" in english:
+        return Markup(phrase)
+    return Markup(escape(phrase, quote=False).replace('"', "&quot;"))
 
 
 def _read_masthead() -> Masthead:

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.db import connections
 
 from editorial.errors import Refused
+from editorial.models import Site
 from editorial.publishing.deployment import adopt_settings
 from portal.cli import program
 from portal.management.base import PortalCommand, argument
@@ -44,6 +45,7 @@ class Command(PortalCommand):
                     f"\nthen sign in at {url}{settings.LOGIN_URL}"
                 )
         os.environ["PORTAL_ONLY"] = only or ""
+        os.environ["PORTAL_SITE_LANGUAGE"] = Site.current().language
         connections.close_all()
         node.run_afresh(roles, greeting)
 

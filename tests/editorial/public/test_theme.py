@@ -6,6 +6,7 @@ from django.views import csrf
 
 from editorial.decisions import verbs
 from editorial.public import templating, theme_checks
+from editorial.public.language import language_of
 from tests.editorial.public.surfaces import configure
 from tests.editorial.public.test_every_route import addresses, story  # noqa: F401
 from tests.newsroom import decide, published
@@ -155,3 +156,10 @@ def test_serve_names_a_broken_theme_and_serves_a_mended_one(new_node, tmp_path):
     assert "script-src 'self' https://*.stats.example" in front.headers["Content-Security-Policy"]
     assert server.get("/static/site.css").text == "body { color: teal }"
     assert "stats" not in server.get("/accounts/login/").headers["Content-Security-Policy"]
+
+
+def test_a_themes_plural_needs_only_the_usual_two_forms(install, db):
+    english = 'msgid "%(count)s article matches."\nmsgid_plural "%(count)s articles match."\n'
+    install({"phrases/fr.po": english + 'msgstr[0] "Un"\nmsgstr[1] "Plusieurs"'})
+    phrase = language_of("fr").phrases.ngettext
+    assert [phrase("%(count)s article matches.", "", n) for n in (1, 2)] == ["Un", "Plusieurs"]
