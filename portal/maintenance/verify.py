@@ -22,7 +22,7 @@ from editorial.models import (
     Publication,
     PublicationEvent,
 )
-from editorial.publishing import events, topics
+from editorial.publishing import events, filed_pictures, topics
 from editorial.publishing.derivation import derive
 from editorial.vocabulary import EventKind, State, Status
 from portal.maintenance import verify_log
@@ -154,15 +154,20 @@ def _events() -> Faults:
 
 
 def _listings() -> Faults:
-    rows = Publication.objects.values("pk", "kind", "manuscript", "topics", "author_links")
+    rows = Publication.objects.values(
+        "pk", "kind", "manuscript", "topics", "author_links", "filed_picture"
+    )
     for batch in bulk.batches(map(dict, rows.iterator())):
         listed = defaultdict(set)
         listings = Listing.objects.filter(publication__in=[row["pk"] for row in batch])
         for article, topic in listings.values_list("publication", "topic"):
             listed[article].add(topic)
         carried = topics.carried([row["manuscript"] for row in batch])
+        pictures = filed_pictures.of(carried)
         addressed = topics.addressed([carried.get(row["pk"], []) for row in batch])
         for row, tags in zip(batch, addressed, strict=True):
+            if row["filed_picture"] != pictures.get(row["pk"]):
+                yield row["pk"], "its picture is not the one that an editor gave it"
             due = row | topics.columns(tags)
             if row != due or listed[row["pk"]] != set(topics.listings(due)):
                 yield row["pk"], "it is not listed under just the topics that its words have"

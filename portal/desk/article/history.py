@@ -92,6 +92,7 @@ class ArticleHistory(DecisionRules):
             for row in self.manuscripts[::-1][:most]
         ]
         events += self._decided(self.article.decisions.order_by("-pk")[:most])
+        events += self._filed(most)
         return sorted(events, key=lambda event: event.at, reverse=True)[:most]
 
     def since(self, state_seen: str) -> list[HistoryRow]:
@@ -103,6 +104,20 @@ class ArticleHistory(DecisionRules):
         if self.article.origin_rules.has_publisher:
             return "The publisher"
         return self.article.source or "The source"
+
+    def _filed(self, most: int | None) -> list[HistoryRow]:
+        """Each beside the words that were the latest then."""
+        if not self.article.origin_rules.has_publisher:
+            return []
+        rows = []
+        for filing in self.article.filings.select_related("editor").order_by("-pk")[:most]:
+            earlier = [row for row in self.manuscripts if row.created_at <= filing.decided_at]
+            words = (earlier or self.manuscripts)[-1]
+            what = f"Filed under {filing.section}" if filing.section else "Filed"
+            what += ", with a picture" if filing.image_id else ""
+            place = self.numbers[words.id], words.digest
+            rows.append(HistoryRow(filing.decided_at, str(filing.editor), what, *place))
+        return rows
 
     def _decided(self, decisions: QuerySet[Decision]) -> list[HistoryRow]:
         return [
