@@ -30,5 +30,6 @@ urlpatterns = [
         for name, kind in kinds().items()
         if kind.desk_urls
     ),
+    path("", include("portal.desk.topics.urls")),
     path("", include("portal.desk.writing.urls")),
 ]
