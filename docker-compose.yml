@@ -14,12 +14,15 @@ x-portal: &portal
     PORTAL_TRUSTED_PROXIES: ${PORTAL_SUBNET:-172.29.87.0/24}
     PORTAL_WEB_PROCESSES: ${PORTAL_WEB_PROCESSES:-}
     PORTAL_SHOW_SYNTHETIC: ${PORTAL_SHOW_SYNTHETIC:-}
+    PORTAL_THEME_DIR: /theme
+    PORTAL_CSP_ORIGINS: ${PORTAL_CSP_ORIGINS:-}
     PORTAL_LOG_FORMAT: ${PORTAL_LOG_FORMAT:-}
     PORTAL_LOG_LEVEL: ${PORTAL_LOG_LEVEL:-}
     PORTAL_MAIL_FROM: ${PORTAL_MAIL_FROM:-}
     EMAIL_URL: ${EMAIL_URL:-}
   volumes:
     - data:/data
+    - ${PORTAL_THEME_DIR:-./theme}:/theme:ro
   depends_on:
     postgres:
       condition: service_healthy

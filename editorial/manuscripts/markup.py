@@ -72,9 +72,9 @@ def opening(safe_html: str) -> str:
     return Truncator(" ".join(next(filter(None, paragraphs), []))).chars(LONGEST_OPENING)
 
 
-def with_scrolling_tables(safe_html: str) -> str:
+def with_scrolling_tables(safe_html: str, label: str = "Table") -> str:
     """For our own pages: each table in a box that scrolls sideways, by keyboard too."""
-    box = '<div class="scroll" role="group" aria-label="Table" tabindex="0">'
+    box = f'<div class="scroll" role="group" aria-label="{escape(label)}" tabindex="0">'
     return safe_html.replace("<table>", f"{box}<table>").replace("</table>", "</table></div>")
 
 

@@ -87,7 +87,7 @@ def _equipped(kind: type[AnyEnvironment], options: dict[str, Any]) -> AnyEnviron
         "time_tag": _time_tag,
         "day_tag": _day_tag,
         "direction": direction,
-        "with_scrolling_tables": with_scrolling_tables,
+        "with_scrolling_tables": lambda body: with_scrolling_tables(body, _("Table")),
     }
     return made
 
