@@ -34,6 +34,7 @@ class Publication(models.Model):
     key = models.CharField(max_length=20, unique=True)
     slug = models.CharField(max_length=130, unique=True)  # Once erased, only its hash.
     kind = models.CharField(max_length=5, choices=Kind)
+    source = models.CharField(max_length=100, blank=True)  # Its article's. Empty for our own.
     status = models.CharField(max_length=11, choices=Status)
     # Set only while public, so that no page can reach words whose approval has ended.
     manuscript = models.OneToOneField("Manuscript", models.PROTECT, null=True, related_name="+")
@@ -59,6 +60,10 @@ class Publication(models.Model):
         ]
         indexes = [
             models.Index(fields=["status", "kind", "published_at", "article", "synthetic"]),
+            models.Index(
+                fields=["status", "kind", "source", "published_at", "article", "synthetic"],
+                name="stories_by_source",
+            ),
             models.Index(
                 fields=["noticed_at", "article", "status"],
                 condition=models.Q(noticed_at__isnull=False),

@@ -72,7 +72,7 @@ def derive(
     derivations = []
     row: Any
     with_words = Article.objects.filter(pk__in=articles, manuscript__isnull=False)
-    for row in with_words.values("id", "key", "kind", *FACT_COLUMNS, *DERIVED_COLUMNS):
+    for row in with_words.values("id", "key", "kind", "source", *FACT_COLUMNS, *DERIVED_COLUMNS):
         publication = publications.get(row["id"])
         # One publication never mixes fiction with fact. If the publisher relabels an article,
         # a real one is off the site while it is fiction, and a fiction starts afresh once real.

@@ -67,6 +67,7 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
             "article_id": id,
             "key": key,
             "kind": kind,
+            "source": derivation.article["source"],
             "first_url": "",
         }
         row = row | {"noticed_at": now} | derivation.publication_columns | overrides
