@@ -5,7 +5,7 @@ both. The sanitiser lets no `img` through: every one in a body was written here.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from editorial.errors import Refused
 from editorial.manuscripts.words import FIELDS
@@ -64,7 +64,11 @@ def digests_in(body: str) -> set[str]:
 
 def moved(body: str, folder: str) -> str:
     """With its pictures in another folder: the readers' one answers only once it is public."""
-    return _ADDRESSES.sub(lambda found: found[0].replace(found[1], folder), body)
+    return readdressed(body, lambda _: folder)
+
+
+def readdressed(body: str, new_folder: Callable[[str], str]) -> str:
+    return _ADDRESSES.sub(lambda found: found[0].replace(found[1], new_folder(found[1])), body)
 
 
 def _gallery(pictures: Sequence[Picture]) -> str:

@@ -15,6 +15,7 @@ from editorial.models import Article, AuditEntry, Image, ImageUse, LibraryEntry,
 from editorial.pictures import uses
 from editorial.pictures.figures import FIGURE, LONGEST
 from editorial.roles import Can, require
+from editorial.vocabulary import State
 
 LONGEST_WORDS = LONGEST | {"name": 200}
 MOST_SEARCH_WORDS = 10
@@ -30,6 +31,8 @@ def store(
     """The `words` are a name, alt, caption and credit. A picture that is here keeps its own."""
     size = {"width": prepared.width, "height": prepared.height, "widths": [*prepared.renditions]}
     with publication_lock():  # So that an erasure comes wholly before this, or wholly after.
+        if Article.objects.filter(key=article_key, state=State.ERASED).exists():
+            raise Refused("This article has been erased.")
         image, _ = Image.objects.get_or_create(digest=prepared.digest, defaults=size)
         if not LibraryEntry.objects.filter(image=image).exists():
             Rendition.objects.bulk_create(

@@ -14,6 +14,7 @@ from editorial.public.views import route
 ATOM = "http://www.w3.org/2005/Atom"
 TOMBSTONES = "http://purl.org/atompub/tombstones/1.0"
 DUBLIN_CORE = "http://purl.org/dc/elements/1.1/"
+MEDIA_RSS = "http://search.yahoo.com/mrss/"
 
 
 @route()
@@ -24,7 +25,8 @@ def atom(masthead: Masthead, **topic: str) -> HttpResponse:
     # Few readers know tombstones, so each comes with an entry that overwrites the old one.
     tombstones = "".join(_tombstone(item) for item in feed.items if item.gone)
     document = (
-        f'<feed xmlns="{ATOM}" xmlns:at="{TOMBSTONES}" xml:lang="{escape(masthead.language)}">\n'
+        f'<feed xmlns="{ATOM}" xmlns:at="{TOMBSTONES}" xmlns:media="{MEDIA_RSS}"'
+        f' xml:lang="{escape(masthead.language)}">\n'
         f"<id>{home}</id><title>{escape(feed.title)}</title>"
         f"<subtitle>{escape(masthead.description)}</subtitle>"
         f"<updated>{_stamp(feed.updated_at)}</updated>"
@@ -41,7 +43,8 @@ def rss(masthead: Masthead, **topic: str) -> HttpResponse:
     feed = gather(masthead, **topic)
     home = escape(feed.home)
     document = (
-        f'<rss version="2.0" xmlns:atom="{ATOM}" xmlns:dc="{DUBLIN_CORE}"><channel>\n'
+        f'<rss version="2.0" xmlns:atom="{ATOM}" xmlns:dc="{DUBLIN_CORE}"'
+        f' xmlns:media="{MEDIA_RSS}"><channel>\n'
         f"<title>{escape(feed.title)}</title><link>{home}</link>"
         f"<description>{escape(masthead.description)}</description>"
         f"<language>{escape(masthead.language)}</language>"
@@ -93,6 +96,7 @@ def _atom_entry(item: SyndicatedItem, masthead: Masthead) -> str:
         f'<link rel="alternate" type="text/html" href="{escape(item.url)}"/>'
         f"<published>{_stamp(item.published_at)}</published>"
         f"<updated>{_stamp(item.updated_at)}</updated>"
+        f"{_enclosure(item)}{_media(item)}"
         f"{author}{categories}<summary>{escape(item.text)}</summary>{content}</entry>\n"
     )
 
@@ -106,7 +110,27 @@ def _rss_item(item: SyndicatedItem) -> str:
         f"<title>{escape(item.title)}</title><link>{escape(item.url)}</link>"
         f"<pubDate>{format_datetime(item.published_at)}</pubDate>"
         f"<atom:updated>{_stamp(item.updated_at)}</atom:updated>"
+        f"{_media(item)}"
         f"{author}{categories}<description>{escape(item.html)}</description></item>\n"
+    )
+
+
+def _enclosure(item: SyndicatedItem) -> str:
+    if not (picture := item.picture):
+        return ""
+    return (
+        f'<link rel="enclosure" type="image/webp" href="{escape(picture.path)}"'
+        f' title="{escape(picture.alt)}"/>'
+    )
+
+
+def _media(item: SyndicatedItem) -> str:
+    if not (picture := item.picture):
+        return ""
+    credit = picture.credit and f"<media:credit>{escape(picture.credit)}</media:credit>"
+    return (
+        f'<media:content url="{escape(picture.path)}" type="image/webp" medium="image"'
+        f' width="{picture.width}" height="{picture.height}">{credit}</media:content>'
     )
 
 
@@ -117,6 +141,7 @@ def _json_item(item: SyndicatedItem, masthead: Masthead) -> dict[str, object]:
         "title": item.title,
         "summary": item.text,
         **({"content_html": item.html} if masthead.full_text else {"content_text": item.text}),
+        **({"image": item.picture.path} if item.picture else {}),
         "date_published": item.published_at,
         "date_modified": item.updated_at,
         "authors": [

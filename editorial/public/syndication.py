@@ -4,10 +4,12 @@ import re
 from datetime import UTC, datetime
 from html import escape
 
-from msgspec import Struct, convert
+from msgspec import Struct, convert, structs
 
 from editorial.manuscripts.words import Tag
 from editorial.models import Publication, PublicationEvent
+from editorial.pictures import figures
+from editorial.pictures.picture import Picture
 from editorial.public import queries, topic_pages
 from editorial.public.language import _
 from editorial.public.masthead import Masthead, absolute
@@ -37,6 +39,7 @@ class SyndicatedItem(Struct, frozen=True, kw_only=True):
     synthetic: bool
     authors: dict[str, str] = {}  # The address of each one's page, if they have one, by name.
     language: str = ""
+    picture: Picture | None = None  # The lead picture, at its full address.
     gone: bool = False  # Subscribers should drop what they hold under this id.
     withdrawn: bool = False
 
@@ -75,7 +78,8 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
 
 
 def portable(body: str) -> str:
-    """A body whose links to this site work from anywhere."""
+    """A body whose links and pictures work from anywhere."""
+    body = figures.readdressed(body, absolute)
     return LOCAL_LINK.sub(lambda link: link[1] + absolute(link[2]), body)
 
 
@@ -86,12 +90,15 @@ def _story_item(story: Story) -> SyndicatedItem:
         for entry in story.corrections
     ]
     lines = [story.summary, *notes, " ".join(story.disclosures), story.attribution]
+    lead = story.picture
+    picture = lead and structs.replace(lead, folder=absolute(lead.folder))
+    figure = f"<figure>{picture.tag()}{picture.figcaption}</figure>" if picture else ""
     return SyndicatedItem(
         id=entry_id(story),
         url=absolute(story.path),
         title=story.labelled_title,
         text="\n\n".join(filter(None, lines)),
-        html=_paragraphs(lines) + portable(story.body),
+        html=figure + _paragraphs(lines) + portable(story.body),
         published_at=story.published_at,
         updated_at=story.updated_at,
         categories=[*map(_, story.labels), *(topic.name for topic in story.topics)],
@@ -99,6 +106,7 @@ def _story_item(story: Story) -> SyndicatedItem:
         authors={author.name: absolute(author.path) for author in story.author_links}
         or ({story.byline: ""} if story.byline else {}),
         language=story.language,
+        picture=picture,
     )
 
 
