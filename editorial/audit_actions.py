@@ -3,6 +3,7 @@ from editorial.audit import AuditAction
 
 class EditorialAction(AuditAction):
     CORRECTION = "article.corrected", "Correction approved"
+    IMPORTED = "article.imported", "Approved for publication as imported"
     MANUSCRIPT_RESTORED = "manuscript.restored", "Restored a manuscript"
     PICTURE_DELETED = "picture.deleted", "Deleted a picture from the library"
     SETTINGS_CHANGED = "site.settings_changed", "Changed the site's settings"

@@ -19,6 +19,8 @@ class Can(StrEnum):
     MANAGE_CONNECTIONS = "manage_connections"
     MANAGE_PEOPLE = "manage_people"
     MANAGE_TOPICS = "manage_topics"
+    IMPORT_SITES = "import_sites"
+    MANAGE_REDIRECTS = "manage_redirects"
 
     @property
     def phrase(self) -> str:

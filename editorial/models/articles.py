@@ -169,6 +169,7 @@ class Decision(models.Model):
     reference = models.CharField(max_length=200, blank=True)  # The publisher's id for it.
     # Public on a correction, a withdrawal or a reinstatement; for staff alone on the rest.
     note = models.TextField(blank=True)
+    imported_from = models.CharField(max_length=20, blank=True)  # The system, if an import made it.
 
     class Meta:
         constraints = [

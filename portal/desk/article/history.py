@@ -119,14 +119,19 @@ class ArticleHistory(DecisionRules):
             rows.append(HistoryRow(filing.decided_at, str(filing.editor), what, *place))
         return rows
 
+    def _title(self, decision: Decision) -> str:
+        if decision.imported_from:
+            return f"{EditorialAction.IMPORTED.label} from {decision.imported_from}"
+        if not decision.editor:
+            return publishers_title(decision)
+        return str(self.action(decision.verdict, decision.note, decision.decided_at).label)
+
     def _decided(self, decisions: QuerySet[Decision]) -> list[HistoryRow]:
         return [
             HistoryRow(
                 each.decided_at,
                 str(each.editor or self._source),
-                str(self.action(each.verdict, each.note, each.decided_at).label)
-                if each.editor
-                else publishers_title(each),
+                self._title(each),
                 self.numbers[each.manuscript_id],
                 each.digest,
                 each,
