@@ -95,8 +95,8 @@ class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         # A colour picker cannot be empty.
         self.initial["accent"] = self.instance.accent or colours.DEFAULT_ACCENT
-        self.initial |= {f"new_{name}": getattr(self.instance, name) for name in PICTURES}
-        if "typeface" in self.fields:
+        self.initial.update({f"new_{name}": getattr(self.instance, name) for name in PICTURES})
+        if "typeface" in self.fields:  # Someone who may only view the page gets no fields.
             self.fields["typeface"].required = False
 
     def clean_accent(self) -> str:

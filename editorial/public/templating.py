@@ -62,7 +62,7 @@ def environment(**options: Any) -> Environment:
 
 
 def jinja() -> Environment:
-    return cast(Jinja2, engines["public"]).env
+    return cast(Environment, cast(Jinja2, engines["public"]).env)
 
 
 def warm(site_language: str) -> None:

@@ -142,7 +142,7 @@ def test_times_are_in_the_sites_zone(reader, editor):
     published(editor)
     Publication.objects.update(published_at=datetime(2026, 3, 1, 20, 30, tzinfo=UTC))
     text = reader.get(PATH).text
-    assert '<time datetime="2026-03-02T05:30:00+09:00">2. März 2026, 05:30 JST</time>' in text
+    assert '<time datetime="2026-03-02T05:30:00+09:00">2. März 2026, 05:30 Uhr JST</time>' in text
     assert '<html lang="de">' in text
     assert "<title>Harbour reopens – Der Hafen</title>" in text
 
