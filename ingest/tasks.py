@@ -11,6 +11,7 @@ from editorial.database.locks import named_lock
 from editorial.database.postgres_locks import end_stalled_readers
 from editorial.publishing import publications
 from editorial.teamwork import tasks as teamwork
+from ingest.imports import tasks as imports
 from ingest.kinds.registry import kind_of
 from ingest.models import Alert, Connection, Heartbeat, Run
 from ingest.monitoring import alerts, overdue
@@ -37,6 +38,7 @@ def do_what_is_due(start: Callable[..., object]) -> None:
             return
         publications.carry_out_due()
         teamwork.start_what_is_due(start)
+        imports.start_what_is_due(start)
         now = timezone.now()
         if not Heartbeat.objects.filter(at__range=(now - HEARTBEAT, now)).exists():
             Heartbeat.objects.update_or_create(pk=1, defaults={"at": now})

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,6 +16,7 @@ from editorial.public.language import ENGLISH, speaking
 from editorial.public.masthead import Masthead
 from editorial.public.problems import Closed, NotFound, RequestProblem
 from editorial.public.responses import as_json, page
+from editorial.redirects import addresses
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,11 @@ class PublicView:
             try:
                 if masthead.closed:
                     raise Closed
-                response = self.function(masthead, **path, **query)
+                response = _page_or_old_address(
+                    request, masthead, partial(self.function, masthead, **path, **query)
+                )
             except RequestProblem as problem:
                 response = _explain(masthead, problem, in_json=self.json_errors)
-        if "Location" in response:  # A campaign's link keeps its parameters.
-            response["Location"] += "".join(request.get_full_path().partition("?")[1:])
         return _with_headers(request, response)
 
 
@@ -64,7 +66,41 @@ def route(
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     """The handler for addresses that no route knows: the same 404 as a route's own."""
-    return _with_headers(request, _explain(Masthead.current(), NotFound()))
+    masthead = Masthead.current()
+    with speaking(masthead.language):
+        try:
+            if masthead.closed or request.method not in ("GET", "HEAD"):
+                raise NotFound
+            response = _old_address(request, masthead)
+        except RequestProblem as problem:
+            response = _explain(masthead, problem)
+    return _with_headers(request, response)
+
+
+def _page_or_old_address(
+    request: HttpRequest, masthead: Masthead, view: Callable[[], HttpResponse]
+) -> HttpResponse:
+    if request.path == "/" and any(map(request.GET.get, addresses.PARAMETERS)):
+        try:
+            return _old_address(request, masthead)
+        except NotFound:
+            if any(map(request.GET.get, addresses.POST_PARAMETERS)):
+                raise  # A draft's address answers as one that was never given out.
+    try:
+        response = view()
+    except NotFound as missing:
+        with suppress(NotFound):
+            return _old_address(request, masthead)
+        raise missing
+    if "Location" in response:  # A campaign's link keeps its parameters.
+        response["Location"] += "".join(request.get_full_path().partition("?")[1:])
+    return response
+
+
+def _old_address(request: HttpRequest, masthead: Masthead) -> HttpResponse:
+    from editorial.redirects import lookup  # It answers with views, which this module makes.
+
+    return lookup.answer(request, masthead)
 
 
 def _explain(masthead: Masthead, problem: RequestProblem, *, in_json: bool = False) -> HttpResponse:

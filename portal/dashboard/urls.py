@@ -11,4 +11,5 @@ urlpatterns = [
     path("connections/<int:pk>/act/", views.act, name="act"),
     path("connections/<int:pk>/settings/", connecting.reconnect, name="reconnect"),
     path("sources/", include("portal.dashboard.sources.urls")),
+    path("", include("portal.dashboard.imports.urls")),
 ]

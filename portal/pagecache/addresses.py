@@ -12,6 +12,7 @@ from django.urls import Resolver404, resolve
 from granian.rsgi import Scope
 
 from editorial.public.views import PublicView
+from editorial.redirects import addresses
 
 LONGEST_ADDRESS = 2000  # Longer ones are answered, but not cached.
 
@@ -51,6 +52,8 @@ def address_of(path: str, query: str) -> str | None:
         return None
     # Latin-1 takes any bytes there and back, so Django decodes just what was sent.
     pairs = parse_qsl(query.encode().decode("latin-1"), keep_blank_values=True, encoding="latin-1")
+    if path == "/" and any(name in addresses.PARAMETERS for name, _ in pairs):
+        return None  # Such as /?p=123, which may be an old address.
     kept = urlencode([pair for pair in pairs if pair[0] in parameters], encoding="latin-1")
     return f"{path}?{kept}" if kept else path
 

@@ -22,14 +22,15 @@ class Command(PortalCommand):
 
 def _lines() -> Iterator[dict[str, str | None]]:
     rows = Article.objects.arrived().order_by("pk")
-    for upstream_id, key, kind, source, state, digest, slug, synthetic, live in rows.values_list(
-        *("upstream_id", "key", "kind", "source", "state", "manuscript__digest"),
+    for id, key, kind, source, state, title, digest, slug, synthetic, live in rows.values_list(
+        *("upstream_id", "key", "kind", "source", "state"),
+        *("manuscript__title", "manuscript__digest"),
         *("publication__slug", "publication__synthetic", "publication__manuscript__digest"),
     ).iterator():
         if state == State.PUBLIC and synthetic and not settings.PORTAL_SHOW_SYNTHETIC:
             state, live = "synthetic", None
         yield {
-            "id": upstream_id or key,
+            "id": id or key,
             "state": state,
             "url": Publication.path_of(kind, slug)
             if live
@@ -37,5 +38,6 @@ def _lines() -> Iterator[dict[str, str | None]]:
             "digest": digest,  # Of the latest words, which are what `decide` decides on.
             "live_digest": live,
             "key": key,
+            "title": title,
             "source": source,
         }

@@ -1,0 +1,172 @@
+"""A Ghost export (2 to 6) as posts."""
+
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from html import unescape
+
+from editorial.errors import Refused
+from editorial.manuscripts.words import one_line
+from editorial.vocabulary import Kind
+from ingest.imports.ghost import documents
+from ingest.imports.ghost.rows import Row, rows
+from ingest.imports.posts import RESTRICTED_PART, OldPicture, Post, Term, embed, moment
+from ingest.imports.scratch import ScratchTable
+from ingest.imports.text import plain
+
+OWN_ADDRESS = "__GHOST_URL__"
+AUDIENCES = {"members": "members-only", "paid": "for paying members", "tiers": "for paying members"}
+NEVER_IMPORTED = {"members": "members", "subscribers": "subscribers", "comments": "comments"}
+TERM_COLUMNS = ("name", "slug", "visibility")
+
+_GATED = re.compile(
+    r"<!--\s*kg-gated-block:begin([^>]*+)>.*?(?:<!--\s*kg-gated-block:end\s*-->|\Z)", re.DOTALL
+)
+_PAYWALL = re.compile(r"<!--\s*members-only\s*-->")
+# These cards' markup is a player or a preview, whose words are not the writer's.
+_BOOKMARK = re.compile(
+    r'<a class="kg-bookmark-container" href="([^"]*+)"(.*?)(?:</a>|\Z)', re.DOTALL
+)
+_BOOKMARK_TITLE = re.compile(r'kg-bookmark-title">([^<]*)')
+_PLAYER_PART = re.compile(
+    r'<(span|div|button) class="kg-(?:audio|video)-(?:current-time|duration|playback-rate)"[^<>]*+>'
+    r'[^<]*+</\1>|(?<=-time">)\s*/'
+)
+
+
+class GhostExport:
+    name = "Ghost"
+
+    def __init__(self, scratch: sqlite3.Connection) -> None:
+        self.left_out: Counter[str] = Counter()
+        self.redirects = {"/rss/": "/rss.xml", "/feed/": "/rss.xml"}
+        self._posts = ScratchTable(scratch, "posts", Row)
+        self._outlines = ScratchTable(scratch, "post_outlines", Post)
+        self._related = ScratchTable(scratch, "related", Row)  # By table and id.
+        self._site_is_private = False
+        self._permalinks = ""
+
+    def read(self, chunks: Iterator[str]) -> None:
+        is_export = False
+        for table, row in rows(chunks):
+            is_export = is_export or table == "posts"
+            if row:
+                self._keep(table, row)
+        if not is_export:
+            raise Refused("This is JSON, but no Ghost export: it has no table of posts.")
+
+    def outlines(self) -> Iterator[Post]:
+        return iter(self._outlines)
+
+    def posts(self) -> Iterator[Post]:
+        return map(self._post, self._posts)
+
+    def _keep(self, table: str, row: Row) -> None:
+        if table == "posts":
+            row.pop("plaintext", None)
+            self._outlines.add("", _outline(row))
+            self._posts.add(str(_date(row.get("published_at", "")) or ""), row)
+        elif table in ("posts_meta", "posts_tags", "posts_authors"):
+            self._related.add(f"{table} {row.get('post_id')}", row)
+        elif table in ("tags", "users"):
+            kept = {name: row[name] for name in TERM_COLUMNS if name in row}
+            self._related.add(f"{table} {row.get('id')}", kept)
+        elif table == "settings" and row.get("key") == "is_private":
+            self._site_is_private |= row.get("value") in ("true", "1")
+        elif table == "settings" and row.get("key") == "permalinks":
+            self._permalinks = row.get("value", "")
+        elif table in NEVER_IMPORTED:
+            self.left_out[NEVER_IMPORTED[table]] += 1
+
+    def _post(self, row: Row) -> Post:
+        post = _outline(row)
+        metas = self._related.all(f"posts_meta {row.get('id')}")
+        for meta in metas:
+            row = meta | row
+        post.title, post.slug = one_line(row.get("title", "")), row.get("slug", "")
+        post.summary = one_line(row.get("custom_excerpt", ""))
+        post.search_description = one_line(row.get("meta_description", ""))
+        post.date = _date(row.get("published_at", ""))
+        post.modified = _date(row.get("updated_at", ""))
+        post.scheduled = row.get("status") == "scheduled"
+        post.private = self._why_private(row, metas)
+        post.html = _html(row, post)
+        if lead := row.get("feature_image", "").replace(OWN_ADDRESS, ""):
+            alt, caption = row.get("feature_image_alt", ""), row.get("feature_image_caption", "")
+            post.lead = OldPicture(lead, one_line(alt), caption)
+        post.tags = self._terms("tags", self._linked(row, "posts_tags", "tag_id"), "tag")
+        authors = self._linked(row, "posts_authors", "author_id") or [row.get("author_id", "")]
+        post.authors = self._terms("users", authors, "author")
+        if post.date and post.kind == Kind.STORY and ":year" in self._permalinks:
+            post.addresses.append(f"/{post.date:%Y/%m/%d}/{post.slug}/")
+        return post
+
+    def _why_private(self, row: Row, metas: list[Row]) -> str:
+        status, audience = row.get("status", "draft"), row.get("visibility", "public")
+        by_email = any(each.get("email_only", "0") not in ("0", "false") for each in (row, *metas))
+        if status == "sent" or by_email:
+            return "email-only"
+        if status not in ("published", "scheduled"):
+            return "a draft"
+        if audience != "public":
+            return AUDIENCES.get(audience, "members-only")
+        return "on a private site" if self._site_is_private else ""
+
+    def _linked(self, row: Row, table: str, column: str) -> list[str]:
+        links = self._related.all(f"{table} {row.get('id')}")
+        links.sort(key=lambda link: link.get("sort_order", "").zfill(9))
+        return [link.get(column, "") for link in links]
+
+    def _terms(self, table: str, ids: list[str], folder: str) -> list[Term]:
+        """But for internal tags, which readers never saw."""
+        found = filter(None, (self._related.get(f"{table} {id}") for id in ids))
+        return [
+            Term(name, (f"/{folder}/{term.get('slug')}/",))
+            for term in found
+            if (name := one_line(term.get("name", "")))
+            and not (term.get("visibility") == "internal" or name.startswith("#"))
+        ]
+
+
+def _outline(row: Row) -> Post:
+    slug, uuid = row.get("slug", ""), row.get("uuid", "")
+    is_page = row.get("type") == "page" or row.get("page") in ("1", "true")
+    return Post(
+        id=one_line(row.get("id") or uuid or slug)[:100],
+        scope=one_line(f"ghost:{uuid or slug}")[:200],
+        kind=Kind.PAGE if is_page else Kind.STORY,
+        addresses=[path for name, path in ((slug, f"/{slug}/"), (uuid, f"/p/{uuid}/")) if name],
+    )
+
+
+def _date(written: str) -> datetime | None:
+    if written.isdecimal():  # Milliseconds, from a site on SQLite.
+        with suppress(ValueError, OverflowError, OSError):
+            written = datetime.fromtimestamp(int(written) / 1000, UTC).isoformat()
+    return moment(written)
+
+
+def _html(row: Row, post: Post) -> str:
+    html = row.get("html", "")
+    try:
+        if not html and row.get("lexical"):
+            html = documents.from_lexical(row["lexical"], post.notes)
+        elif not html and row.get("mobiledoc"):
+            html = documents.from_mobiledoc(row["mobiledoc"], post.notes)
+    except documents.MALFORMED:
+        post.notes.append("Its text is damaged, and is left out.")
+        post.private = post.private or "unreadable"
+    public = _GATED.sub(lambda block: block[0] if "nonMember:true" in block[1] else "", html)
+    # The whole of a post that stays private comes in, as nobody but staff gets any of it.
+    if not post.private and (public := _PAYWALL.split(public, maxsplit=1)[0]) != html:
+        post.notes.append(RESTRICTED_PART)
+        html = public
+    return _PLAYER_PART.sub("", _BOOKMARK.sub(_bookmark, html)).replace(OWN_ADDRESS, "")
+
+
+def _bookmark(card: re.Match[str]) -> str:
+    title = _BOOKMARK_TITLE.search(card[2])
+    return embed(unescape(card[1]), plain(title[1]) if title else "")

@@ -1,0 +1,75 @@
+"""A list of redirects, from a spreadsheet or from Ghost's redirects.json."""
+
+import re
+
+import msgspec
+
+from editorial.errors import Refused
+from ingest.kinds.sources.files import tables
+
+MOST = 10_000
+PATTERN = "It is a pattern, and a redirect has one exact address."
+
+_ADDRESS = re.compile(r"\^?(/|https?://)", re.IGNORECASE)
+_WILDCARD = re.compile(r"[*(\[|]|\\[dw]")
+_NEW_HEADING = re.compile(r"\b(to|new|target|destination)\b", re.IGNORECASE)
+
+
+class Line(msgspec.Struct, frozen=True):
+    number: int
+    old: str
+    new: str
+    fault: str = ""
+
+
+class _GhostRedirect(msgspec.Struct):
+    old: str = msgspec.field(name="from")
+    new: str = msgspec.field(name="to")
+
+
+def read(data: bytes) -> list[Line]:
+    contents = tables.opened(data)
+    if isinstance(contents, str) and contents.lstrip().startswith("["):
+        lines = _from_json(contents)
+    else:
+        lines = _from_table(contents)
+    if len(lines) > MOST:
+        raise Refused(f"There are more than {MOST:,} redirects. Split the file.")
+    if not lines:
+        raise Refused("No row has an address that begins with / or https://.")
+    return lines
+
+
+def _from_json(text: str) -> list[Line]:
+    try:
+        redirects = msgspec.json.decode(text, type=list[_GhostRedirect])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise Refused(f"This is not Ghost's redirects.json: {error}.") from None
+    return [_line(number, each.old, each.new) for number, each in enumerate(redirects, 1)]
+
+
+def _from_table(contents: str | bytes) -> list[Line]:
+    """Other columns, such as a status code, and the rows above the first address are skipped."""
+    lines: list[Line] = []
+    new_first = False
+    for rows in tables.sheets(contents).values():
+        for row in rows:
+            cells = list(row.cells.values())
+            cells = cells[0].split() if len(cells) == 1 and (lines or "/" in cells[0]) else cells
+            found = [cell for cell in cells if _ADDRESS.match(cell)]
+            if len(found) > 1:
+                lines.append(_line(row.number, *(found[1::-1] if new_first else found[:2])))
+            elif found or lines:
+                fault = "It needs two addresses, each beginning with / or https://."
+                lines.append(Line(row.number, cells[0], "", fault))
+            elif len(cells) > 1:
+                new_first = bool(_NEW_HEADING.search(cells[0].replace("_", " ")))
+    return lines
+
+
+def _line(number: int, old: str, new: str) -> Line:
+    """Ghost's addresses are regular expressions, though most match only one."""
+    if not old.startswith("^"):
+        return Line(number, old, new, PATTERN if "*" in old or "$1" in new else "")
+    exact = re.sub(r"\\([./?-])", r"\1", re.sub(r"^\^|(?<=/)\?(?=\$?$)|\$$", "", old))
+    return Line(number, exact, new, PATTERN if _WILDCARD.search(exact) else "")

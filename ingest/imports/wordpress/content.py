@@ -1,0 +1,84 @@
+"""A post's stored content as plain HTML, much as WordPress would have shown it."""
+
+import re
+from html import unescape
+
+import msgspec
+
+from ingest.imports.posts import RESTRICTED_PART, embed
+from ingest.imports.wordpress import restrictions
+from ingest.imports.wordpress.shortcodes import Shortcodes
+
+_BLOCKS = (
+    "address|article|aside|blockquote|caption|center|col|colgroup|dd|details|div|dl|dt|fieldset"
+    "|figcaption|figure|footer|form|h[1-6]|header|hr|iframe|li|nav|ol|p|section|summary|table|tbody"
+    "|td|tfoot|th|thead|tr|ul"
+)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# A block with no content of its own, which WordPress fills as it shows the page.
+_GENERATED = re.compile(r"<!--\s*wp:([\w/-]+)\s(?:(\{.*\})\s*)?/-->", re.DOTALL)
+_VERBATIM = re.compile(r"(<(pre|script|style|textarea|svg)\b.*?(?:</\2>|\Z))", re.DOTALL | re.I)
+_BLOCK_TAG = re.compile(rf"(</?(?:{_BLOCKS})\b[^<>]*+>)", re.IGNORECASE)
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_LINE_END = re.compile(r"(<br ?/?>\s*+)|(<[^<>]*+>)|\n", re.IGNORECASE)
+_LONE_ADDRESS = re.compile(r"^(?:<p>)?[ \t]*+(https?://[^\s<>\"]++)[ \t]*+(?:</p>)?$", re.MULTILINE)
+_FOOTNOTES = msgspec.json.Decoder(list[dict[str, str]])
+
+
+def as_html(content: str, shortcodes: Shortcodes, shared_blocks: dict[str, str]) -> str:
+    """`shared_blocks` has the content of the reusable blocks and footnotes that it may name."""
+    notes = shortcodes.notes
+
+    def public(text: str) -> str:
+        part = restrictions.public_part(text)
+        if part != text:
+            notes.append(RESTRICTED_PART)
+        return part
+
+    def without_comment(comment: re.Match[str]) -> str:
+        if not (block := _GENERATED.fullmatch(comment[0])):
+            return "\n\n" if comment[0].startswith(("<!--more", "<!--nextpage")) else ""
+        reference = re.search(r'"ref":(\d+)', block[2] or "")
+        if shared := shared_blocks.pop(reference[1] if reference else block[1], ""):
+            return _COMMENT.sub("", public(shared))
+        if "embed" in block[1] and (address := re.search(r'"url":"(https?:[^"]+)"', comment[0])):
+            return embed(address[1].replace("\\/", "/").replace("\\u0026", "&"))
+        notes.append(f"The block “{block[1][:40]}” is left out: WordPress made its content.")
+        return ""
+
+    html = _COMMENT.sub(without_comment, public(content.replace("\r\n", "\n")))
+    html = shortcodes.expand(html) if "[" in html else html
+    parts = _VERBATIM.split(html)
+    del parts[2::3]  # The names of the tags.
+    parts[::2] = [_paragraphs(_LONE_ADDRESS.sub(_embedded, part)) for part in parts[::2]]
+    return "".join(parts)
+
+
+def footnotes(field: str) -> str:
+    """The block editor keeps them in a custom field."""
+    try:
+        notes = _FOOTNOTES.decode(field)
+    except (msgspec.DecodeError, RecursionError):
+        return ""
+    return "<ol>" + "".join(f"<li>{note.get('content', '')}</li>" for note in notes) + "</ol>"
+
+
+
+def _embedded(line: re.Match[str]) -> str:
+    """WordPress embeds an address that has a line to itself."""
+    return embed(unescape(line[1]))
+
+
+def _paragraphs(html: str) -> str:
+    """The classic editor stores a blank line between paragraphs, and a newline for a line break."""
+    pieces = _BLOCK_TAG.split(html)
+    for place in range(0, len(pieces), 2):
+        if "\n" in (text := pieces[place].strip()):
+            paragraphs = [_with_line_breaks(each.strip()) for each in _BLANK_LINE.split(text)]
+            several = len(paragraphs) > 1
+            pieces[place] = f"<p>{'</p><p>'.join(paragraphs)}</p>" if several else paragraphs[0]
+    return "".join(pieces)
+
+
+def _with_line_breaks(text: str) -> str:
+    return _LINE_END.sub(lambda end: end[1] or end[2] or "<br>", text) if "\n" in text else text

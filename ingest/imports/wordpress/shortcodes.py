@@ -1,0 +1,121 @@
+"""Shortcodes, such as [caption] and [gallery], as the HTML that they stood for."""
+
+import re
+from collections.abc import Callable
+from html import escape, unescape
+
+from django.utils.html import strip_tags
+from msgspec import Struct
+
+from ingest.imports.posts import OldPicture, embed, gallery
+
+MOST_NESTED = 20
+EMBEDS = {
+    *("embed", "video", "audio", "youtube", "vimeo", "dailymotion", "soundcloud", "spotify"),
+    *("tweet", "twitter", "instagram", "facebook", "tiktok", "gist", "slideshare", "scribd"),
+    *("googlemaps", "flickr", "ted", "wpvideo", "videopress", "mixcloud", "bandcamp", "iframe"),
+}
+BY_ID = {
+    "youtube": "https://www.youtube.com/watch?v=",
+    "vimeo": "https://vimeo.com/",
+    "dailymotion": "https://www.dailymotion.com/video/",
+    "ted": "https://www.ted.com/talks/view/id/",
+    "wpvideo": "https://videopress.com/v/",
+    "videopress": "https://videopress.com/v/",
+}
+CODE = {"code", "sourcecode"}
+GALLERIES = {"gallery", "slideshow"}
+# These have no words of their own. Other names count as shortcodes only if they look like one.
+WIDGETS = {"playlist", "archives", "sitemap", "polldaddy", "crowdsignal", "contact-form", "toc"}
+KNOWN = {"caption", "wp_caption", *EMBEDS, *CODE, *GALLERIES, *WIDGETS}
+
+_CODE_OR_SHORTCODE = re.compile(
+    r"<(?P<edge>/?)(?:pre|code)\b"
+    r"|(?P<escaped>\[)?\[(?P<closing>/?)(?P<name>[a-zA-Z][\w-]*+)(?P<settings>[\s=][^\[\]]*+|/)?\]"
+    r"(?(escaped)\])"
+)
+_SETTING = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*(?:["”″“]([^"”″]*)|'([^']*)|([^\s'"]+))""")
+_ADDRESS = re.compile(r"https?://[^\s\"'<>”″]+")
+_PICTURE = re.compile(r"(<a\s[^<>]*+>\s*)?(?P<img><img\s[^<>]*+>)(\s*</a>)?", re.IGNORECASE)
+
+
+class Shortcodes(Struct):
+    """Expands one post's."""
+
+    pictures: Callable[[list[str]], list[OldPicture]]  # By id. With none, the post's own.
+    notes: list[str]
+
+    def expand(self, content: str) -> str:
+        found = list(_CODE_OR_SHORTCODE.finditer(content))
+        closed = {code["name"].lower() for code in found if code["closing"]}
+        # What is open: its name, its settings, and where its text begins in `out`.
+        opened: list[tuple[str, str, int]] = []
+        out: list[str] = []
+        at, in_code = 0, False
+
+        def close(*, with_text: bool) -> None:
+            name, settings, start = opened.pop()
+            text = "".join(out[start + 1 :]) if with_text else ""
+            out[start : None if with_text else start + 1] = [self._html(name, settings, text)]
+
+        for code in found:
+            name, settings = (code["name"] or "").lower(), code["settings"] or ""
+            in_listing = bool(opened) and opened[-1][0] in CODE
+            if in_listing and not (code["closing"] and name in CODE):
+                continue
+            if not name:
+                in_code = not code["edge"]
+                continue
+            if not (name in closed or _looks_like_shortcode(code["name"], settings)):
+                continue
+            if in_code and not (in_listing or code["escaped"]):
+                continue
+            out.append(content[at : code.start()])
+            at = code.end()
+            if code["escaped"]:
+                out.append(code[0][1:-1])
+            elif code["closing"]:
+                while any(name == other for other, _, _ in opened[:-1]) and opened[-1][0] != name:
+                    close(with_text=False)
+                if opened and opened[-1][0] == name:
+                    close(with_text=True)
+            elif name in closed and not settings.endswith(" /") and len(opened) < MOST_NESTED:
+                opened.append((name, settings, len(out)))
+                out.append("")
+            else:
+                out.append(self._html(name, settings, ""))
+        while opened:
+            close(with_text=False)
+        return "".join(out) + content[at:]
+
+    def _html(self, name: str, written: str, text: str) -> str:
+        settings = {key.lower(): "".join(value) for key, *value in _SETTING.findall(written)}
+        if name in ("caption", "wp_caption") and (picture := _PICTURE.search(text)):
+            below = settings.get("caption") or text[: picture.start()] + text[picture.end() :]
+            caption = f"<figcaption>{' '.join(below.split())}</figcaption>"
+            return f"\n\n<figure>{picture['img']}{caption}</figure>\n\n"
+        if name in GALLERIES:
+            ids = re.findall(r"\d+", settings.get("ids") or settings.get("include", ""))
+            pictures = self.pictures(ids)
+            if len(pictures) < max(len(ids), 1):
+                self.notes.append("A gallery names pictures that the export does not hold.")
+            return f"\n\n{gallery(pictures)}\n\n" if pictures else ""
+        if name in CODE:
+            return f"\n\n<pre><code>{escape(unescape(text.strip()))}</code></pre>\n\n"
+        if name in EMBEDS:
+            source = settings.get("src") or settings.get("url") or settings.get("mp4") or written
+            if address := _ADDRESS.search(unescape(f"{source} {strip_tags(text[:2000])}")):
+                return f"\n\n{embed(address[0])}\n\n"
+            id = re.match(r"[\w-]+", settings.get("id") or text.strip() or written.strip(" ="))
+            if name in BY_ID and id:
+                return f"\n\n{embed(BY_ID[name] + id[0])}\n\n"
+        kept = ", and its text is kept" if text.strip() else ""
+        self.notes.append(f"The shortcode [{name[:40]}] is left out{kept}.")
+        return text
+
+
+def _looks_like_shortcode(name: str, settings: str) -> bool:
+    """Unlike a reporter's [sic], or [video of the match]."""
+    if name in KNOWN and (len(settings.split()) <= 1 or "://" in settings):
+        return name not in CODE
+    return name.islower() and ("_" in name or bool(_SETTING.match(settings.lstrip())))

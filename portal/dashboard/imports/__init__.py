@@ -1,0 +1,1 @@
+"""Moving in: importing a site, and its redirects."""
