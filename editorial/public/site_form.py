@@ -98,6 +98,16 @@ class SiteForm(forms.ModelForm):  # type: ignore[type-arg]
         self.initial.update({f"new_{name}": getattr(self.instance, name) for name in PICTURES})
         if "typeface" in self.fields:  # Someone who may only view the page gets no fields.
             self.fields["typeface"].required = False
+        # The page says what it showed, so a stale tab saves only what was changed in it.
+        for name, field in self.fields.items():
+            if not isinstance(field, PictureField):
+                field.show_hidden_initial = not self.is_bound or f"initial-{name}" in self.data
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.errors:  # A browser forgets the chosen files when the form comes back.
+            for name in self.files.keys() & self.fields.keys() - self.errors.keys():
+                self.add_error(name, "Nothing was saved, so choose this picture again.")
 
     def clean_accent(self) -> str:
         accent: str = self.cleaned_data["accent"].lower()

@@ -99,7 +99,16 @@ def test_the_preview_picture_stands_in_only_where_there_is_none(save, reader, ed
 def test_a_file_that_is_no_picture_is_refused_and_changes_nothing(save):
     response = save(new_logo=SimpleUploadedFile("logo.svg", b"<svg/>"), new_icon=upload("red"))
     assert "SVG" in response.context["adminform"].errors["new_logo"][0]
+    assert "choose this picture again" in response.context["adminform"].errors["new_icon"][0]
     assert (Site.current().name, Site.current().icon) == ("Imprimatur", None)
+
+
+def test_a_stale_tab_saves_only_what_was_changed_in_it(save, client):
+    shown = dict(re.findall(r'name="(initial-\w+)" value="([^"]*)"', client.get(FORM).text))
+    save(accent="#0b5394", full_text="on")
+    save(**shown, name="The Pier")
+    site = Site.current()
+    assert (site.name, site.accent, site.full_text) == ("The Pier", "#0b5394", True)
 
 
 def test_the_default_look_costs_no_second_stylesheet(save, reader):
