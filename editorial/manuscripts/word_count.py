@@ -2,7 +2,7 @@
 
 import re
 
-from editorial.search.fulltext import plain_text
+from editorial.search.folding import plain_text
 
 # Captions, the site under a card's title, and the marks of footnotes.
 _BESIDE_THE_TEXT = re.compile(r'<(figure|small|sup)>.*?</\1>|<a href="#fnref[^>]*>[^<]*</a>')

@@ -81,14 +81,14 @@ class Words(msgspec.Struct, frozen=True, kw_only=True):
     summary: Annotated[str, Field(longest=2000, search="text")] = ""
     search_description: Annotated[str, Field(longest=500)] = ""
     body: Annotated[str, Field(search="text", html=True)] = ""
-    byline: Annotated[str, Field(longest=200)] = ""
+    byline: Annotated[str, Field(longest=200, search="text")] = ""
     authors: Annotated[tuple[str, ...], Field(search="text")] = ()  # Their names.
     attribution: str = ""
     language: Annotated[str, Field(survives_erasure=True)] = ""
     ai_assisted: Annotated[bool, Field("AI-assisted", survives_erasure=True)] = False
     sponsored: Annotated[bool, Field(survives_erasure=True)] = False
     synthetic: Annotated[bool, Field(survives_erasure=True)] = False
-    tags: tuple[Tag, ...] = ()
+    tags: Annotated[tuple[Tag, ...], Field(search="text")] = ()
     # The digest of its bytes. An erasure deletes the bytes, unless they have another use.
     image: Annotated[str, Field(survives_erasure=True)] = ""
     image_alt: Annotated[str, Field("Image description", longest=500)] = ""

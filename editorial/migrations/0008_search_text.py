@@ -1,17 +1,14 @@
-"""Index every manuscript afresh, as more is folded. PostgreSQL also keeps the text, for phrases."""
+"""PostgreSQL keeps the text too, for phrases. A later migration fills the index."""
 
 from typing import Any
 
 from django.db import migrations
 
-from editorial.search import fulltext
 
-
-def forwards(apps: Any, editor: Any) -> None:
+def forwards(_: Any, editor: Any) -> None:
     if editor.connection.vendor == "postgresql":
         editor.execute("TRUNCATE editorial_search")
         editor.execute("ALTER TABLE editorial_search ADD COLUMN text text NOT NULL")
-    fulltext.rebuild(apps.get_model("editorial", "Manuscript").objects.all())
 
 
 def backwards(_: Any, editor: Any) -> None:

@@ -3,5 +3,6 @@ from editorial.models.audit import AuditEntry
 from editorial.models.events import PublicationEvent
 from editorial.models.images import Image, ImageUse, LibraryEntry, Rendition
 from editorial.models.publications import FormerSlug, Listing, Publication
+from editorial.models.search import SearchWord
 from editorial.models.site import Site, SiteVersion
 from editorial.models.topics import Filing, MenuLink, SourceSection, Topic

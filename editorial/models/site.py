@@ -8,6 +8,7 @@ from django.db import models, transaction
 
 from editorial.colours import validate_accent
 from editorial.models.images import Image
+from editorial.models.search import SearchWord
 from editorial.roles import Can
 
 LANGUAGE_TAG = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,3}\Z"
@@ -98,7 +99,11 @@ class Site(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         with transaction.atomic():
             SiteVersion.renew()
+            stored = Site.objects.values_list("language", flat=True)
+            before = stored.first()
             super().save(*args, **kwargs)
+            if (language := stored.get(pk=self.pk)) != before:
+                SearchWord.stem_again(language)
 
     @classmethod
     def current(cls) -> Self:

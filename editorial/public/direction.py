@@ -2,7 +2,7 @@
 
 import re
 
-from editorial.search.fulltext import plain_text
+from editorial.search.folding import plain_text
 
 RIGHT_TO_LEFT = re.compile(
     r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"

@@ -1,5 +1,6 @@
 """The readers' search."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 from urllib.parse import urlencode
@@ -11,7 +12,7 @@ from django.http import HttpResponse
 
 from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Publication
-from editorial.public import responses
+from editorial.public import responses, search_topics
 from editorial.public.language import _
 from editorial.public.masthead import Masthead
 from editorial.public.paging import SIZE, ListPage, page_number
@@ -20,6 +21,9 @@ from editorial.public.queries import public_by_id
 from editorial.public.stories import HEADLINE, Story
 from editorial.public.views import route
 from editorial.search import fulltext
+from editorial.search.folding import plain_text
+from editorial.search.passages import PassageFinder
+from editorial.search.query import Query, parse
 
 LONGEST_QUERY = 200
 MOST_RESULTS = 200
@@ -32,23 +36,34 @@ def results(masthead: Masthead, q: str, page: str) -> HttpResponse:
             _("A search can be %(most)s characters long at most.") % {"most": LONGEST_QUERY}
         )
     number = page_number(page)
-    found = _ranked(q) if q else []
+    query = parse(q, masthead.language)
+    found = _ranked(query) if query else []
+    if query and len(found) <= MOST_RESULTS:
+        found = list(dict.fromkeys(found + search_topics.manuscripts(masthead, q)))
     shown = found[(number - 1) * SIZE : min(number * SIZE, MOST_RESULTS)]
     if number > 1 and not shown:
         raise NotFound
     count = min(len(found), MOST_RESULTS)
+    stories, finder = _stories(shown), PassageFinder(query)
     list_page = ListPage(
-        _stories(shown),
+        [story for story, _body in stories],
         newer=f"?{urlencode({'q': q, 'page': number - 1})}" if number > 1 else "",
         older=f"?{urlencode({'q': q, 'page': number + 1})}" if number * SIZE < count else "",
     )
     more = len(found) > count
     return responses.page(
-        masthead, "search.html", list_page=list_page, path="/search/", q=q, count=count, more=more
+        masthead,
+        "search.html",
+        list_page=list_page,
+        path="/search/",
+        q=q,
+        count=count,
+        more=more,
+        passages={story.key: finder.find(_texts(story, body)) for story, body in stories},
     )
 
 
-def _ranked(query: str) -> list[int]:
+def _ranked(query: Query) -> list[int]:
     """The manuscripts whose headlines match, then the rest, each newest first."""
     public = _public_words(settings.PORTAL_SHOW_SYNTHETIC)
     found = fulltext.newest(query, public, MOST_RESULTS + 1, headlines=True)
@@ -63,12 +78,22 @@ def _public_words(_show_synthetic: bool) -> fulltext.Sql:
     return rows.query.sql_with_params()
 
 
-def _stories(manuscripts: list[int]) -> list[Story]:
-    rows = {id: row for id, *row in _rows(*manuscripts)} if manuscripts else {}
-    return [Story.of(rows[id]) for id in manuscripts if id in rows]
+def _stories(manuscripts: list[int]) -> list[tuple[Story, str]]:
+    """Each with its body."""
+    rows = _rows(*manuscripts) if manuscripts else []
+    stories = {id: (Story.of(row), body) for id, body, *row in rows}
+    return [stories[id] for id in manuscripts if id in stories]
+
+
+def _texts(story: Story, body: str) -> Iterator[str]:
+    """Where a passage may come from. The headline is shown anyway."""
+    yield story.summary
+    yield " ".join(plain_text(body).split())
+    names = [story.byline, *(link.name for link in (*story.author_links, *story.topics))]
+    yield " · ".join(filter(None, names))
 
 
 @prepared
 def _rows(*manuscripts: Placeholder) -> QuerySet[Publication, Any]:
     shown = public_by_id().filter(In(F("manuscript"), manuscripts))
-    return shown.values_list("manuscript", *HEADLINE)
+    return shown.values_list("manuscript", "manuscript__body", *HEADLINE)

@@ -14,7 +14,7 @@ from editorial.pictures.picture import Picture, folder_of
 from editorial.public import bylines
 from editorial.public.language import _, gettext_noop
 from editorial.publishing.filed_pictures import FiledPicture
-from editorial.search.fulltext import plain_text
+from editorial.search.folding import plain_text
 from editorial.vocabulary import Kind
 
 TOPIC_FOLDERS = {

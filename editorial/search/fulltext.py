@@ -1,65 +1,31 @@
 """Full-text search over manuscripts: FTS5 on SQLite, a tsvector and the text on PostgreSQL.
 
-Text is folded into plain words here, so both databases find the same articles.
+Text is folded and stemmed by this package, so both databases find the same articles.
 """
 
-import html
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import Any
 
 import msgspec
-from anyascii import anyascii
 from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from editorial.database import bulk
-from editorial.manuscripts.words import FIELDS, Words, as_text
+from editorial.manuscripts.words import FIELDS, Tag, Words, as_text
+from editorial.models import SearchWord
+from editorial.search import vocabulary
+from editorial.search.folding import fold, plain_text
+from editorial.search.query import Query, parse
 
 Sql = tuple[str, tuple[Any, ...]]
 
-MOST_TERMS = 12
-LONGEST_WORD = 100
 LONGEST_TSVECTOR = 1_000_000  # PostgreSQL refuses a larger one.
 # A headline's words are indexed once more behind this prefix. As terms of their own they are found
 # without reading past every text that holds them, which a column or a weight would need.
 HEADLINE_PREFIX = "qxh"
+FIELD_END = "qxe"  # So that no phrase runs from one field into the next.
 SEARCHED = {name: field for name, field in FIELDS.items() if field.search}
-
-INLINE_MARKUP = re.compile(r"</?(?:a|b|i|em|strong|code|span|sub|sup|s|u)\b[^>]*>")
-MARKUP = re.compile(r"<[^>]*>")
-WORD = re.compile(rf"[a-z0-9]{{1,{LONGEST_WORD}}}")
-BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
-UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "HANGUL")
-# Accents, and the vowel marks that these scripts mostly leave unwritten.
-OPTIONAL_MARKS = ("COMBINING", "HEBREW", "ARABIC", "SYRIAC")
-
-
-def fold(text: str) -> list[str]:
-    """Words without case, accents or what is invisible, such as a soft hyphen."""
-    text = unicodedata.normalize("NFKC", text).casefold()
-    return WORD.findall(BEYOND_ASCII.sub(lambda found: _fold_character(found[0]), text))
-
-
-@lru_cache(maxsize=8192)
-def _fold_character(character: str) -> str:
-    name, category = unicodedata.name(character, ""), unicodedata.category(character)
-    if category[0] == "M" and name.startswith(OPTIONAL_MARKS):
-        return ""
-    if name == "ARABIC TATWEEL" or (category == "Cf" and name != "ZERO WIDTH SPACE"):
-        return ""
-    if category[0] not in "LNM":
-        return " "
-    if name.startswith(UNSPACED):  # With no spaces to go by, each character is a word.
-        return f" u{ord(character):x} "
-    return "".join(WORD.findall(anyascii(character).lower()))
-
-
-def plain_text(body: str) -> str:
-    return html.unescape(MARKUP.sub(" ", INLINE_MARKUP.sub("", body)))
 
 
 def index(manuscripts: Mapping[int, Words]) -> None:
@@ -69,16 +35,23 @@ def index(manuscripts: Mapping[int, Words]) -> None:
         columns += ", text"
         placeholders = "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
     for batch in bulk.batches(manuscripts.items()):
+        parameters: list[Any] = []
+        pieces: set[str] = set()
+        for id, words in batch:
+            headline, text = _searched(words, "headline"), _searched(words, "text")
+            parameters += [id, *_document(headline, text)]
+            pieces.update(headline.split(), text.split())
         rows = ", ".join([f"({placeholders})"] * len(batch))
-        parameters: list[Any] = [part for id, words in batch for part in (id, *_document(words))]
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO editorial_search ({columns}) VALUES {rows}", parameters)
+        vocabulary.learn(pieces)
 
 
 def rebuild(manuscripts: QuerySet[Any]) -> None:
     """Replace the whole index with these manuscripts."""
     with connection.cursor() as cursor:
         cursor.execute("DELETE FROM editorial_search")
+        cursor.execute(f"DELETE FROM {SearchWord._meta.db_table}")
     # A migration passes the model as it was then, which may lack a newer field.
     columns = [name for name in SEARCHED if hasattr(manuscripts.model, name)]
     rows = manuscripts.filter(erased=False).values("pk", *columns)
@@ -87,20 +60,27 @@ def rebuild(manuscripts: QuerySet[Any]) -> None:
 
 
 def forget(manuscripts: Iterable[int]) -> None:
+    """Take them out of the index, and out of the vocabulary each word that only they held."""
+    terms: set[str] = set()
+    stored = "text" if _is_postgres() else "words"
     with connection.cursor() as cursor:
-        rows = [[id] for id in manuscripts]
-        cursor.executemany("DELETE FROM editorial_search WHERE rowid = %s", rows)
+        for batch in bulk.batches(manuscripts):
+            theirs = f"FROM editorial_search WHERE rowid IN ({', '.join(['%s'] * len(batch))})"
+            cursor.execute(f"SELECT {stored} {theirs}", batch)
+            terms.update(term for (text,) in cursor.fetchall() for term in text.split())
+            cursor.execute(f"DELETE {theirs}", batch)
         if not _is_postgres():  # FTS5 keeps deleted terms until its segments merge.
             cursor.execute("INSERT INTO editorial_search (editorial_search) VALUES ('optimize')")
+    vocabulary.forget(_unused(terms))
 
 
-def matches(query: str) -> RawSQL:
-    """The ids of the manuscripts, public or not, that hold every word of the query."""
-    condition, parameters = _condition(query)
+def matches(typed: str) -> RawSQL:
+    """The ids of the manuscripts, public or not, that hold every part of the query."""
+    condition, parameters = _condition(parse(typed, vocabulary.language()) if typed else [])
     return RawSQL(f"SELECT rowid FROM editorial_search WHERE {condition}", parameters)
 
 
-def newest(query: str, among: Sql, most: int, *, headlines: bool = False) -> list[int]:
+def newest(query: Query, among: Sql, most: int, *, headlines: bool = False) -> list[int]:
     """The ids of the last `most` matching manuscripts to have arrived, latest date first.
 
     `among` gives those that count, each as its `words_id` and when it is `dated`. The index is
@@ -120,30 +100,58 @@ def newest(query: str, among: Sql, most: int, *, headlines: bool = False) -> lis
         return [id for (id,) in cursor.fetchall()]
 
 
-def _condition(query: str, prefix: str = "") -> tuple[str, list[str]]:
-    terms = filter(None, map(fold, query.split()))
-    phrases = [[prefix + word for word in words] for words in terms][:MOST_TERMS]
-    if not phrases:
+def _condition(query: Query, prefix: str = "") -> tuple[str, list[str]]:
+    def as_terms(phrase: Iterable[str]) -> str:
+        return " ".join(prefix + term for term in fold(" ".join(phrase)))
+
+    parts = list(filter(None, (sorted(set(map(as_terms, part)) - {""}) for part in query)))
+    if not parts:
         return "FALSE", []
-    if _is_postgres():
-        every_word = " & ".join(word for words in phrases for word in words)
-        runs = [f" {' '.join(words)} " for words in phrases if len(words) > 1]
-        return "words @@ %s::tsquery" + " AND strpos(text, %s) > 0" * len(runs), [every_word, *runs]
-    return "words MATCH %s", [" ".join(f'"{" ".join(words)}"' for words in phrases)]
+    if not _is_postgres():
+        choices = (" OR ".join(f'"{phrase}"' for phrase in part) for part in parts)
+        return "words MATCH %s", [" AND ".join(f"({choice})" for choice in choices)]
+    every_word = " & ".join(f"({'|'.join(part).replace(' ', '&')})" for part in parts)
+    runs = [part for part in parts if any(" " in phrase for phrase in part)]
+    in_order = (f"({' OR '.join(['strpos(text, %s) > 0'] * len(part))})" for part in runs)
+    phrases = (f" {phrase} " for part in runs for phrase in part)
+    return " AND ".join(["words @@ %s::tsquery", *in_order]), [every_word, *phrases]
 
 
-def _document(words: Words) -> list[str]:
-    """What the index stores beside the id."""
-    headline: list[str] = []
-    text: list[str] = []
+def _searched(words: Words, where: str) -> str:
+    texts = []
     for name, field in SEARCHED.items():
-        value = as_text(getattr(words, name))
-        folded = fold(plain_text(value) if field.html else value)
-        (headline if field.search == "headline" else text).extend(folded)
-    terms = [*(HEADLINE_PREFIX + word for word in headline), *headline, *text]
+        if field.search == where and (value := getattr(words, name)):
+            for each in value if isinstance(value, tuple) else [value]:
+                text = each.name if isinstance(each, Tag) else as_text(each)
+                texts.append(plain_text(text) if field.html else text)
+    return f" {FIELD_END} ".join(texts)
+
+
+def _document(headline: str, text: str) -> list[str]:
+    """What the index stores beside the id."""
+    first = fold(headline)
+    terms = [*(HEADLINE_PREFIX + term for term in first), *first, FIELD_END, *fold(text)]
     if _is_postgres():
         return [" ".join(dict.fromkeys(terms))[:LONGEST_TSVECTOR].strip(), f" {' '.join(terms)} "]
     return [" ".join(terms)]
+
+
+def _unused(terms: set[str]) -> list[str]:
+    given, holds = "json_each(%s)", "words MATCH given.value"
+    with connection.cursor() as cursor:
+        if _is_postgres():
+            given, holds = "json_array_elements_text(%s::json)", "words @@ given.value::tsquery"
+            # Hoping for an early match, it would read the whole table for each rare term.
+            cursor.execute("SET LOCAL enable_seqscan = off")
+        cursor.execute(
+            f"SELECT value FROM {given} AS given"
+            f" WHERE (SELECT 1 FROM editorial_search WHERE {holds} LIMIT 1) IS NULL",
+            [msgspec.json.encode(terms).decode()],
+        )
+        unused = [term for (term,) in cursor.fetchall()]
+        if _is_postgres():
+            cursor.execute("SET LOCAL enable_seqscan TO DEFAULT")
+    return unused
 
 
 def _is_postgres() -> bool:

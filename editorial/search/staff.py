@@ -13,6 +13,7 @@ from django.db.models.expressions import RawSQL
 from editorial.audit import wordings
 from editorial.models import Article, Manuscript
 from editorial.search import fulltext
+from editorial.search.query import MOST_PARTS
 from editorial.vocabulary import Verdict
 
 FEW = 2000  # Up to this many matches, a word counts as rare.
@@ -21,7 +22,7 @@ FEW = 2000  # Up to this many matches, a word counts as rare.
 class StaffSearch:
     def __init__(self, query: str) -> None:
         self.query = query.strip()
-        self.words = query.split()[: fulltext.MOST_TERMS]
+        self.words = query.split()[:MOST_PARTS]
         self.matches = fulltext.matches(query)
 
     def articles(self) -> Q:

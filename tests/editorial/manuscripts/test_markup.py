@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from editorial.errors import Refused
 from editorial.manuscripts import markdown, markup
 from editorial.manuscripts.words import Words, one_line
-from editorial.search import fulltext
+from editorial.search import folding
 from tests.newsroom import from_markdown
 
 OFFER = '<a href="https://shop.example/a?x=1&amp;y=2" rel="sponsored noopener">Shop</a>'
@@ -78,7 +78,7 @@ def test_a_control_character_that_parts_words_still_parts_them(gap):
     text = f"One{gap}two\x00"
     assert one_line(text) == Words(title=text).title == "One two"
     assert markup.from_html(f"<p>{text}</p>") == "<p>One two</p>"
-    assert fulltext.plain_text(from_markdown(text)).split() == ["One", "two"]
+    assert folding.plain_text(from_markdown(text)).split() == ["One", "two"]
 
 
 def test_footnotes_link_both_ways_and_are_not_paid_links():
