@@ -9,6 +9,7 @@ urlpatterns = [
     path("desk/", include("portal.desk.urls")),
     path("dashboard/analytics/", include("portal.dashboard.analytics.urls")),
     path("dashboard/", include("portal.dashboard.urls")),
+    path("preview/", include("editorial.teamwork.preview_pages")),
     path("", include("editorial.public.urls")),
 ]
 

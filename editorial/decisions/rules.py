@@ -115,7 +115,7 @@ class DecisionRules:
                 if not self._undone_by_rejection():
                     return "These words are rejected already."
             case Verdict.RETURN:
-                return self._why_not_returnable()
+                return self._why_not_returnable(editor)
             case Verdict.CANCEL if not standing.schedule:
                 return "This article has no schedule to cancel."
             case Verdict.HOLD if standing.hold and not article.attention:
@@ -146,13 +146,14 @@ class DecisionRules:
     def site(self) -> Site:
         return Site.current()
 
-    def _why_not_returnable(self) -> str:
+    def _why_not_returnable(self, editor: User) -> str:
         """Only words that wait for a decision go back, so a return never undoes an approval."""
         article = self.article
         if refusal := submissions.why_not_editable(article):
             return refusal
-        if article.origin_rules.owes_answer or not people.working_on(article).exists():
-            return "Nobody here is writing this article. Edit it or reject it instead."
+        writers = people.working_on(article).exclude(pk=editor.pk)
+        if article.origin_rules.owes_answer or not writers.exists():
+            return "Nobody else is writing this article. Edit it or reject it instead."
         match self.standing.verdicts.get(article.latest.pk):
             case Verdict.PUBLISH:
                 return "These words are approved. Leave a comment, or assign the story, instead."

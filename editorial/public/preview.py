@@ -1,5 +1,7 @@
 """Any manuscript through the readers' own template. Whoever calls this checks the permission."""
 
+from typing import Any
+
 import msgspec
 from csp.constants import SELF
 from csp.decorators import csp_replace
@@ -21,17 +23,24 @@ from editorial.vocabulary import Kind
 def render_preview(
     request: HttpRequest, manuscript: Manuscript, *, pictures_at: str = "/desk/media/"
 ) -> HttpResponse:
-    """The page as it would be if these words, saved or not, were public. Staff pages may frame it.
+    """For staff, whose pages may frame it."""
+    response = preview_page(Masthead.current(), manuscript, "article.html", pictures_at=pictures_at)
+    response["X-Frame-Options"] = "SAMEORIGIN"
+    csp_replace({"frame-ancestors": [SELF]})(lambda _: response)(request)  # It marks the response.
+    return response
+
+
+def preview_page(
+    masthead: Masthead, manuscript: Manuscript, template: str, *, pictures_at: str, **context: Any
+) -> HttpResponse:
+    """The page as it would be if these words, saved or not, were public.
 
     Readers' image addresses answer only for public words, so pictures come from `pictures_at`.
     """
     story = _as_story(manuscript)
     story.body = figures.moved(story.body, pictures_at)
     picture = story.picture and structs.replace(story.picture, folder=pictures_at)
-    response = page(Masthead.current(), "article.html", story=story, picture=picture, preview=True)
-    response["X-Frame-Options"] = "SAMEORIGIN"
-    csp_replace({"frame-ancestors": [SELF]})(lambda _: response)(request)  # It marks the response.
-    return response
+    return page(masthead, template, story=story, picture=picture, preview=True, **context)
 
 
 def _as_story(manuscript: Manuscript) -> Story:

@@ -80,7 +80,9 @@ class ErasureForm(DecisionForm):
     understood = forms.BooleanField(label="I understand that this cannot be undone")
 
 
-class ScheduleForm(DecisionForm):
+class MomentForm(forms.Form):
+    """A day and a time in the site's zone, cleaned into `at`."""
+
     day = DayField()
     time = forms.TimeField(widget=forms.TimeInput(attrs={"type": "time"}, format="%H:%M"))
     # Shown only for an hour that the clocks repeat. Its value is the whole time, so that a
@@ -119,3 +121,7 @@ class ScheduleForm(DecisionForm):
             self.add_error(
                 "which", f"{when} comes twice in {zone}, as the clocks go back. Choose one."
             )
+
+
+class ScheduleForm(MomentForm, DecisionForm):
+    pass

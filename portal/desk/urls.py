@@ -31,5 +31,6 @@ urlpatterns = [
         if kind.desk_urls
     ),
     path("", include("portal.desk.topics.urls")),
+    path("", include("portal.desk.teamwork.urls")),
     path("", include("portal.desk.writing.urls")),
 ]

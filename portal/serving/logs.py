@@ -18,6 +18,8 @@ SECRETS = [
     (re.compile(r"(https?://[^\s/]+/)[^\s'\"]+"), r"\1***"),
     # The key in a link that sets a password.
     (re.compile(r"(?<![\w.])(/accounts/[^\s/]+/)[^\s'\"]+"), r"\1***"),
+    # The token in a preview link.
+    (re.compile(r"(?<![\w.])(/preview/)[^\s'\"]+"), r"\1***"),
 ]
 
 

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 from editorial.manuscripts import submissions
 from editorial.public.preview import render_preview
 from editorial.roles import Can
+from editorial.teamwork import notifications
 from portal.desk.article import explanations
 from portal.desk.article.history import ArticleHistory
 from portal.desk.decisions import actions
@@ -32,6 +33,7 @@ class CompareForm(forms.Form):
 @require_safe
 def article(request: StaffRequest, key: str, number: int | None = None) -> HttpResponse:
     history = ArticleHistory(key)
+    notifications.mark_read(request.user, article=history.article)
     number = history.latest_number if number is None else number
     editable = not submissions.why_not_editable(history.article)
     events = history.events(None if "whole" in request.GET else RECENT_EVENTS + 1)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from editorial import origins
 from editorial.decisions import seen
 from editorial.models import Article
-from editorial.roles import Can
+from editorial.roles import Can, may
 from editorial.search.staff import StaffSearch
 from editorial.vocabulary import Attention, Kind, State
 from ingest.kinds.registry import kinds
@@ -20,6 +20,7 @@ from ingest.models import Connection
 from portal.desk.forms import SearchForm
 from portal.desk.lists import tabs
 from portal.desk.lists.paging import KeyPaginator
+from portal.desk.teamwork import mine
 from portal.staff import StaffRequest, needs
 
 PAGE_SIZE = 50
@@ -52,9 +53,13 @@ class QueueForm(SearchForm):
 @needs(Can.DRAFT)
 @require_safe
 def queue(request: StaffRequest) -> HttpResponse:
-    if not (tab := tabs.BY_NAME.get(request.GET.get("tab") or tabs.WAITING.name)):
+    own = mine.tab_of(request.user)
+    first = tabs.WAITING if may(request.user, Can.DECIDE) else own
+    offered = {tab.name: tab for tab in (first, own, *tabs.TABS)}
+    if not (tab := offered.get(request.GET.get("tab") or first.name)):
         raise Http404("The desk has no such tab.")
     form, counts = QueueForm(request.GET), tabs.counts()
+    counts[own.name] = own.articles().count()
     context: dict[str, object] = {"tab": tab, "form": form}
     if form.is_valid():
         condition, number = form.condition(), form.cleaned_data["page"] or 1
@@ -71,7 +76,7 @@ def queue(request: StaffRequest) -> HttpResponse:
     ]
     context["tabs"] = [
         (each, counts[each.name])
-        for each in tabs.TABS
+        for each in offered.values()
         if each.empty or counts[each.name] or each is tab
     ]
     return render(request, "desk/queue.html", context, status=400 if form.errors else 200)
@@ -92,13 +97,17 @@ def _rows(ids: list[int]) -> list[dict[str, Any]]:
         )
     }
     notes = {id: note for kind in kinds().values() for id, note in kind.desk_notes(ids).items()}
+    assignments = mine.assignments_of(ids)
     for id, row in rows.items():
+        row["assignment"] = assignments.get(id)
         labels = (
             row["kind"] == Kind.PAGE and Kind.PAGE.label,
             row["sponsored"] and "Sponsored",
             row["synthetic"] and "Fiction",
             row["author"] and f"Last written by {row['author']}",
-            row["draft"] and row["state"] != State.DRAFT and "An edit is in draft",
+            row["draft"]
+            and row["state"] not in (State.DRAFT, State.RETURNED)
+            and "An edit is in draft",
             notes.get(id),
         )
         row["seen"] = seen.name(row, row["last"])

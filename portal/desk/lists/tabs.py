@@ -1,6 +1,6 @@
 """The desk's tabs: which articles each holds, in what order, and how many."""
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OrderBy, Q, QuerySet
 from msgspec import Struct
 
 from editorial.models import Article
@@ -13,7 +13,7 @@ class Tab(Struct, frozen=True):
     empty: str  # What it says when empty. Without this text, an empty tab is hidden.
     state: State | None = None
     condition: Q = Q()
-    order: tuple[str, ...] = ("-changed_at", "-pk")
+    order: tuple[str | OrderBy, ...] = ("-changed_at", "-pk")
 
     def articles(self) -> QuerySet[Article]:
         condition = Q(state=self.state) if self.state else self.condition

@@ -12,6 +12,7 @@ from editorial.models import Article, SiteVersion
 from editorial.public.log import FOR_EVER
 from editorial.public.urls import urlpatterns
 from editorial.signedlog.models import Log
+from editorial.teamwork import preview_pages
 from portal.signing.appending import sign
 from portal.staff import STAFF_PATHS
 from tests.editorial.public.surfaces import configure, illustrate
@@ -101,7 +102,9 @@ def test_no_route_keeps_words_whose_approval_has_ended(reader, story, admin, end
 
 def test_every_route_outside_the_staff_pages_is_walked():
     others = [r for r in get_resolver().url_patterns if not f"/{r.pattern}".startswith(STAFF_PATHS)]
-    assert [getattr(route, "url_patterns", route) for route in others] == [urlpatterns]
+    # Preview links show unapproved words by design, and have tests of their own.
+    walked = [preview_pages.urlpatterns, urlpatterns]
+    assert [getattr(route, "url_patterns", route) for route in others] == walked
 
 
 def test_no_route_shows_fiction_unless_asked_to(reader, editor, settings):

@@ -46,7 +46,7 @@ def test_each_tab_holds_and_counts_its_articles(desk, editor, feed):
     opening = desk.get("/desk/")
     assert titles(opening) == expected["waiting"]
     counts = {tab.name: count for tab, count in opening.context["tabs"]}
-    assert counts == {tab: len(found) for tab, found in expected.items()} | {"all": 9}
+    assert counts == {tab: len(found) for tab, found in expected.items()} | {"all": 9, "mine": 0}
 
 
 def test_a_staged_article_has_no_review_page(desk):
