@@ -9,7 +9,7 @@ import msgspec
 
 from editorial.database import bulk
 from editorial.gate import Entry
-from editorial.models import Article, Decision, Publication, PublicationEvent
+from editorial.models import Article, Decision, Publication, PublicationEvent, Site
 from editorial.signedlog import commitments, tree
 from editorial.signedlog.commitments import LastCommitment
 from editorial.signedlog.leaves import Leaf, leaves_after
@@ -31,6 +31,8 @@ def differences(seen: str) -> Iterator[str]:
             f"The log: this node saw a checkpoint of {lost.size:,} events under {lost.origin}, "
             "which the database lacks. It was put back to an older copy, or the log was rewritten"
         )
+    if log and not log.sealed_key and not Site.current().closed:
+        yield "The log: its signing key is gone from the database"
     if log:
         try:
             verifier = _verifier(log)
@@ -127,8 +129,8 @@ def _records() -> Iterator[str]:
         events = PublicationEvent.objects.filter(publication__in=ids).values_list(
             "publication", "decision__manuscript__synthetic", "number", "kind", "digest"
         )
-        for article, fiction, *event in events:
-            logged[article, fiction].append(event)
+        for article, fiction, number, kind, digest in events:
+            logged[article, fiction].append((number, kind, digest))
         for article, status, fiction, stored in batch:
             record = msgspec.convert(stored, list[Entry])
             faults = [
@@ -150,11 +152,11 @@ def _entry_fault(entry: Entry, decisions: list[dict[str, Any]], erased: bool) ->
     dates = (value for row in decisions for value in row.values() if isinstance(value, datetime))
     if entry.at not in dates:
         return "a date that none of its decisions has"
-    if erased or entry.event == EventKind.UPDATED:
+    if erased or entry.event == "updated":
         notes = {""}
-    elif entry.event == EventKind.CORRECTED:  # Perhaps of a decision that readers never saw.
+    elif entry.event == "corrected":  # Perhaps of a decision that readers never saw.
         notes = {row["note"] for row in decisions} - {""}
-    elif entry.event == EventKind.PUBLISHED:
+    elif entry.event == "published":
         notes = {row["note"] if row["reference"] else "" for row in named}
     else:
         notes = {row["note"] for row in named}

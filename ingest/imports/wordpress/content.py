@@ -63,7 +63,6 @@ def footnotes(field: str) -> str:
     return "<ol>" + "".join(f"<li>{note.get('content', '')}</li>" for note in notes) + "</ol>"
 
 
-
 def _embedded(line: re.Match[str]) -> str:
     """WordPress embeds an address that has a line to itself."""
     return embed(unescape(line[1]))
