@@ -65,7 +65,10 @@ def _article(story: Story, masthead: Masthead) -> dict[str, object]:
         "title": story.title,
         "summary": story.summary,
         "byline": story.byline_text,
-        "authors": [{"name": each.name, "url": absolute(each.path)} for each in story.author_links],
+        "authors": [
+            {"name": name, "url": absolute(path) if path else None}
+            for name, path in story.author_pages.items()
+        ],
         "attribution": story.attribution,
         "language": story.language or masthead.language,
         "labels": story.labels,

@@ -7,7 +7,7 @@ from django.http import HttpResponse, HttpResponsePermanentRedirect, HttpRespons
 
 from editorial.database.prepared import Placeholder, prepared
 from editorial.manuscripts import slugs
-from editorial.models import FormerSlug, Publication
+from editorial.models import Filing, FormerSlug, Publication
 from editorial.public import notices, related
 from editorial.public.masthead import Masthead
 from editorial.public.metadata import linked_data
@@ -29,7 +29,9 @@ def article(masthead: Masthead, kind: str, name: str, record: bool = False) -> H
         redirect = HttpResponsePermanentRedirect if moved else HttpResponseRedirect
         return redirect(f"{story.path}record/" if record else story.path)
     if record:
-        return page(masthead, "record.html", story=story).depending_on(story.id)
+        filed = Filing.objects.filter(article=story.id).order_by("pk").last()
+        filed_at = filed.decided_at if filed and (filed.section or filed.image_id) else None
+        return page(masthead, "record.html", story=story, filed_at=filed_at).depending_on(story.id)
     nearest = related.nearest(story)
     response = page(
         masthead,

@@ -12,7 +12,8 @@ Piece = tuple[str, str]  # Text, and the address that it links to, if any.
 
 def text(byline: str, names: list[str]) -> str:
     """As it was written, with any author whom it leaves out. With none, just their names."""
-    missing = [name for name in names if not (byline and _pattern([name]).search(byline))]
+    named = _pattern(names).findall(byline) if names and byline else []
+    missing = [name for name in names if name not in named]
     listed = format_list(missing, locale=language.current().locale) if missing else ""
     return " · ".join(filter(None, (listed, byline)))
 

@@ -46,8 +46,8 @@ def linked_data(masthead: Masthead, story: Story) -> SafeString:
 
 def _authors(story: Story) -> object:
     people = [
-        {"@type": "Person", "name": author.name, "url": absolute(author.path)}
-        for author in story.author_links
+        {"@type": "Person", "name": name, **({"url": absolute(path)} if path else {})}
+        for name, path in story.author_pages.items()
     ]
     if len(people) == 1:
         return people[0]

@@ -120,12 +120,18 @@ class Story(msgspec.Struct, array_like=True):
         return next((t for t in self.topics if t.kind in ("section", "competition")), None)
 
     @property
+    def author_pages(self) -> dict[str, str]:
+        """Paths by name. They are empty on a standing page, whose authors may have no story."""
+        is_story = self.kind == Kind.STORY
+        return {each.name: each.path if is_story else "" for each in self.author_links}
+
+    @property
     def byline_text(self) -> str:
         return bylines.text(self.byline, [author.name for author in self.author_links])
 
     @property
     def byline_pieces(self) -> list[bylines.Piece]:
-        return bylines.pieces(self.byline, {each.name: each.path for each in self.author_links})
+        return bylines.pieces(self.byline, self.author_pages)
 
     @property
     def corrections(self) -> list[gate.Entry]:

@@ -117,7 +117,5 @@ def _show(article: Article) -> None:
         topics.update(refiled)
     picture = filed_pictures.of([article.pk]).get(article.pk)
     with_words = Publication.objects.filter(pk=article.pk, manuscript__isnull=False)
-    for before in with_words.values_list("filed_picture", flat=True):
-        with_words.update(filed_picture=picture)
-        if refiled or picture != before:
-            events.append_refiled(article.pk)
+    if with_words.update(filed_picture=picture):
+        events.append_refiled(article.pk)

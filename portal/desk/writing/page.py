@@ -14,6 +14,7 @@ from editorial.models import Article, Manuscript, Publication
 from editorial.models.articles import new_key
 from editorial.models.images import CODE_LENGTH
 from editorial.pictures import library, syntax
+from editorial.topics.pages import authors_of
 from editorial.vocabulary import Kind
 from portal.desk.writing import outline
 from portal.desk.writing.forms import CopyForm
@@ -30,7 +31,10 @@ class WritingPage:
             self.form = CopyForm(unsaved.typed)
             self.base = _base_manuscript(article, unsaved.typed)
         else:
-            self.form = CopyForm.showing(copy_of(self.base), self.base)
+            opening = copy_of(self.base)
+            if not self.base and article.kind == Kind.STORY:
+                opening = Copy(authors=authors_of(writer))
+            self.form = CopyForm.showing(opening, self.base)
         before = copy_of(self.base)
         code = unsaved.typed.get("image_code", "")
         chosen = library.find(code) if code else None

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from editorial.decisions import verbs
-from editorial.models import Rendition, Topic
+from editorial.models import Article, Rendition, Topic
 from editorial.public import bylines
 from editorial.topics import finding, pages, renaming
 from tests.editorial.public.surfaces import FEEDS, ORIGIN, headlines, linked_data, parsed
@@ -82,4 +82,11 @@ def test_a_renamed_or_merged_author_keeps_the_approved_bylines(reader, editor, a
     renaming.merge(topic=finding.find("author", "A. Bell"), into=ada, by=admin)
     assert byline_links(reader, old) == [("/authors/ada-cole/", "Ada Bell")]
     assert byline_links(reader, short) == [("/authors/ada-cole/", "A. Bell")]
-    assert ">Ada Cole</h1>" in reader.get("/authors/a-bell/", follow=True).text
+    assert ">Ada Cole</h1>" in reader.get(reader.get("/authors/a-bell/")["Location"]).text
+
+
+def test_a_standing_page_names_its_author_but_links_to_no_missing_page(reader, editor):
+    about = story(editor, "About", article=Article(kind="page"), authors=("Ada",))
+    text = reader.get(about.publication.path).text
+    assert ">Ada<" in text
+    assert "/authors/" not in text

@@ -15,6 +15,7 @@ from tests.feeds import feed, stored, sync
 from tests.newsroom import decide
 
 __all__ = ["feed"]
+pytestmark = pytest.mark.django_db(transaction=True)  # For `verify`.
 
 
 @pytest.fixture

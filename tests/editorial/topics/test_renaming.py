@@ -16,6 +16,7 @@ from tests.editorial.topics.helpers import menu, story, withdraw
 from tests.newsroom import decide, published
 
 PLAYER = Tag("player", "ath_7", "Mira Voss")
+pytestmark = pytest.mark.django_db(transaction=True)  # For `verify`.
 
 
 def test_a_renamed_topic_keeps_its_old_addresses_and_names(reader, editor, admin):
