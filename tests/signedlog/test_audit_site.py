@@ -5,8 +5,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from editorial.decisions import verbs
+from editorial.manuscripts import images, writing
 from editorial.manuscripts.words import Words
-from editorial.models import Site
+from editorial.models import Article, Site
+from editorial.pictures import figures, library
 from editorial.signedlog.models import Commitment, Log, Tile
 from portal.maintenance.reopen import reopen
 from portal.signing import last_seen
@@ -16,6 +18,7 @@ from portal.site_audit import pages
 from tests.editorial.public.surfaces import configure, illustrate, standing_page
 from tests.equipment import eventually
 from tests.newsroom import decide, from_markdown, published, write
+from tests.pictures import photo
 from tests.signedlog.site import repeat_last_event, tamper
 
 BODY = from_markdown(
@@ -63,6 +66,20 @@ def test_an_honest_site_has_no_differences(audit, story, editor, admin, language
     write("Not approved", article=story)
     sign()
     assert audit().endswith("Events: 9, of which new: 9. Public articles: 3.\n")
+
+
+def test_pictures_and_cards_in_the_text_are_compared(audit, site, editor):
+    teal, red = (library.store(images.prepare(photo(name)), name=name) for name in ("teal", "red"))
+    gallery = [figures.markdown_for(image, "Boats", "At <dawn>", "Ana") for image in (teal, red)]
+    text = "\n".join([*gallery, "", "https://vimeo.com/1", "", "> [!pullquote] Never again"])
+    article = Article()
+    words, _ = writing.compose(article, writing.Copy(title="Harbour", markdown=text))
+    decide(verbs.publish, write(article=article, body=words.body), editor)
+    sign()
+    assert red.digest in words.body and "link-card" in words.body
+    assert audit().startswith("No differences")
+    site.alter = on_pages(red.digest, teal.digest)
+    assert "does not show the text" in audit()
 
 
 def test_a_later_audit_reads_only_the_new_part_of_the_log(audit, site, story):
@@ -202,8 +219,10 @@ def test_a_log_that_does_not_hold_together_is_refused(audit, site, story, path, 
     assert (said := audit()).startswith("FAILED") and named in said
 
 
-def test_a_web_node_and_commands_alone_keep_a_log_that_passes_from_outside(new_node):
-    portal, outsider = new_node(), new_node()
+def test_a_web_node_and_commands_alone_keep_a_log_that_passes_from_outside(new_node, tmp_path):
+    (templates := tmp_path / "theme/templates/public").mkdir(parents=True)
+    (templates / "article.html").write_text("<b>News: {{ story.title }}</b>{{ story.body|safe }}")
+    portal, outsider = new_node(PORTAL_THEME_DIR=str(tmp_path / "theme")), new_node()
     story = "from tests.newsroom import *; from django.contrib.auth.models import User;"
     portal.python(story + "User.objects.create_superuser('chief'); write()")
     [draft] = portal.articles()
