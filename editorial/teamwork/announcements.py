@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from editorial.database.locks import publication_lock
+from editorial.decisions.imports import IMPORTED
 from editorial.models import Manuscript, PublicationEvent
 from editorial.publishing import events
 from editorial.teamwork.models import Assignment, LastAnnounced
@@ -33,7 +34,7 @@ def announce() -> None:
     """All new events at once, so that a snapshot is one piece of news. One caller at a time."""
     last = events.last_number()
     new = PublicationEvent.objects.filter(number__gt=last_announced(), number__lte=last)
-    new = _without_rewordings(new).order_by("number")
+    new = _without_rewordings(new.exclude(IMPORTED)).order_by("number")
     # Sifted before taking the lock, since there may be 100,000 of them.
     ours = list(_on_staff_stories(new).values_list("number", flat=True))
     retractions = new.filter(kind=EventKind.WITHDRAWN, decision__editor=None)

@@ -13,6 +13,7 @@ from portal.serving.logs import redact
         "Cannot connect to redis://:hush@localhost:6379/0",
         "postgres://portal:hu@hush@localhost/portal",
         "Internal Server Error: /accounts/password/reset/key/1-hush/",
+        "Internal Server Error: /preview/0a1b.hush/",
     ],
 )
 def test_a_secret_in_an_address_is_left_out(line):

@@ -1,0 +1,13 @@
+from editorial.teamwork import tasks
+from editorial.teamwork.models import Notification
+
+
+def tick():
+    """What a worker does for staff each second."""
+    for _ in "announce", "mail":
+        tasks.start_what_is_due(lambda task: task())
+
+
+def heard(person):
+    lines = Notification.objects.filter(person=person).order_by("pk")
+    return list(lines.values_list("text", flat=True))

@@ -1,0 +1,109 @@
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.utils import timezone
+
+from editorial.decisions import verbs
+from editorial.models import AuditEntry, Site
+from editorial.teamwork import assignments
+from editorial.teamwork.models import Assignment, Presence
+from tests.newsroom import decide, write
+from tests.portal.desk.pages import address, text, titles
+from tests.portal.desk.teamwork.helpers import heard
+
+LATE = datetime(2099, 3, 31, 23, 30, tzinfo=UTC)  # On 1 April in Berlin.
+
+
+def send(desk, page, **fields):
+    seen = re.search(r'name="seen" value="([^"]+)"', page.text)[1]
+    return desk.post(page.request["PATH_INFO"], fields | {"seen": seen}, follow=True)
+
+
+def test_a_writer_opens_on_their_own_stories_with_the_soonest_due_first(
+    desk, writers_desk, story, writer, editor
+):
+    write("Someone else's", author=editor)
+    for title, days in ("Later", 2), ("Sooner", 1):
+        due_at = timezone.now() + timedelta(days)
+        assignments.assign(article=write(title), person=writer, editor=editor, due_at=due_at)
+    assert titles(writers_desk.get("/desk/")) == ["Sooner", "Later", "Harbour reopens"]
+    assert len(titles(desk.get("/desk/"))) == 4
+    assert titles(desk.get("/desk/?tab=mine")) == ["Someone else's"]
+
+
+def test_an_assignment_is_told_audited_and_due_in_the_sites_zone(desk, story, writer):
+    Site.objects.update(time_zone="Europe/Berlin")
+    page = desk.get(address(story, "assign/"))
+    for _ in "a double", "click":
+        done = send(desk, page, person=writer.pk, day="2099-04-01", time="01:30")
+    assert "Assigned to writer, due 1 Apr 2099, 01:30 CEST" in text(done)
+    assert Assignment.objects.get().due_at == LATE
+    assert heard(writer) == ["editor assigned a story to you"]
+    assert AuditEntry.objects.filter(action="article.assigned").count() == 1
+    send(desk, desk.get(address(story, "assign/")), person="", day="2099-04-01", time="01:30")
+    assert (assignments.current(story), len(heard(writer))) == (None, 2)
+
+
+def test_one_editor_does_not_replace_anothers_assignment_unawares(desk, story, writer, admin):
+    page = desk.get(address(story, "assign/"))
+    assignments.assign(article=story, person=admin, editor=admin)
+    refused = send(desk, page, person=writer.pk)
+    assert (refused.status_code, "Assigned to admin" in text(refused)) == (409, True)
+    assert "Assigned to writer" in text(send(desk, refused, person=writer.pk))
+
+
+@pytest.mark.parametrize(
+    "fields", [{"day": "2001-01-01", "time": "09:00"}, {"day": "2099-01-01"}, {"person": "0"}]
+)
+def test_a_bad_assignment_is_refused(desk, story, writer, fields):
+    page = desk.get(address(story, "assign/"))
+    assert send(desk, page, **{"person": writer.pk} | fields).status_code == 400
+    assert not Assignment.objects.exists()
+
+
+def test_the_calendar_shows_each_on_its_local_day_until_it_is_done(desk, story, writer, editor):
+    Site.objects.update(time_zone="Europe/Berlin")
+    assignments.assign(article=story, person=writer, editor=editor, due_at=LATE)
+    decide(verbs.publish, write("Regatta"), editor, at=LATE + timedelta(days=1))
+    shown = text(desk.get("/desk/calendar/?month=2099-04"))
+    assert "Wed 1 01:30 CEST Due from writer Harbour reopens" in shown
+    assert "Thu 2 01:30 CEST Scheduled Regatta Fri 3" in shown
+    decide(verbs.publish, story, editor)
+    assert "Harbour" not in text(desk.get("/desk/calendar/?month=2099-04"))
+
+
+def test_a_crowded_day_has_its_own_page_and_hides_no_other_day(desk, editor):
+    for number, days in enumerate([0] * 7 + [1]):
+        decide(verbs.publish, write(f"Story {number}"), editor, at=LATE + timedelta(days))
+    month = text(desk.get("/desk/calendar/?month=2099-03"))
+    assert (month.count("Story"), "More on 31 Mar" in month, "Story 7" in month) == (6, True, True)
+    assert text(desk.get("/desk/calendar/?day=2099-03-31")).count("Story") == 7
+
+
+def test_what_is_overdue_stays_on_the_calendar(desk, story, writer):
+    long_ago = timezone.now() - timedelta(days=70)
+    Assignment.objects.create(article=story, person=writer, due_at=long_ago)
+    assert "Overdue from writer Harbour reopens" in text(desk.get("/desk/calendar/"))
+    assert "Overdue" in text(desk.get("/desk/"))
+
+
+@pytest.mark.parametrize("query", ["month=9999-12", "month=0001-01", "day=x", "month=2099-13"])
+def test_the_calendar_has_no_page_for_a_date_that_is_none(desk, query):
+    assert desk.get(f"/desk/calendar/?{query}").status_code == 404
+
+
+def test_pages_say_who_else_has_them_open_until_they_leave_or_fall_silent(
+    desk, writers_desk, story
+):
+    def report(client, tab, page):
+        return client.post(address(story, "presence/"), {"tab": tab, "page": page}).text
+
+    assert report(writers_desk, "a", "writing").strip() == ""
+    report(writers_desk, "b", "review")
+    assert "writer has the writing page open" in text(desk.review(story))
+    report(writers_desk, "a", "")
+    assert "writer</strong> has the review page open" in report(desk, "c", "review")
+    assert "editor has the review page open" in text(writers_desk.get(address(story, "edit/")))
+    Presence.objects.update(seen_at=timezone.now() - timedelta(minutes=2))
+    assert "page open" not in text(desk.review(story))

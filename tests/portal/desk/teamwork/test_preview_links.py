@@ -1,0 +1,127 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from editorial.decisions import verbs
+from editorial.manuscripts import images, writing
+from editorial.models import Article, AuditEntry, Site
+from editorial.pictures import figures, library
+from editorial.teamwork.models import PreviewLink
+from portal.maintenance.backup_format import backed_up_models
+from portal.pagecache.addresses import address_of
+from tests.feeds import stored, sync
+from tests.newsroom import decide, write
+from tests.pictures import photo
+from tests.portal.desk.pages import address, text
+
+LINKS = "manuscripts/1/links/"
+
+
+def picture(colour):
+    return library.store(images.prepare(photo(colour, (60, 40))), name=f"{colour}.jpg")
+
+
+@pytest.fixture
+def story(writer):
+    markdown = f"Boats.\n\n{figures.markdown_for(picture('red'), 'A boat', '', '')}"
+    copy = writing.Copy(title="Zanzibar", markdown=markdown, image=picture("blue"), image_alt="Sea")
+    return writing.save(article=Article(), digest="", writer=writer, copy=copy).article
+
+
+@pytest.fixture
+def link(desk, story):
+    page = desk.post(address(story, LINKS), {"recipient": "Our lawyer", "hours": 24}, follow=True)
+    return re.search(r'value="http://testserver(/preview/[^"]+)"', page.text)[1]
+
+
+def sources(page):
+    return re.findall(r'<img[^>]* src="([^"]+)"', page.text)
+
+
+def audited():
+    entries = AuditEntry.objects.filter(action__startswith="preview_link.").order_by("pk")
+    return [(entry.actor, entry.action.partition(".")[2]) for entry in entries]
+
+
+def test_it_shows_one_exact_manuscript_and_only_its_pictures(reader, link, story, writer):
+    write("Rewritten", article=story, author=writer)
+    page = reader.get(link)
+    assert "Unpublished preview" in text(page)
+    assert ("Zanzibar" in text(page), "Rewritten" in page.text) == (True, False)
+    assert "Published" not in text(page)
+    assert [reader.get(source).content[:4] for source in sources(page)] == [b"RIFF"] * 2
+    other = picture("green")
+    assert reader.get(f"{link}{other.digest}/{other.widths[0]}.webp").status_code == 404
+
+
+def test_no_answer_is_kept_indexed_or_passed_on(reader, link, settings):
+    settings.PORTAL_CSP_ORIGINS = ("https://statistics.example",)
+    for path in link, link[:-1], f"{link}).", link[:-9], *sources(reader.get(link)):
+        response = reader.get(path)
+        assert response.status_code == (404 if path == link[:-9] else 200)
+        assert response["Cache-Control"] == "no-store"
+        assert response["Referrer-Policy"] == "no-referrer"
+        assert "noindex" in response["X-Robots-Tag"]
+        assert "statistics" not in response["Content-Security-Policy"]
+        assert not response.cookies
+        assert address_of(path, "") is None
+
+
+@pytest.mark.parametrize("ending", ["revoked", "expired", "withdrawn", "reinstated", "erased"])
+def test_a_dead_link_answers_as_one_that_never_was(reader, desk, link, story, admin, ending):
+    paths = [link, *sources(reader.get(link))]
+    assert {reader.get(path).status_code for path in paths} == {200}
+    if ending == "revoked":
+        desk.post(address(story, LINKS), {"revoke": PreviewLink.objects.get().pk})
+    elif ending == "expired":
+        PreviewLink.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    elif ending == "erased":
+        decide(verbs.erase, story, admin)
+    else:
+        decide(verbs.publish, story, admin)
+        decide(verbs.withdraw, story, admin, note="It was wrong.")
+        if ending == "reinstated":
+            decide(verbs.reinstate, story, admin, note="It was right.")
+    never = reader.get("/preview/nothing/")
+    assert never.status_code == 404
+    assert {reader.get(path).content for path in paths} == {never.content}
+
+
+def test_the_database_alone_does_not_open_it_nor_does_a_backup_revive_it(reader, link):
+    assert reader.get(f"/preview/{PreviewLink.objects.get().nonce}/").status_code == 404
+    assert PreviewLink not in backed_up_models()
+
+
+def test_making_opening_and_revoking_are_audited_without_the_token(reader, desk, link, story):
+    desk.post(address(story, LINKS), {"recipient": "Our lawyer", "hours": 24})  # A double click.
+    for _ in range(3):
+        reader.get(link)
+    revoke = {"revoke": PreviewLink.objects.get().pk}
+    for _ in range(2):
+        desk.post(address(story, LINKS), revoke)
+    opened = ("Someone with the link", "opened")
+    assert audited() == [("editor", "made"), opened, ("editor", "revoked")]
+    assert link.split("/")[2][:32] not in str(list(AuditEntry.objects.values()))
+
+
+def test_a_closed_site_shows_no_preview(reader, link):
+    Site.objects.update(closed=True)
+    assert reader.get(link).status_code == 503
+
+
+def test_it_speaks_the_sites_language(reader, link):
+    Site.objects.update(language="de")
+    assert "Unveröffentlichte Vorschau" in text(reader.get(link))
+
+
+def test_there_is_none_for_a_feed_article_or_a_withdrawn_one(desk, feed, story, editor):
+    report = feed.newsroom.release()
+    sync()
+    decide(verbs.publish, story, editor)
+    decide(verbs.withdraw, story, editor, note="It was wrong.")
+    for article in stored(report), story:
+        response = desk.post(address(article, LINKS), {"recipient": "A friend", "hours": 1})
+        assert response.status_code == 400
+    assert not PreviewLink.objects.exists()
