@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from html import escape
 from typing import Any
 from urllib.parse import urlencode
 
@@ -21,7 +22,6 @@ from editorial.public.queries import public_by_id
 from editorial.public.stories import HEADLINE, Story
 from editorial.public.views import route
 from editorial.search import fulltext
-from editorial.search.folding import plain_text
 from editorial.search.passages import PassageFinder
 from editorial.search.query import Query, parse
 
@@ -86,11 +86,11 @@ def _stories(manuscripts: list[int]) -> list[tuple[Story, str]]:
 
 
 def _texts(story: Story, body: str) -> Iterator[str]:
-    """Where a passage may come from. The headline is shown anyway."""
-    yield story.summary
-    yield " ".join(plain_text(body).split())
+    """The HTML that a passage may come from. The headline is shown anyway."""
+    yield escape(story.summary, quote=False)
+    yield from body.split("</p>")
     names = [story.byline, *(link.name for link in (*story.author_links, *story.topics))]
-    yield " · ".join(filter(None, names))
+    yield escape(" · ".join(filter(None, names)), quote=False)
 
 
 @prepared

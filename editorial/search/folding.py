@@ -14,6 +14,7 @@ MARKUP = re.compile(r"<[^>]*>")
 TERM = re.compile(rf"[a-z0-9]{{1,{LONGEST_WORD}}}")
 SPELLED_WORD = re.compile(rf"[a-z0-9\x80-\U0010ffff]{{1,{LONGEST_WORD}}}")
 BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+PUNCTUATION_AS_SPACES = {code: " " for code in range(128) if not chr(code).isalnum()}
 UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "HANGUL")
 # Accents, and the vowel marks that these scripts mostly leave unwritten.
 OPTIONAL_MARKS = ("COMBINING", "HEBREW", "ARABIC", "SYRIAC")
@@ -25,7 +26,9 @@ def plain_text(body: str) -> str:
 
 def fold(text: str) -> list[str]:
     """Its terms: without case, accents or what is invisible, such as a soft hyphen."""
-    return TERM.findall(BEYOND_ASCII.sub(lambda found: _folded(found[0]), _small(text)))
+    plain = BEYOND_ASCII.sub(lambda found: _folded(found[0]), _small(text))
+    terms = plain.translate(PUNCTUATION_AS_SPACES).split()  # Quicker than the pattern.
+    return terms if max(map(len, terms), default=0) <= LONGEST_WORD else TERM.findall(plain)
 
 
 def spell(text: str) -> list[str]:

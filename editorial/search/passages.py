@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterable
 from itertools import islice
+from os.path import commonprefix
 
 from msgspec import Struct
 
-from editorial.search.folding import is_unspaced
-from editorial.search.query import Phrase, Query
+from editorial.search.folding import is_unspaced, plain_text
+from editorial.search.query import Part, Query
 
 LENGTH = 220
 LEAD_IN = 60  # How much may stand before the first match.
 MOST_MATCHES = 40
-
-# What the index ignores within a word: accents, vowel marks, the tatweel and soft hyphens.
-_IGNORED = "[\u00ad\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f]*"
 
 
 class Piece(Struct, frozen=True):
@@ -24,46 +22,62 @@ class Piece(Struct, frozen=True):
 
 class PassageFinder:
     def __init__(self, query: Query) -> None:
-        parts = (f"({'|'.join(map(_pattern, part))})" for part in query)
-        self._anywhere = re.compile("|".join(parts) or "(?!)")
+        self._any_part = re.compile("|".join(f"({_pattern(part)})" for part in query))
+        self._beginnings = list(map(_beginning, query))
 
-    def find(self, texts: Iterable[str]) -> list[Piece]:
-        """Where the most parts of the query stand together. Empty if none of them is there."""
+    def find(self, paragraphs: Iterable[str]) -> list[Piece]:
+        """Where in this HTML the most parts of the query stand together. Empty if none is there."""
         best: list[re.Match[str]] = []
         chosen = ""
-        for text in texts:
-            found = self._matches(text)
+        for paragraph in paragraphs:
+            # Most paragraphs are ruled out here, at a tenth of the cost.
+            if sum(map(_small(paragraph).__contains__, self._beginnings)) <= _parts_in(best):
+                continue
+            text = " ".join(plain_text(paragraph).split())
+            found = list(
+                islice(filter(_is_whole, self._any_part.finditer(_small(text))), MOST_MATCHES)
+            )
             for place, first in enumerate(found):
                 end = first.start() + LENGTH - LEAD_IN
                 near = [first, *(each for each in found[place + 1 :] if each.end() <= end)]
                 if _parts_in(near) > _parts_in(best):
                     best, chosen = near, text
-                if _parts_in(best) == self._anywhere.groups:
-                    return _pieces(chosen, best)
+            if _parts_in(best) == len(self._beginnings):
+                break
         return _pieces(chosen, best) if best else []
 
-    def _matches(self, text: str) -> list[re.Match[str]]:
-        # Searching small letters is far quicker than ignoring case. Only İ would change its length.
-        small = text.replace("İ", "i").lower()
-        whole = (each for each in self._anywhere.finditer(small) if _starts_a_word(each))
-        return list(islice(whole, MOST_MATCHES))
+
+def _small(text: str) -> str:
+    """Of the same length, so that a match's place in it is its place in the text."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
-def _pattern(phrase: Phrase) -> str:
-    ending = "" if is_unspaced(phrase[-1][-1]) else r"(?![^\W\u0e00-\ud7af])"
-    return r"[\W_]*".join(map(_word_pattern, phrase)) + ending
+def _beginning(part: Part) -> str:
+    """The letters that any match for it begins with, as far as they are sure."""
+    shared = commonprefix([phrase[0] for phrase in part])  # noqa: RUF071
+    return "" if _may_hold_marks(shared) else shared.partition("ss")[0].removesuffix("s")
+
+
+def _pattern(part: Part) -> str:
+    longest_first = sorted(part, key=lambda phrase: -len("".join(phrase)))
+    return "|".join(r"\W*".join(map(_word_pattern, phrase)) for phrase in longest_first)
 
 
 def _word_pattern(word: str) -> str:
-    """Folding case turns ß into ss and ς into σ."""  # noqa: RUF002
-    if word.isascii() or word[0] < "\u0590":
-        return re.escape(word).replace("ss", "(?:ss|ß)").replace("σ", "[σς]")
-    return "".join(re.escape(letter) + _IGNORED for letter in word)
+    if _may_hold_marks(word):
+        return r"[^\w\s]*".join(map(re.escape, word))
+    return re.escape(word).replace("ss", "(?:ss|ß)")
 
 
-def _starts_a_word(found: re.Match[str]) -> bool:
-    before = found.string[found.start() - 1 : found.start()]
-    return not before.isalnum() or is_unspaced(before) or is_unspaced(found[0][0])
+def _may_hold_marks(word: str) -> bool:
+    """Hebrew and Arabic may be written with vowel marks, which the index ignores."""
+    return "\u0590" <= word[:1] < "\u0700"
+
+
+def _is_whole(found: re.Match[str]) -> bool:
+    text, (start, end) = found.string, found.span()
+    edges = (text[start - 1 : start], found[0][0]), (text[end : end + 1], found[0][-1])
+    return all(not out.isalnum() or is_unspaced(out) or is_unspaced(own) for out, own in edges)
 
 
 def _parts_in(matches: list[re.Match[str]]) -> int:

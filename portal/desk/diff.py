@@ -86,6 +86,8 @@ def _spell_out(body: str) -> str:
     """Markup is spelled out, so that a changed link or heading shows as changed words do."""
     link = ""
     body = figures.FIGURE.sub(_spell_figure, body)
+    body = re.sub('<p class="link-card[^"]*">', "<p>[Card] ", body)
+    body = body.replace('<blockquote class="pull-quote">', "<p>[Pull quote]</p><blockquote>")
     body = GALLERY.sub(r"<p>[Gallery]</p>\1<p>[End of gallery]</p>", body)
 
     def spell(tag: re.Match[str]) -> str:

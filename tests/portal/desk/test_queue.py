@@ -79,7 +79,7 @@ def test_search_finds_any_manuscripts_words_and_any_id(desk, feed, monkeypatch, 
     def found(query, tab="all"):
         return titles(desk.get("/desk/", {"tab": tab, "q": query}))
 
-    assert found("cafe") == found("opens") == found(article.key) == ["Bistro opens"]
+    assert found("cafe") == found("bistros") == found(article.key) == ["Bistro opens"]
     assert found(f" {story.id} ") == ["Okafor wins"]
     assert found("cafe", "public") == found("nothing") == []
 
