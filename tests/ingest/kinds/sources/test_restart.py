@@ -16,7 +16,8 @@ from editorial.roles import OPERATOR
 from ingest.models import Connection
 from ingest.kinds.sources import import_verbs
 data = "\\n".join({SITES}).encode()
-job = import_verbs.preview(connection=Connection.objects.get(), data=data, title="list", by=OPERATOR)
+feed = Connection.objects.get()
+job = import_verbs.preview(connection=feed, data=data, title="list", by=OPERATOR)
 import_verbs.start(job=job, by=OPERATOR)
 """
 AFTER_THE_PASS = """
