@@ -116,12 +116,7 @@ def listings(publication: bulk.Row) -> list[str]:
 def relist(publications: Sequence[bulk.Row]) -> None:
     """Put each story on the pages of just its present topics."""
     Listing.objects.filter(publication__in=[row["article_id"] for row in publications]).delete()
-    rows = [
-        {"publication_id": row["article_id"], "topic": topic, "published_at": row["published_at"]}
-        for row in publications
-        for topic in listings(row)
-    ]
-    bulk.insert(Listing, rows)
+    bulk.insert(Listing, [_listing(row, topic) for row in publications for topic in listings(row)])
 
 
 def outdated(articles: Collection[int]) -> list[bulk.Row]:
@@ -137,7 +132,13 @@ def update(publications: Sequence[bulk.Row]) -> None:
     """Store what `outdated` returned."""
     names = ("article_id", "topics", "author_links")
     bulk.update(Publication, [{name: row[name] for name in names} for row in publications])
-    relist(publications)
+    due = {(row["article_id"], topic): row for row in publications for topic in listings(row)}
+    stored = Listing.objects.filter(publication__in=[row["article_id"] for row in publications])
+    # Only the difference, since a section may have very many stories, each with other topics too.
+    places = stored.values_list("pk", "publication", "topic")
+    left = [pk for pk, article, topic in places if not due.pop((article, topic), None)]
+    Listing.objects.filter(pk__in=left).delete()
+    bulk.insert(Listing, [_listing(row, topic) for (_, topic), row in due.items()])
 
 
 def refresh(articles: Iterable[int]) -> None:
@@ -167,6 +168,11 @@ def meant(kind: str, typed: str) -> tuple[str, str]:
     by_name = topics.filter(identity=identity_of(kind, one_line(typed)))
     found: tuple[str, str] | None = topics.filter(slug=slug).first() or by_name.first()
     return found or (kind, slug)
+
+
+def _listing(publication: bulk.Row, topic: str) -> bulk.Row:
+    article, date = publication["article_id"], publication["published_at"]
+    return {"publication_id": article, "topic": topic, "published_at": date}
 
 
 def _filing(path: str = "") -> tuple[Subquery, Coalesce]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import zip_longest
+from typing import Any
 
 from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
@@ -154,10 +155,10 @@ def _events() -> Faults:
 
 
 def _listings() -> Faults:
-    rows = Publication.objects.values(
+    rows: Any = Publication.objects.values(
         "pk", "kind", "manuscript", "topics", "author_links", "filed_picture"
     )
-    for batch in bulk.batches(map(dict, rows.iterator())):
+    for batch in bulk.batches(rows.iterator()):
         listed = defaultdict(set)
         listings = Listing.objects.filter(publication__in=[row["pk"] for row in batch])
         for article, topic in listings.values_list("publication", "topic"):
