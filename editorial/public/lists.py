@@ -11,27 +11,6 @@ from editorial.public.paging import ListPage
 from editorial.public.responses import page
 from editorial.public.views import route
 
-FEATURES = 3
-SECTIONS = 8
-
-
-@route(*paging.PARAMETERS)
-def front(masthead: Masthead, **place: Any) -> HttpResponse:
-    list_page = queries.stories().page(**place)
-    if list_page.newer:
-        return _list(masthead, "archive.html", list_page, "/archive/")
-    sections = {section.path: section for story in list_page.items if (section := story.section)}
-    return _list(
-        masthead,
-        "front.html",
-        list_page,
-        "/",
-        lead=list_page.items[:1],
-        features=list_page.items[1 : 1 + FEATURES],
-        rest=list_page.items[1 + FEATURES :],
-        sections=list(sections.values())[:SECTIONS],
-    )
-
 
 @route(*paging.PARAMETERS)
 def archive(masthead: Masthead, **place: Any) -> HttpResponse:

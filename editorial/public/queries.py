@@ -5,12 +5,15 @@ from collections.abc import Callable
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
+from editorial.database.prepared import Placeholder
 from editorial.models import Listing, Publication, PublicationEvent
 from editorial.models.publications import PublicationQuerySet
 from editorial.public import notices
 from editorial.public.paging import SortedList
 from editorial.public.stories import HEADLINE, Story, TopicLink
 from editorial.vocabulary import Kind
+
+OWN = ""  # As a source: the stories that no connection brought.
 
 
 def public_by_id() -> PublicationQuerySet:
@@ -20,6 +23,14 @@ def public_by_id() -> PublicationQuerySet:
 
 def stories(columns: tuple[str, ...] = HEADLINE) -> SortedList:
     return SortedList(Publication.objects.stories, columns, Story.of)
+
+
+def own(columns: tuple[str, ...] = HEADLINE) -> SortedList:
+    return SortedList(brought_by, columns, Story.of, arguments=(OWN,))
+
+
+def brought_by(source: str | Placeholder) -> PublicationQuerySet:
+    return Publication.objects.stories().filter(source=source)
 
 
 def about(kind: str, slug: str, columns: tuple[str, ...] = HEADLINE) -> SortedList:
@@ -50,7 +61,7 @@ def topic(kind: str, slug: str) -> TopicLink | None:
     return next((topic for topic in topics if (topic.kind, topic.slug) == (kind, slug)), None)
 
 
-def listings(topic: str) -> QuerySet[Listing]:
+def listings(topic: str | Placeholder) -> QuerySet[Listing]:
     # Not a join, which PostgreSQL turns inside out while its statistics lag behind an import.
     public = Subquery(public_by_id().filter(pk=OuterRef("publication")).values("key"))
     return Listing.objects.filter(IsNull(public, False), topic=topic)

@@ -4,6 +4,7 @@ from editorial.public import (
     api,
     articles,
     feeds,
+    front,
     identity_files,
     lists,
     log,
@@ -39,7 +40,7 @@ register_converter(root_files.RootFileName, "root_file")
 
 app_name = "public"
 urlpatterns = [
-    path("", lists.front, name="front"),
+    path("", front.front, name="front"),
     # First, so that a theme can replace robots.txt. `serve` refuses one that would hide a page.
     path("<root_file:file>", root_files.root_file, name="root-file"),
     path("articles/<slug:name>/", articles.article, STORY, name="article"),

@@ -18,6 +18,7 @@ INSTALLED_APPS = [
     "portal.dashboard",
     "portal.dashboard.analytics",
     "editorial",
+    "editorial.front",
     "editorial.public",
     "editorial.topics",
     "editorial.teamwork",

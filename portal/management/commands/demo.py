@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from editorial.roles import OPERATOR
+from ingest.sandbox.paper import publishing
 from ingest.setup.connections import connect
 from portal.management.base import PortalCommand, argument
 from portal.serving import demo, node, preparation
@@ -23,6 +24,7 @@ class Command(PortalCommand):
         url = node.export_address(address)
         password = secrets.token_hex(8)
         account = User.objects.create_superuser("demo", "demo@example.org", password)
+        publishing.publish(account)
         greeting = (
             f"\nThe demo is at {url}/\n"
             f"Sign in at {url}{settings.LOGIN_URL}\n"

@@ -1,0 +1,5 @@
+from editorial.audit import AuditAction
+
+
+class FrontAction(AuditAction):
+    ARRANGED = "front.arranged", "Arranged the front page"

@@ -1,0 +1,87 @@
+"""The front page."""
+
+from datetime import datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.http import HttpResponse
+from django.utils import timezone
+from msgspec import Struct
+
+from editorial.front import arrangement, candidates
+from editorial.front.arrangement import Arrangement
+from editorial.front.models import Layout
+from editorial.front.selection import FilledBlock, Selection
+from editorial.public import lists, paging
+from editorial.public.language import _, language_of
+from editorial.public.masthead import Masthead
+from editorial.public.responses import PublicResponse, page
+from editorial.public.stories import Story
+from editorial.public.views import route
+
+
+class FrontBlock(Struct, frozen=True):
+    """A block as a template gets it."""
+
+    heading: str
+    path: str  # Of the page that has more, if one does.
+    layout: str
+    stories: list[Story]
+
+
+@route(*paging.PARAMETERS)
+def front(masthead: Masthead, **place: Any) -> HttpResponse:
+    if any(place.values()):
+        return lists.archive.function(masthead, **place)
+    return render(masthead, arrangement.current())
+
+
+def render(masthead: Masthead, arranged: Arrangement, *, preview: bool = False) -> PublicResponse:
+    now = timezone.now().astimezone(ZoneInfo(masthead.time_zone))
+    sections = [f"section/{section.slug}" for section in masthead.navigation.sections]
+    selection = Selection(arranged, sections, now)
+    # One that has left the site since it was selected is missing here.
+    public = candidates.stories(selection.articles)
+    top = [public[id] for id in selection.top if id in public]
+    blocks: list[FrontBlock] = []
+    for filled in selection.blocks:
+        if stories := [public[id] for id in filled.stories if id in public]:
+            layout = filled.block.layout or _layout(stories, blocks)
+            blocks.append(FrontBlock(*_heading(filled, stories, blocks), layout, stories))
+    response = page(
+        masthead,
+        "front.html",
+        lead=top[0] if top else None,
+        top_stories=top[1:],
+        blocks=blocks,
+        today=language_of(masthead.language).day(now.date()),
+        path="/",
+        noindex=preview or any(story.synthetic for story in public.values()),
+        preview=preview,
+    )
+    midnight = datetime.combine(now.date() + timedelta(days=1), time.min, now.tzinfo)
+    response.expires_at = min(midnight, selection.changes_at or midnight)
+    return response
+
+
+def _heading(filled: FilledBlock, stories: list[Story], above: list[FrontBlock]) -> tuple[str, str]:
+    """A topic's name comes from the stories that are shown, so it never outlasts them."""
+    block, first = filled.block, stories[0]
+    for topic in first.topics:
+        if f"{topic.kind}/{topic.slug}" == filled.listing:
+            return block.heading or topic.name, topic.path
+    if not block.source:
+        return block.heading or _("More stories"), "/archive/"
+    section = first.section
+    if not section or any(section not in story.topics for story in stories):
+        return block.heading or block.source, ""
+    taken = any(each.path == section.path for each in above)
+    return block.heading or (block.source if taken else section.name), section.path
+
+
+def _layout(stories: list[Story], above: list[FrontBlock]) -> str:
+    """Blocks with pictures take turns, so that the page has a rhythm."""
+    if not any(story.image for story in stories):
+        return Layout.HEADLINES
+    after_feature = above and above[-1].layout == Layout.FEATURE
+    return Layout.ROW if after_feature or not stories[0].image else Layout.FEATURE

@@ -1,0 +1,103 @@
+"""Fills an empty portal with the paper, through the verbs that editors use."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import msgspec
+from django.contrib.auth.models import User
+from django.utils import timezone
+from msgspec.structs import replace
+
+from editorial.database.locks import publication_lock
+from editorial.decisions import verbs
+from editorial.front.arrangement import Arrangement, Block, Pin, arrange
+from editorial.front.models import Layout, Shows
+from editorial.manuscripts import submissions, writing
+from editorial.models import Article, Image, Site, Topic
+from editorial.pictures import library
+from editorial.topics import finding, pages
+from ingest.sandbox.paper import scenes
+from ingest.sandbox.paper.canvas import Canvas
+
+BETWEEN_STORIES = timedelta(minutes=143)
+
+
+class Story(msgspec.Struct, frozen=True):
+    title: str
+    summary: str
+    section: str
+    authors: tuple[str, ...]
+    picture: tuple[str, str]  # A scene, and the light that it is drawn in.
+    text: str
+    tags: tuple[str, ...] = ()
+    caption: str = ""
+
+
+class Paper(msgspec.Struct, frozen=True):
+    name: str
+    description: str
+    sections: dict[str, str]  # Each one's description, by its name.
+    authors: dict[str, str]
+    stories: list[Story]
+
+
+def publish(editor: User) -> None:
+    paper = msgspec.toml.decode(Path(__file__).with_name("paper.toml").read_bytes(), type=Paper)
+    now = timezone.now()
+    with publication_lock():  # One commit, since each waits for the disk.
+        site = Site.current()
+        site.name, site.description = paper.name, paper.description
+        site.save()
+        sections = [pages.add_section(name=name, editor=editor) for name in paper.sections]
+        articles = [
+            _publish(story, now - BETWEEN_STORIES * age, editor)
+            for age, story in enumerate(paper.stories)
+        ]
+        for section, description in zip(sections, paper.sections.values(), strict=True):
+            pages.describe(topic=section, editor=editor, description=description)
+        for name, description in paper.authors.items():
+            author, portrait = finding.find("author", name), _draw("portrait", "noon", name)
+            assert author, f"{name} has written none of the stories."
+            pages.describe(topic=author, editor=editor, description=description, portrait=portrait)
+        arrange(arrangement=_arrangement(articles, sections), revision=0, editor=editor)
+
+
+def _publish(story: Story, date: datetime, editor: User) -> Article:
+    image = _draw(*story.picture, story.title)
+    copy = writing.Copy(
+        title=story.title,
+        summary=story.summary,
+        markdown=story.text,
+        section=story.section,
+        tags=story.tags,
+        authors=story.authors,
+        image=image,
+        image_alt=_alt_text(story.picture[0]),
+        image_caption=story.caption,
+    )
+    article = Article(true_date=date)
+    words, _ = writing.compose(article, copy)
+    submission = submissions.Submission(replace(words, synthetic=True), story.text, image, editor)
+    manuscript = submissions.submit(article, submission)
+    verbs.publish(article=article, digest=manuscript.digest, editor=editor)
+    return article
+
+
+def _draw(scene: str, light: str, name: str) -> Image:
+    canvas = Canvas(light, seed=name)
+    getattr(scenes, scene)(canvas)
+    return library.store(canvas.finished(), name=name, alt=_alt_text(scene))
+
+
+def _alt_text(scene: str) -> str:
+    return str(getattr(scenes, scene).__doc__)
+
+
+def _arrangement(articles: list[Article], sections: list[Topic]) -> Arrangement:
+    layouts = (Layout.FEATURE, Layout.ROW)
+    blocks = [
+        Block(Shows.TOPIC, section.pk, layout=layouts[place % 2])
+        for place, section in enumerate(sections)
+    ]
+    lead, second, *_ = (Pin(article.pk) for article in articles)
+    return Arrangement(lead, (second,), 7, (*blocks, *Arrangement().blocks))

@@ -1,0 +1,1 @@
+"""The page where editors arrange the front page."""

@@ -1,0 +1,60 @@
+"""What a block can show. Forms name it by a code: "own", "topic:12" or "connection:Wire"."""
+
+import re
+
+from django.conf import settings
+
+from editorial.errors import Refused
+from editorial.front import candidates
+from editorial.front.arrangement import Block
+from editorial.front.models import Shows
+from editorial.models import Topic
+from editorial.public import navigation
+from editorial.publishing import menus, topics
+from ingest.kinds.registry import kinds
+from ingest.models import Connection
+
+GENERAL = {each.value: each.label for each in (Shows.SECTIONS, Shows.OWN, Shows.CONNECTIONS)}
+MOST_SECTIONS = 200  # In the list to choose from. Any other can be typed, as a tag is.
+
+
+def code_of(block: Block) -> str:
+    named = block.topic or block.source
+    return f"{block.shows}:{named}" if named else block.shows
+
+
+def find(code: str) -> tuple[Block, str] | None:
+    """A block that shows it, and what staff call it."""
+    shows, _, named = code.partition(":")
+    if code in GENERAL:
+        return Block(code), str(GENERAL[code])
+    if shows == Shows.CONNECTION and Connection.objects.filter(name=named).exists():
+        return Block(shows, source=named), f"Connection: {named}"
+    if shows == Shows.TOPIC and re.fullmatch("[0-9]{1,15}", named):
+        for id, listing in candidates.listings([int(named)]).items():
+            return Block(shows, id), f"{listing.partition('/')[0].capitalize()}: {_name(listing)}"
+    return None
+
+
+def choices() -> dict[str, list[tuple[str, str]]]:
+    sections = navigation.all_sections()
+    bringing = [name for name, kind in kinds().items() if kind.brings_articles]
+    connections = Connection.objects.filter(kind__in=bringing).values_list("name", flat=True)
+    return {
+        "Sections": [(f"topic:{s.pk}", _name(s.listing)) for s in sections[:MOST_SECTIONS]],
+        "Connections": [(f"connection:{name}", name) for name in connections],
+        "Whatever is left": [(code, str(label)) for code, label in GENERAL.items()],
+    }
+
+
+def code_of_tag(typed: str) -> str:
+    for each in "tag", "section":
+        kind, slug = topics.meant(each, typed)
+        if topic := Topic.objects.filter(kind=kind, slug=slug).first():
+            return f"topic:{topic.pk}"
+    raise Refused(f"No published story has the tag “{typed}”.")
+
+
+def _name(listing: str) -> str:
+    name = menus.public_name(listing, fiction=settings.PORTAL_SHOW_SYNTHETIC)
+    return name or listing.partition("/")[2]
