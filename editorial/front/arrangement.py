@@ -42,7 +42,7 @@ class Arrangement(Struct, frozen=True):
 
     lead: Pin | None = None
     pins: tuple[Pin, ...] = ()
-    top_stories: int = 6  # Beside the lead, pinned ones included.
+    top_stories: int = 7  # Beside the lead, pinned ones included.
     blocks: tuple[Block, ...] = (
         Block(Shows.SECTIONS.value),
         Block(Shows.OWN.value, size=12),

@@ -84,4 +84,5 @@ def _layout(stories: list[Story], above: list[FrontBlock]) -> str:
     if not any(story.image for story in stories):
         return Layout.HEADLINES
     after_feature = above and above[-1].layout == Layout.FEATURE
-    return Layout.ROW if after_feature or not stories[0].image else Layout.FEATURE
+    fills_feature = stories[0].image and len(stories) >= 4
+    return Layout.FEATURE if fills_feature and not after_feature else Layout.ROW

@@ -20,6 +20,7 @@ from editorial.publishing import topics
 from editorial.vocabulary import EventKind, Status
 
 STORIES = 50
+OWN_STORIES = 25  # In the main feeds, however many a connection has brought since.
 CORRECTIONS = 50
 WITHDRAWALS = 100  # Counted apart, so that a run of corrections cannot push one out.
 LOCAL_LINK = re.compile(r'(<a\s[^>]*?\bhref=")(/(?!/))')
@@ -62,6 +63,8 @@ def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     kind, slug = topics.meant(kind, slug) if kind else ("", "")
     listed = queries.about(kind, slug, columns) if kind else queries.stories(columns)
     stories = listed.newest(STORIES)
+    if not kind:
+        stories += queries.own(columns).newest(OWN_STORIES)
     notices = _notices(columns)
     title = masthead.name
     if kind:

@@ -3,6 +3,7 @@ from django.urls import include, path
 from ingest.kinds.registry import kinds
 from portal.desk.article import review, slug_and_date
 from portal.desk.decisions import actions, bulk, confirm
+from portal.desk.front import views as front
 from portal.desk.lists import audit_log, queue
 
 article = [
@@ -22,6 +23,8 @@ app_name = "desk"
 urlpatterns = [
     path("", queue.queue, name="queue"),
     path("bulk/", bulk.bulk, name="bulk"),
+    path("front/", front.page, name="front"),
+    path("front/preview/", front.preview, name="front_preview"),
     path("media/", include("portal.desk.media.urls")),
     path("audit/", audit_log.audit, name="audit"),
     path("articles/<slug:key>/", include(article)),

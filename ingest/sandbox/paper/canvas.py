@@ -41,6 +41,10 @@ def mix(first: str, second: str, share: float) -> str:
     return "#" + "".join(f"{round(a + (b - a) * share):02x}" for a, b in pairs)
 
 
+def around(x: float, y: float, radius: float, angle: float) -> Point:
+    return x + radius * math.cos(angle), y + radius * math.sin(angle)
+
+
 class Canvas:
     def __init__(self, light: str, seed: str) -> None:
         self.light, self.chance = LIGHTS[light], Random(seed)

@@ -100,4 +100,4 @@ def _arrangement(articles: list[Article], sections: list[Topic]) -> Arrangement:
         for place, section in enumerate(sections)
     ]
     lead, second, *_ = (Pin(article.pk) for article in articles)
-    return Arrangement(lead, (second,), 7, (*blocks, *Arrangement().blocks))
+    return Arrangement(lead, (second,), blocks=(*blocks, *Arrangement().blocks))

@@ -1,5 +1,7 @@
 """The things that several scenes share."""
 
+from itertools import pairwise
+
 from ingest.sandbox.paper.canvas import CREAM, INK, LIGHTS, PAINTS, Canvas, mix
 
 
@@ -52,9 +54,7 @@ def houses(c: Canvas, ground: float, size: float, end: float = 300, haze: float 
                 is_door = floor == floors - 1 and across < 0.5
                 glass = "#ffe9a8" if c.chance.random() < 0.35 and not is_door else roof
                 y = top + size * (0.14 + floor * 0.42)
-                c.box(
-                    glass, x + width * across, y, width * 0.18, size * (0.48 if is_door else 0.24)
-                )
+                c.box(glass, x + width * across, y, width * 0.18, size * 0.24 * (1 + is_door))
         x += width
 
 
@@ -86,5 +86,5 @@ def person(c: Canvas, x: float, y: float, size: float, coat: str) -> None:
 def bunting(c: Canvas, left: float, right: float) -> None:
     cord = [(x, left + (right - left) * x / 300 + x * (300 - x) / 1100) for x in range(0, 313, 12)]
     c.line(INK, 0.4, *cord)
-    for number, ((x, y), (_, after)) in enumerate(zip(cord, cord[1:], strict=False)):
+    for number, ((x, y), (_, after)) in enumerate(pairwise(cord)):
         c.shape(PAINTS[number % 5], (x + 1, y), (x + 11, after), (x + 6, y + 11))

@@ -2,7 +2,7 @@
 
 import math
 
-from ingest.sandbox.paper.canvas import CREAM, INK, PAINTS, Canvas, mix
+from ingest.sandbox.paper.canvas import CREAM, INK, PAINTS, Canvas, around, mix
 from ingest.sandbox.paper.scenery import (
     birds,
     bunting,
@@ -82,9 +82,7 @@ def turbines(c: Canvas) -> None:
             for angle in (turn + third * math.tau / 3 for third in range(3)):
                 blade = (0, 0), (0.12, 0.3), (0.52, 0), (0.1, -0.15)
                 reaches = [(size * far, angle + off) for far, off in blade]
-                c.shape(
-                    "#fffdf5", *((x + r * math.cos(a), hub + r * math.sin(a)) for r, a in reaches)
-                )
+                c.shape("#fffdf5", *(around(x, hub, *reach) for reach in reaches))
             c.disc(RED, x, hub, size / 42)
 
 
@@ -95,9 +93,7 @@ def viaduct(c: Canvas) -> None:
     c.ridge(c.tone(0.25), 138, 10)
     stone = c.tone(0.8)
     for x in range(-8, 300, 40):
-        arch = [
-            (x + 20 - 16 * math.cos(n / 6.37), 124 - 16 * math.sin(n / 6.37)) for n in range(21)
-        ]
+        arch = [around(x + 20, 124, 16, math.pi * (1 + n / 20)) for n in range(21)]
         outline = (x + 37, 200), (x + 40, 200), (x + 40, 100), (x, 100), (x, 200), (x + 3, 200)
         c.shape(stone, *arch, *outline)
     for x in 96, 142, 188:
@@ -149,9 +145,7 @@ def orchard(c: Canvas) -> None:
             tree(c, x, y + size / 2, size, c.tone(0.45 + depth / 6))
             for apple in range(9 * bool(depth)):
                 reach, angle = size * 0.28 * math.sqrt(apple + 0.5), apple * 2.4 + x
-                c.disc(
-                    RED, x + reach * math.cos(angle), y - size + reach * math.sin(angle), size / 10
-                )
+                c.disc(RED, *around(x, y - size, reach, angle), size / 10)
 
 
 def forest(c: Canvas) -> None:
