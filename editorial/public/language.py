@@ -33,6 +33,8 @@ class Language:
 
     def moment(self, local: datetime) -> str:
         zone = local.tzname() or "UTC"
+        if not zone.isalpha():  # Dubai's is "+04", which right-to-left text would turn round.
+            zone = f"UTC{zone}"
         # Translators: when a story was published, such as "3 May 2026, 14:05 CEST".
         return self.phrases.gettext("%(date)s, %(time)s %(zone)s") % {
             "date": self.day(local.date()),

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from django.db import OperationalError, connection
@@ -71,6 +72,11 @@ def test_staff_pages_stay_english(german, client, admin, rf):
 )
 def test_dates_are_the_nearest_known_languages(tag, written):
     assert language_of(tag).moment(datetime(2026, 5, 3, 14, 5, tzinfo=UTC)) == written
+
+
+@pytest.mark.parametrize(("zone", "named"), [("Europe/Berlin", "MESZ"), ("Asia/Dubai", "UTC+04")])
+def test_a_zone_is_named_as_readers_know_it(zone, named):
+    assert language_of("de").moment(datetime(2026, 5, 3, tzinfo=ZoneInfo(zone))).endswith(named)
 
 
 def test_plurals_follow_the_languages_own_rule():
