@@ -4,19 +4,23 @@ import argparse
 import json
 import os
 import resource
+import subprocess
 import sys
 import tempfile
 import threading
 import time
 from contextlib import nullcontext
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks import corpus
 from benchmarks.portals import Portal
 from benchmarks.table import Table
 from tests.equipment import own_postgres
+from tests.processes import ROOT
 
 MOST_AUDITED = 10_000
+BURST = 100_000
 
 
 def import_while_signing():
@@ -43,18 +47,43 @@ def import_while_signing():
         figures.update(signing=time.thread_time(), signed=signed)
 
     began = time.process_time()
-    (signer := threading.Thread(target=keep_signing)).start()
+    (signer := threading.Thread(target=keep_signing, daemon=True)).start()
     assert polling.run(Connection.objects.get()).caught_up
     imported.set()
     signer.join()
     print(json.dumps(figures | {"importing": time.process_time() - began - figures["signing"]}))
 
 
+def sign_a_burst():
+    """Runs inside the portal. Its events again and again, as many as a large snapshot commits."""
+    from editorial.database import bulk
+    from editorial.models import PublicationEvent
+    from portal.signing import appending
+
+    earlier = list(PublicationEvent.objects.values())
+    numbered = enumerate(islice(cycle(earlier), BURST), len(earlier) + 1)
+    bulk.insert(PublicationEvent, [event | {"number": number} for number, event in numbered])
+    began, cpu = time.perf_counter(), time.process_time()
+    appending.sign()
+    assert appending.Log.newest().size == len(earlier) + BURST
+    print(time.perf_counter() - began, time.process_time() - cpu)
+
+
+def measure_burst(table, portal):
+    printed = portal.node.python("from benchmarks.signed_log import *; sign_a_burst()")
+    seconds, cpu = map(float, printed.split())
+    work, figure = f"{BURST:,} events at once", f"{seconds:.1f} s (CPU {cpu:.1f} s)"
+    table.verdict(work, "signed in 4 s, after a wait of 1", portal.name, figure, met=seconds <= 4)
+
+
 def measure_import(table, portal, articles):
     with corpus.feed(articles) as feed:
         corpus.connect(portal.node, feed)
         script = "from benchmarks.signed_log import *; import_while_signing()"
-        figures = json.loads(portal.node.python(script))
+        command = [*portal.node.program, "shell", "--no-imports", "--command", script]
+        # Not `node.python`, whose patience a large corpus would outlast.
+        printed = subprocess.check_output(command, env=portal.node.environment, cwd=ROOT)
+    figures = json.loads(printed)
     assert figures["signed"] == articles
     work, share = f"Import of {articles:,}", figures["signing"] / figures["importing"]
     table.verdict(work, "signing under 10% of CPU", portal.name, f"{share:.1%}", met=share < 0.1)
@@ -93,6 +122,8 @@ def main():
             measure_import(table, portal, options.articles)
             if options.articles <= MOST_AUDITED:
                 measure_audit(table, portal, options.articles)
+            portal.node.close()
+            measure_burst(table, portal)
         finally:
             portal.node.close()
     table.note(f"Load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores, {sys.platform}.")
