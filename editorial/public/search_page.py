@@ -1,5 +1,6 @@
 """The readers' search."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from html import escape
@@ -27,6 +28,7 @@ from editorial.search.query import Query, parse
 
 LONGEST_QUERY = 200
 MOST_RESULTS = 200
+END_OF_BLOCK = re.compile("</(?:p|h[2-6]|li|figure|table)>")
 
 
 @route("q", "page")
@@ -88,7 +90,7 @@ def _stories(manuscripts: list[int]) -> list[tuple[Story, str]]:
 def _texts(story: Story, body: str) -> Iterator[str]:
     """The HTML that a passage may come from. The headline is shown anyway."""
     yield escape(story.summary, quote=False)
-    yield from body.split("</p>")
+    yield from END_OF_BLOCK.split(body)
     names = [story.byline, *(link.name for link in (*story.author_links, *story.topics))]
     yield escape(" · ".join(filter(None, names)), quote=False)
 

@@ -90,14 +90,34 @@ def newest(query: Query, among: Sql, most: int, *, headlines: bool = False) -> l
     rows, parameters = among
     # A subquery for each match leaves the planner no join to order wrongly.
     date = f"(SELECT dated FROM ({rows}) AS shown WHERE words_id = editorial_search.rowid)"
+    matching = f"editorial_search WHERE {condition} AND {date} IS NOT NULL ORDER BY rowid DESC"
+    if _is_postgres() and any(len(part) > 1 for part in query) and _is_rare(condition, terms):
+        # The planner would take a word with many forms for a common one, and read every row.
+        # With the words hidden from it and no index in this order, it looks them up.
+        hidden = condition.replace("%s::tsquery", "(SELECT %s::tsquery)")
+        matching = (
+            f"(SELECT rowid FROM editorial_search WHERE {hidden} ORDER BY rowid + 0 DESC OFFSET 0)"
+            f" AS editorial_search WHERE {date} IS NOT NULL"
+        )
     with connection.cursor() as cursor:
         cursor.execute(
-            f"SELECT id FROM (SELECT rowid AS id, {date} AS dated FROM editorial_search"
-            f" WHERE {condition} AND {date} IS NOT NULL ORDER BY rowid DESC LIMIT %s"
+            f"SELECT id FROM (SELECT rowid AS id, {date} AS dated FROM {matching} LIMIT %s"
             ") AS candidates ORDER BY dated DESC, id DESC",
             [*parameters, *terms, *parameters, most],
         )
         return [id for (id,) in cursor.fetchall()]
+
+
+def _is_rare(condition: str, parameters: list[str]) -> bool:
+    """Whether fewer than two of about forty rows, spread over the whole index, match."""
+    last = "(SELECT max(rowid) FROM editorial_search)"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT count(*) FILTER (WHERE {condition}) < 2 FROM editorial_search"
+            f" WHERE rowid = ANY (ARRAY (SELECT generate_series({last}, 1, -1 - {last} / 40)))",
+            parameters,
+        )
+        return bool(cursor.fetchall()[0][0])
 
 
 def _condition(query: Query, prefix: str = "") -> tuple[str, list[str]]:
