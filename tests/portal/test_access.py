@@ -82,6 +82,7 @@ VERBS = table(
     (ADMINS | OPERATORS, "editorial.topics.filing.", "file_source"),
     (EDITORS, "", "editorial.decisions.imports.take_in ingest.imports.run.import_site"),
     (ADMINS | OPERATORS, "ingest.imports.jobs.", "begin add_piece preview start stop discard"),
+    (ADMINS | OPERATORS, "editorial.public.site_settings.", "change"),
     (ADMINS | OPERATORS, "editorial.redirects.verbs.", "save remove"),
     (EDITORS, "ingest.kinds.tokens.verbs.", "reject dismiss retry"),
     (EDITORS | OPERATORS, "ingest.kinds.sources.verbs.", "list_sources add change allow_changes"),

@@ -10,6 +10,7 @@ from editorial.public.language import language_of
 from tests.editorial.public.surfaces import configure
 from tests.editorial.public.test_every_route import addresses, story  # noqa: F401
 from tests.newsroom import decide, published
+from tests.processes import ROOT
 
 ARTICLE = "templates/public/article.html"
 
@@ -72,6 +73,21 @@ def test_templates_are_given_no_request_and_no_row_of_the_database(client, story
     csrf.csrf_failure(rf.get("/"))
     assert len(given) > 20
     assert [v for v in within(given) if isinstance(v, Model | QuerySet | HttpRequest)] == []
+
+
+def test_every_value_that_a_page_is_given_is_documented(client, story, monkeypatch):  # noqa: F811
+    given, render = set(), templating.PublicTemplate.render
+
+    def noted(self, values):
+        given.update(values)
+        return render(self, values)
+
+    monkeypatch.setattr(templating.PublicTemplate, "render", noted)
+    for _, path in addresses(story):
+        client.get(path)
+    manual = (ROOT / "docs/themes.md").read_text()
+    assert "story" in given
+    assert {name for name in given if f"`{name}`" not in manual} == set()
 
 
 @pytest.mark.parametrize("private", ["story.__class__", "story.record[0].decision", "request"])
