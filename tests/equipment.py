@@ -16,6 +16,7 @@ import psycopg
 import pytest
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "shared/contracts/examples"
+SAMPLES = EXAMPLES.parents[1] / "samples"
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
@@ -34,6 +35,7 @@ NEEDS = {
     "postgres_url": ("PostgreSQL", GIVEN_POSTGRES or INITDB),
     "prlimit": ("Linux's prlimit", shutil.which("prlimit")),
     "redis_url": ("Redis", shutil.which("redis-server")),
+    "samples": ("other systems' sample files", SAMPLES.is_dir()),
     "tls_redis": ("Redis for TLS", shutil.which("redis-server")),
 }
 left_out = Counter()
@@ -79,6 +81,11 @@ def listening(port):
 @pytest.fixture(scope="session")
 def examples():
     return EXAMPLES
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return SAMPLES
 
 
 @pytest.fixture(scope="session")

@@ -84,7 +84,7 @@ def _page_or_old_address(
         try:
             return _old_address(request, masthead)
         except NotFound:
-            if any(map(request.GET.get, addresses.POST_PARAMETERS)):
+            if any(map(request.GET.get, addresses.ID_PARAMETERS)):
                 raise  # A draft's address answers as one that was never given out.
     try:
         response = view()

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from editorial.manuscripts.words import printable
 
 # WordPress's addresses without pretty permalinks. No other parameter tells two addresses apart.
-POST_PARAMETERS = ("p", "page_id")
-PARAMETERS = (*POST_PARAMETERS, "cat", "tag", "feed")
+ID_PARAMETERS = ("p", "page_id", "cat")
+PARAMETERS = (*ID_PARAMETERS, "tag", "feed")
 
 
 def normal(address: str) -> str:

@@ -1,18 +1,19 @@
 """Adding and removing redirects. An old address answers only where this site has no page."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from urllib.parse import parse_qsl, urlsplit
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
-from django.urls import is_valid_path
 
 from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.manuscripts import slugs
 from editorial.models import Article, AuditEntry, Publication, SiteVersion
+from editorial.public.urls import urlpatterns
 from editorial.redirects import addresses, lookup
 from editorial.redirects.audit_actions import RedirectAction
 from editorial.redirects.models import Redirect
@@ -62,10 +63,13 @@ def add_new(targets: Mapping[str, bulk.Row]) -> None:
 
 def is_reserved(address: str) -> bool:
     """Whether this site always has a page of its own at this normal address."""
-    if address.split("/")[1] in STAFF_FOLDERS:
-        return True
-    match = is_valid_path(address) or is_valid_path(f"{address}/")
-    return bool(match and not {"name", "slug"} & match.kwargs.keys())
+    return address in _fixed_pages() or address[1:].partition("/")[0] in STAFF_FOLDERS
+
+
+@cache
+def _fixed_pages() -> set[str]:
+    fixed = (route for route in urlpatterns if not route.pattern.regex.groups)
+    return {addresses.normal(f"/{route.pattern}") for route in fixed}
 
 
 def _row(address: str, target: bulk.Row) -> bulk.Row:

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 
 def split(address: str) -> SplitResult:
@@ -24,3 +24,7 @@ def host_of(address: str) -> str:
 @lru_cache(maxsize=32)
 def folder_of(site: str) -> str:
     return split(site).path.rstrip("/")
+
+
+def name_of(address: str) -> str:
+    return unquote(address.partition("?")[0].rpartition("/")[2])[:80]

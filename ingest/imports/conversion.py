@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from urllib.parse import unquote
 
+from django.utils import timezone
 from django.utils.text import Truncator
 from msgspec.structs import replace
 
@@ -13,28 +14,31 @@ from editorial.errors import Refused
 from editorial.manuscripts import html_to_markdown, markup, writing
 from editorial.manuscripts.html_to_markdown import FoundImage
 from editorial.manuscripts.submissions import Submission
-from editorial.manuscripts.words import Words
+from editorial.manuscripts.words import Words, one_line
 from editorial.models import Article, Image
 from editorial.pictures import figures
-from ingest.imports.links import Links, absolute
-from ingest.imports.media import Media, name_of
+from ingest.imports.addresses import name_of
+from ingest.imports.links import absolute
+from ingest.imports.media import Media
 from ingest.imports.posts import Post, Term
 from ingest.imports.text import plain
 
 NEVER_PUBLISHED = ("a draft", "pending review")  # So their dates are not true dates.
+MOST_NOTES = 50
 UNTITLED = "Untitled"
 TITLE_FROM_TEXT = 70  # Characters.
 DROPPED = {"script": "A script", "canvas": "A drawing", "iframe": "An embed with no address"}
 DROPPED |= dict.fromkeys(["input", "select", "textarea"], "A form")
 
-_UPLOADED_FILE = re.compile(r"/wp-content/uploads/|/content/(files|media|images)/")
-
 
 class Conversion:
     """It adds to the post's notes, and cuts the post's terms down to those that the words have."""
 
-    def __init__(self, post: Post, article: Article, links: Links, media: Media) -> None:
-        self.post, self.article, self._links, self._media = post, article, links, media
+    arrival: Arrival  # Once it has run.
+
+    def __init__(self, post: Post, article: Article, fingerprint: str, media: Media) -> None:
+        self.post, self.article, self.fingerprint, self._media = post, article, fingerprint, media
+        self.is_new = not article.pk
         self.pictures = 0
         self.missing: dict[str, list[str]] = {}  # The pictures' names, by why each is missing.
 
@@ -42,12 +46,12 @@ class Conversion:
     def missing_pictures(self) -> int:
         return sum(map(len, self.missing.values()))
 
-    def arrival(self, now: datetime) -> Arrival:
+    def run(self) -> None:
         post = self.post
         copy = self._copy()
         try:
             text = html_to_markdown.convert(
-                post.html, pictures=self._figures, address=self._link, dropped=self._note_dropped
+                post.html, pictures=self._figures, dropped=self._note_dropped
             )
             copy = replace(copy, markdown=text)
             words = self._words(copy)
@@ -62,14 +66,17 @@ class Conversion:
             post.notes.append(f"Pictures left out ({shown}): {reason}")
         if not (post.html.strip() or post.lead):
             post.notes.append("It has no text.")
-        self._settle_date(now)
+        self._settle_date(timezone.now())
+        post.notes = list(dict.fromkeys(map(one_line, post.notes)))[:MOST_NOTES]
         assert copy.image is None or isinstance(copy.image, Image)
         submission = Submission(words, copy.markdown, copy.image, None, unquote(post.slug))
-        return Arrival(self.article, submission, approved=not post.private, date=post.date)
+        self.arrival = Arrival(self.article, submission, approved=not post.private, date=post.date)
 
     def _settle_date(self, now: datetime) -> None:
         post = self.post
-        if post.scheduled and not post.private and not (post.date and post.date > now):
+        is_overdue = post.scheduled and not (post.date and post.date > now)
+        # It may have been called off since the export. One that was scheduled here was not.
+        if is_overdue and not post.private and (self.is_new or self.article.draft):
             post.private = "scheduled for a time that has passed"
         if post.private:
             post.notes.insert(0, f"Not published: it was {post.private}. It is a draft here.")
@@ -81,13 +88,12 @@ class Conversion:
     def _words(self, copy: writing.Copy) -> Words:
         words, omissions = writing.compose(self.article, copy)
         self.post.notes += omissions
-        if words.title and words.summary:
-            return words
-        opening = markup.opening(words.body)
         if not words.title:
-            title = Truncator(opening).chars(TITLE_FROM_TEXT) or UNTITLED
+            title = Truncator(markup.opening(words.body)).chars(TITLE_FROM_TEXT) or UNTITLED
             self.post.notes.append(f"It has no title, so it is called “{title}”.")
-        return replace(words, title=words.title or title, summary=words.summary or opening)
+            words = replace(words, title=title)
+        # Lists need a summary. The story's page leaves out one that only repeats its opening.
+        return words if words.summary else replace(words, summary=markup.opening(words.body))
 
     def _copy(self) -> writing.Copy:
         post = self.post
@@ -160,13 +166,6 @@ class Conversion:
             elif each.caption:
                 captions.append(f"*{html_to_markdown.escape(each.caption)}*")
         return "\n\n".join(["\n".join(lines), *captions]) if lines else ""
-
-    def _link(self, written: str) -> str:
-        address = self._links.rewritten(written, self.post)
-        if _UPLOADED_FILE.search(address) and self._links.is_own(address, self.post):
-            note = f"It links to the old site's file {name_of(address)}, which does not come in."
-            self.post.notes.append(note)
-        return address
 
     def _note_dropped(self, tag: str) -> None:
         self.post.notes.append(f"{DROPPED.get(tag, 'A player with no address')} is left out.")

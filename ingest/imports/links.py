@@ -1,7 +1,9 @@
 """Which article each post becomes, known before any is stored, so that posts can link ahead."""
 
+import re
 import sqlite3
 from contextlib import suppress
+from html import escape, unescape
 from urllib.parse import urljoin
 
 from django.utils.crypto import salted_hmac
@@ -10,11 +12,20 @@ from editorial.models import Article, Publication
 from editorial.redirects import addresses, lookup
 from editorial.redirects.models import Redirect
 from editorial.vocabulary import Kind
-from ingest.imports.addresses import host_of, split
+from ingest.imports.addresses import host_of, name_of, split
 from ingest.imports.posts import Post
 from ingest.imports.scratch import ScratchTable
 
 LISTS = ("category", "tag", "author", "feed", "rss")
+
+_LINK = re.compile(
+    r"""(?P<start><a\s(?:[^<>]*?\s)?href\s*=\s*)(?P<address>"[^"<]*"|'[^'<]*'|[^\s<>"']+)""", re.I
+)
+_EMBED = re.compile(r'<iframe src="(?P<address>[^"<]*)" title="(?P<title>[^"<]*)"></iframe>')
+# A link to a picture mostly wraps that picture, and goes with it.
+_UPLOADED_FILE = re.compile(
+    r"/(wp-content/uploads|content/(files|media))/(?!.*\.(jpe?g|png|gif|webp)$)"
+)
 
 
 def stored_articles(posts: list[Post]) -> dict[tuple[str, str], Article]:
@@ -44,12 +55,32 @@ class Links:
             for address in post.addresses:
                 self._keys.add(f"{host_of(post.site)} {addresses.normal(address)}", key)
 
-    def rewritten(self, written: str, post: Post) -> str:
+    def rewrite(self, post: Post) -> None:
+        def link(found: re.Match[str]) -> str:
+            address = self._address(unescape(found["address"].strip("\"'")), post)
+            return f'{found["start"]}"{escape(address)}"'
+
+        def embedded(found: re.Match[str]) -> str:
+            """A card leads to another site, so an embed of the old site's own becomes a link."""
+            address = self._address(unescape(found["address"]), post)
+            words = found["title"] or found["address"]
+            is_here = address.startswith("/") and not address.startswith("//")
+            return f'<p><a href="{escape(address)}">{words}</a></p>' if is_here else found[0]
+
+        post.html = _EMBED.sub(embedded, _LINK.sub(link, post.html))
+
+    def _address(self, written: str, post: Post) -> str:
         """A story is linked by its permalink, which shows no slug once it is withdrawn."""
         whole = absolute(written, post)
-        parts, address = split(whole), addresses.normal(whole)
-        if not (address and self.is_own(whole, post)):
+        parts = split(whole)
+        host = parts.netloc.lower().removeprefix("www.")
+        is_own = host in self._own_hosts or host == host_of(post.site)
+        if not (is_own and not written.startswith("#") and (address := addresses.normal(whole))):
             return written
+        if _UPLOADED_FILE.search(address):
+            name = name_of(whole)
+            post.notes.append(f"It links to the old site's file {name}, which does not come in.")
+            return whole
         key = self._keys.get(f"{host_of(post.site)} {address}")
         if not key and self._follows_earlier_import:
             redirect, _ = lookup.find(address)
@@ -59,10 +90,6 @@ class Links:
         if (address == "/" and not parts.query) or address.split("/")[1] in LISTS:
             return parts.path or "/"  # Which redirects.
         return whole
-
-    def is_own(self, address: str, post: Post) -> bool:
-        host = host_of(address)
-        return host in self._own_hosts or host == host_of(post.site)
 
 
 def absolute(written: str, post: Post) -> str:

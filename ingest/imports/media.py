@@ -15,7 +15,7 @@ from editorial.manuscripts import images
 from editorial.models import Image
 from editorial.pictures import library
 from editorial.redirects.addresses import digest
-from ingest.imports.addresses import bare, host_of, split
+from ingest.imports.addresses import bare, host_of, name_of, split
 from ingest.imports.models import ImportedPicture
 from ingest.network import http
 from ingest.network.addresses import validate_service_url
@@ -143,10 +143,6 @@ class Media:
                 bulk.insert(ImportedPicture, [row], replacing="address_digest")
                 return image
         raise refusal
-
-
-def name_of(address: str) -> str:
-    return unquote(address.partition("?")[0].rpartition("/")[2])[:80]
 
 
 def _paths(address: str) -> list[str]:

@@ -1,43 +1,40 @@
 """An import from start to end. Each batch commits whole, so running it again resumes it."""
 
-import hashlib
+import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, nullcontext
+from datetime import datetime
 from typing import IO
 
-import msgspec
 from django.contrib.auth.models import User
 from django.utils import timezone
+from msgspec import Struct
 
 from editorial.database import bulk
-from editorial.database.locks import named_lock, publication_lock
-from editorial.decisions import imports, verbs
-from editorial.decisions.imports import Arrival
-from editorial.manuscripts.words import one_line
-from editorial.models import Article, AuditEntry, Listing, Manuscript, Publication, SiteVersion
-from editorial.publishing import topics
+from editorial.database.locks import named_lock
+from editorial.models import Article, AuditEntry, Listing, Manuscript, Publication
 from editorial.redirects import addresses
-from editorial.redirects import verbs as redirects
+from editorial.redirects.verbs import is_reserved
 from editorial.roles import Can, require
-from editorial.vocabulary import Kind, State
-from ingest.imports import report
+from editorial.vocabulary import Kind
+from ingest.imports import report, reruns, second_process
 from ingest.imports.audit_actions import ImportAction
 from ingest.imports.conversion import Conversion
 from ingest.imports.files import read_exports
 from ingest.imports.links import Links, new_key, stored_articles
 from ingest.imports.media import Media, OldSite, Source
-from ingest.imports.models import ImportedPost
 from ingest.imports.origin import IMPORT
 from ingest.imports.posts import Export, Post
 from ingest.imports.report import Entry, Listener, Report
 from ingest.imports.scratch import ScratchTable, open_scratch
+from ingest.imports.storing import Store
 
 # A batch holds the publication lock while it is stored, so it ends at the first of these.
 BATCH_POSTS = 100
 BATCH_CHARACTERS = 1_000_000
 BATCH_SECONDS = 1  # Of preparing it, which pictures make slow.
-MOST_NOTES = 50  # For one post.
+WORTH_A_SECOND_PROCESS = 2000  # Posts.
 
 
 def import_site(
@@ -54,217 +51,151 @@ def import_site(
     with closing(open_scratch()) as scratch:
         exports = read_exports(files, scratch, lambda at: listener.progress("Reading", at, size))
         with nullcontext() if dry_run else named_lock("site import"):
-            links, total = Links(scratch, {media.host} if isinstance(media, OldSite) else set()), 0
-            for export in exports:
-                for outlines in bulk.batches(export.outlines(), BATCH_POSTS):
-                    links.learn(outlines)
-                    total += len(outlines)
-            seen = ScratchTable(scratch, "seen", bool)
-            run = _Run(editor, Media(media, dry_run=dry_run), links, seen, listener, total, dry_run)
-            for export in exports:
-                run.bring_in(export)
-            return run.report
+            return _Run(scratch, editor, media, dry_run, listener).bring_in(exports)
 
 
-class _Prepared(msgspec.Struct):
-    conversion: Conversion
-    arrival: Arrival
-    fingerprint: str
-    is_new: bool
+class _Batch(Struct):
+    conversions: list[Conversion] = []
+    skipped: list[Entry] = []
+    posts: int = 0
 
 
-class _Run(msgspec.Struct):
-    editor: User
-    media: Media
-    links: Links
-    seen: ScratchTable[bool]
-    listener: Listener
-    total: int
-    dry_run: bool
-    report: Report = msgspec.field(default_factory=Report)
-    done: int = 0
+class _Run:
+    def __init__(
+        self,
+        scratch: sqlite3.Connection,
+        editor: User,
+        source: Source | None,
+        dry_run: bool,
+        listener: Listener,
+    ) -> None:
+        self._editor, self._dry_run, self._listener = editor, dry_run, listener
+        self._media = Media(source, dry_run=dry_run)
+        self._links = Links(scratch, {source.host} if isinstance(source, OldSite) else set())
+        self._seen = ScratchTable(scratch, "seen", bool)
+        self._modified = ScratchTable(scratch, "modified", datetime)  # Of each copy of a post.
+        self._report = Report()
+        self._done = self._total = 0
 
-    def bring_in(self, export: Export) -> None:
-        self.report.systems.append(export.name)
-        self.report.never_imported += export.left_out
-        for posts in _batches(export):
-            self._bring_in(posts, export.name)
-        if not self.dry_run:
-            own = {addresses.normal(old): {"target": new} for old, new in export.redirects.items()}
-            with publication_lock():
-                redirects.add_new(own)
-                SiteVersion.renew()  # A 404 at an old address may be cached.
-                counts = "; ".join(f"{name}: {count:,}" for name, count in self.report.lines)
-                AuditEntry.write(self.editor, ImportAction.IMPORTED, export.name, counts)
+    def bring_in(self, exports: Sequence[Export]) -> Report:
+        for export in exports:
+            self._report.systems.append(export.name)
+            self._report.never_imported += export.left_out
+            for outlines in bulk.batches(export.outlines(), BATCH_POSTS):
+                self._links.learn(outlines)
+                self._total += len(outlines)
+                for post in outlines:
+                    if post.modified:
+                        self._modified.add(f"{post.scope} {post.id}", post.modified)
+        # Converting is half of the work, unless there are pictures: then they are nearly all of it.
+        in_parallel = self._total >= WORTH_A_SECOND_PROCESS and not self._media.source
+        for export in exports:
+            store = Store(export.name, self._editor)
+            batches = self._batches(export, converted=not in_parallel)
+            for batch in second_process.mapped(_convert, batches) if in_parallel else batches:
+                self._finish(batch, store)
+            if not self._dry_run:
+                store.own_redirects(export.redirects)
+        if not self._dry_run:
+            counts = "; ".join(f"{name}: {count:,}" for name, count in self._report.lines)
+            systems = " and ".join(self._report.systems)
+            AuditEntry.write(self._editor, ImportAction.IMPORTED, systems, counts)
             bulk.refresh_statistics(Article, Manuscript, Publication, Listing)
+        return self._report
 
-    def _bring_in(self, posts: list[Post], system: str) -> None:
-        stored = stored_articles(posts)
-        prepared: list[_Prepared] = []
-        entries: list[tuple[str, Post]] = []
-        began = time.monotonic()
-        for post in posts:
-            article = stored.get((post.scope, post.id))
-            key = article.key if article else new_key(post)
-            if self.seen.get(key):  # Two of the files hold it.
-                self.report.counts[report.UNCHANGED] += 1
-            elif not (article and article.state == State.ERASED):
-                prepared += filter(None, [self._prepare(post, article, key)])
-                entries.append((key, post))
-            else:
-                self.report.counts[report.UNCHANGED] += 1
-            self.seen.add(key, True)
-            self.done += 1
-            if post is posts[-1] or time.monotonic() - began > BATCH_SECONDS:
-                self._finish(prepared, entries, system)
-                prepared, entries, began = [], [], time.monotonic()
+    def _batches(self, export: Export, *, converted: bool) -> Iterator[_Batch]:
+        for posts in _groups(export.posts()):
+            stored, batch, began = stored_articles(posts), _Batch(), time.monotonic()
+            for post in posts:
+                article = stored.get((post.scope, post.id))
+                key = article.key if article else new_key(post)
+                batch.posts += 1
+                if self._is_skipped(post, article, key):
+                    batch.skipped.append(Entry(key, post.id, post.title, post.notes))
+                else:
+                    batch.conversions.append(self._conversion(post, article or _new(post, key)))
+                    if converted:
+                        batch.conversions[-1].run()
+                if post is posts[-1] or time.monotonic() - began > BATCH_SECONDS:
+                    yield batch
+                    batch, began = _Batch(), time.monotonic()
 
-    def _prepare(self, post: Post, article: Article | None, key: str) -> _Prepared | None:
-        fingerprint = _fingerprint(post)
-        if article and not self._is_outdated(article, post, fingerprint):
-            self.report.counts[report.UNCHANGED] += 1
-            return None
+    def _is_skipped(self, post: Post, article: Article | None, key: str) -> bool:
+        holder = None if self._dry_run else self._editor
+        newest = max(self._modified.all(f"{post.scope} {post.id}"), default=None)
+        if post.modified != newest or self._seen.get(key):  # Another of the files holds it too.
+            post.notes = []
+            return True
+        self._seen.add(key, True)
+        if article and not reruns.is_outdated(article, post, holder, bool(self._media.source)):
+            self._report.counts[report.UNCHANGED] += 1
+            return True
         if post.left_out:
             post.notes = [f"Left out: {post.left_out}"]
-            self.report.counts[report.LEFT_OUT] += 1
-            return None
-        new = article or Article(
-            key=key,
-            origin=IMPORT.name,
-            kind=post.kind,
-            scope=post.scope,
-            upstream_id=post.id,
-            in_footer=False,
-        )
-        conversion = Conversion(post, new, self.links, self.media)
-        arrival = conversion.arrival(timezone.now())
-        if article:
-            before = article.importedpost
-            gains = conversion.missing_pictures < before.missing_pictures
-            if not (gains or fingerprint != before.fingerprint):
-                self.report.counts[report.UNCHANGED] += 1
-                self.report.counts[report.MISSING_PICTURES] += conversion.missing_pictures
-                return None
-        if (old := next(iter(post.addresses), "")) and _is_reserved(addresses.normal(old)):
+            self._report.counts[report.LEFT_OUT] += 1
+        return bool(post.left_out)
+
+    def _conversion(self, post: Post, article: Article) -> Conversion:
+        conversion = Conversion(post, article, reruns.fingerprint(post), self._media)
+        self._links.rewrite(post)
+        if post.addresses and is_reserved(addresses.normal(old := post.addresses[0])):
             post.notes.append(f"Its old address, {old}, is that of one of this site's own pages.")
-        return _Prepared(conversion, arrival, fingerprint, is_new=not article)
+        return conversion
 
-    def _is_outdated(self, article: Article, post: Post, fingerprint: str) -> bool:
-        """Whether this export has anything for an article that is here: new words, or pictures."""
-        before = article.importedpost
-        changed = fingerprint != before.fingerprint
-        notes, post.notes = post.notes, []
-        if not (changed or (before.missing_pictures and self.media.source)):
-            return False
-        is_newer = bool(post.modified and before.modified and post.modified > before.modified)
-        is_shown = article.state in (State.PUBLIC, State.SCHEDULED)
-        if not imports.untouched(Article.objects.filter(pk=article.pk)).exists():
-            lacks = "its changes on the old site" if changed else "its missing pictures"
-            post.notes = [f"It has been edited or decided on here, so {lacks} are not added."]
-        elif changed and not is_newer:
-            post.notes = ["It differs in this export, which is no newer, so it stays as it is."]
-        elif is_shown and (post.private or post.left_out):
-            post.notes = ["It is no longer public on the old site, so it is held."]
-            if not self.dry_run:
-                note = "No longer public on the site that it was imported from."
-                digest = article.latest.digest
-                verbs.hold(article=article, digest=digest, editor=self.editor, note=note)
-        elif not post.left_out:
-            post.notes = notes
-            return True
-        return False
-
-    def _finish(
-        self, prepared: list[_Prepared], posts: list[tuple[str, Post]], system: str
-    ) -> None:
-        for _, post in posts:
-            post.notes = list(dict.fromkeys(map(one_line, post.notes)))[:MOST_NOTES]
-        if prepared and not self.dry_run:
-            prepared = self._store(prepared, system)
-        now, counts = timezone.now(), self.report.counts
-        for each in prepared:
-            post = each.conversion.post
-            counts[report.PICTURES] += each.conversion.pictures
-            counts[report.MISSING_PICTURES] += each.conversion.missing_pictures
-            if not each.is_new:
+    def _finish(self, batch: _Batch, store: Store) -> None:
+        now, counts = timezone.now(), self._report.counts
+        stored = [each for each in batch.conversions if _adds_something(each)]
+        if stored and not self._dry_run:
+            stored = store.batch(stored)
+        counts[report.UNCHANGED] += len(batch.conversions) - len(stored)
+        counts[report.MISSING_PICTURES] += sum(c.missing_pictures for c in batch.conversions)
+        for each in stored:
+            post = each.post
+            counts[report.PICTURES] += each.pictures
+            if each.is_new:
+                counts[report.PAGES if post.kind == Kind.PAGE else report.POSTS] += 1
+                approved = report.SCHEDULED if post.date and post.date > now else report.PUBLISHED
+                counts[report.DRAFTS if post.private else approved] += 1
+            else:
                 counts[report.UPDATED] += 1
-                continue
-            counts[report.PAGES if post.kind == Kind.PAGE else report.POSTS] += 1
-            approved = report.SCHEDULED if post.date and post.date > now else report.PUBLISHED
-            counts[approved if each.arrival.approved else report.DRAFTS] += 1
-        noted = [Entry(key, post.id, post.title[:200], post.notes) for key, post in posts]
-        self.listener.entries([entry for entry in noted if entry.notes])
-        self.listener.progress("Checking" if self.dry_run else "Importing", self.done, self.total)
-
-    def _store(self, prepared: list[_Prepared], system: str) -> list[_Prepared]:
-        """Returns those that were stored: an editor may have got to one meanwhile."""
-        targets = _topic_targets([each.conversion.post for each in prepared])
-        with publication_lock():
-            arrivals = [each.arrival for each in prepared]
-            taken = imports.take_in(arrivals=arrivals, system=system, editor=self.editor)
-            keys = {arrival.article.key for arrival in taken}
-            stored = [each for each in prepared if each.arrival.article.key in keys]
-            rows = []
-            for each in stored:
-                post, id = each.conversion.post, each.arrival.article.pk
-                for address in map(addresses.normal, post.addresses):
-                    targets.setdefault(address, {"article_id": id})
-                rows.append(
-                    {
-                        "article_id": id,
-                        "system": system,
-                        "fingerprint": each.fingerprint,
-                        "modified": post.modified,
-                        "missing_pictures": each.conversion.missing_pictures,
-                        "private": one_line(post.private),
-                        "notes": post.notes,
-                    }
-                )
-            bulk.insert(ImportedPost, rows, replacing="article_id")
-            redirects.add_new({old: new for old, new in targets.items() if old not in ("", "/")})
-        return stored
+        entries = [
+            Entry(each.article.key, each.post.id, each.post.title[:200], each.post.notes)
+            for each in batch.conversions
+        ]
+        self._listener.entries([entry for entry in (*entries, *batch.skipped) if entry.notes])
+        self._done += batch.posts
+        step = "Checking" if self._dry_run else "Importing"
+        self._listener.progress(step, self._done, self._total)
 
 
-def _batches(export: Export) -> Iterator[list[Post]]:
-    batch: list[Post] = []
+def _groups(posts: Iterator[Post]) -> Iterator[list[Post]]:
+    group: list[Post] = []
     length = 0
-    for post in export.posts():
-        batch.append(post)
+    for post in posts:
+        group.append(post)
         length += len(post.html)
-        if len(batch) == BATCH_POSTS or length > BATCH_CHARACTERS:
-            yield batch
-            batch, length = [], 0
-    if batch:
-        yield batch
+        if len(group) == BATCH_POSTS or length > BATCH_CHARACTERS:
+            yield group
+            group, length = [], 0
+    if group:
+        yield group
 
 
-def _fingerprint(post: Post) -> str:
-    """The same once a scheduled post has appeared."""
-    same = msgspec.structs.replace(post, scheduled=False, modified=None, site="", notes=[])
-    return hashlib.sha256(msgspec.msgpack.encode(same)).hexdigest()[:32]
+def _new(post: Post, key: str) -> Article:
+    """With no `source`, so that the front page takes it for the newsroom's own."""
+    identity = {"key": key, "scope": post.scope, "upstream_id": post.id}
+    return Article(origin=IMPORT.name, kind=post.kind, in_footer=False, **identity)
 
 
-def _is_reserved(address: str) -> bool:
-    """Looking is slow, and this site's own pages have short addresses."""
-    return address.count("/") == 1 and "?" not in address and redirects.is_reserved(address)
+def _convert(batch: _Batch) -> _Batch:
+    for conversion in batch.conversions:
+        conversion.run()
+    return batch
 
 
-def _topic_targets(posts: list[Post]) -> dict[str, bulk.Row]:
-    """A category is a section where it was a post's main one, and otherwise a tag."""
-    terms = {
-        (kind, term)
-        for post in posts
-        for kind, each in (
-            ("section", post.categories),
-            ("tag", post.tags),
-            ("author", post.authors),
-        )
-        for term in each
-    }
-    targets = {}
-    for kind, term in terms:
-        target = {"topic": topics.identity(topics.named(kind, term.name))}
-        if kind == "section":
-            target["other_topic"] = topics.identity(topics.named("tag", term.name))
-        targets |= dict.fromkeys(map(addresses.normal, term.addresses), target)
-    return targets
+def _adds_something(conversion: Conversion) -> bool:
+    if conversion.is_new:
+        return True
+    before = conversion.article.importedpost
+    has_more_pictures = conversion.missing_pictures < before.missing_pictures
+    return has_more_pictures or conversion.fingerprint != before.fingerprint

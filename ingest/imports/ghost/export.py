@@ -20,6 +20,7 @@ from ingest.imports.text import plain
 OWN_ADDRESS = "__GHOST_URL__"
 AUDIENCES = {"members": "members-only", "paid": "for paying members", "tiers": "for paying members"}
 NEVER_IMPORTED = {"members": "members", "subscribers": "subscribers", "comments": "comments"}
+RESTRICTED_PART_KEPT = "Its text includes a part that was marked as not for all readers."
 TERM_COLUMNS = ("name", "slug", "visibility")
 
 _GATED = re.compile(
@@ -90,7 +91,6 @@ class GhostExport:
         post.summary = one_line(row.get("custom_excerpt", ""))
         post.search_description = one_line(row.get("meta_description", ""))
         post.date = _date(row.get("published_at", ""))
-        post.modified = _date(row.get("updated_at", ""))
         post.scheduled = row.get("status") == "scheduled"
         post.private = self._why_private(row, metas)
         post.html = _html(row, post)
@@ -138,6 +138,7 @@ def _outline(row: Row) -> Post:
         id=one_line(row.get("id") or uuid or slug)[:100],
         scope=one_line(f"ghost:{uuid or slug}")[:200],
         kind=Kind.PAGE if is_page else Kind.STORY,
+        modified=_date(row.get("updated_at", "")),
         addresses=[path for name, path in ((slug, f"/{slug}/"), (uuid, f"/p/{uuid}/")) if name],
     )
 
@@ -161,9 +162,9 @@ def _html(row: Row, post: Post) -> str:
         post.private = post.private or "unreadable"
     public = _GATED.sub(lambda block: block[0] if "nonMember:true" in block[1] else "", html)
     # The whole of a post that stays private comes in, as nobody but staff gets any of it.
-    if not post.private and (public := _PAYWALL.split(public, maxsplit=1)[0]) != html:
-        post.notes.append(RESTRICTED_PART)
-        html = public
+    if (public := _PAYWALL.split(public, maxsplit=1)[0]) != html:
+        post.notes.append(RESTRICTED_PART_KEPT if post.private else RESTRICTED_PART)
+        html = html if post.private else public
     return _PLAYER_PART.sub("", _BOOKMARK.sub(_bookmark, html)).replace(OWN_ADDRESS, "")
 
 

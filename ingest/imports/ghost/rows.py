@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import ijson
 
 from editorial.errors import Refused
+from ingest.network.http import without_half_characters
 
 LONGEST_ROW = 16 * 2**20  # In characters.
 DEEPEST = 50
@@ -45,8 +46,9 @@ def _events(chunks: Iterator[str]) -> Iterator[tuple[int, list[tuple[str, str]]]
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, use_float=True)
     try:
-        for chunk in filter(None, chunks):
-            parser.send(chunk.encode())
+        for chunk in _whole_escapes(chunks):
+            if chunk:  # An empty one would end the parsing.
+                parser.send(without_half_characters(chunk.encode()))
             yield len(chunk), events
             events.clear()
         parser.close()
@@ -55,3 +57,15 @@ def _events(chunks: Iterator[str]) -> Iterator[tuple[int, list[tuple[str, str]]]
         if "EOF" in cause:
             raise Refused("The file is cut short.") from None
         raise Refused(f"The JSON is damaged: {cause}.") from None
+
+
+def _whole_escapes(chunks: Iterator[str]) -> Iterator[str]:
+    """The same text, cut only where no escape or pair of escapes can be under way."""
+    rest = ""
+    for chunk in chunks:
+        cut = max(map(chunk.rfind, ' ",')) + 1
+        if cut or len(rest) > LONGEST_ROW:
+            yield rest + chunk[:cut]
+            rest = ""
+        rest += chunk[cut:]
+    yield rest

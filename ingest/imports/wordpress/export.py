@@ -131,7 +131,7 @@ class WordPressExport:
         if post.left_out:
             return post
         post.slug = item["wp:post_name"]
-        post.date, post.modified = self._date(item), moment(item["wp:post_modified_gmt"])
+        post.date = self._date(item)
         post.scheduled = item["wp:status"] == "future"
         password = item["wp:post_password"]
         post.private = restrictions.why_private(item["wp:status"], password, item.custom)
@@ -220,6 +220,7 @@ def _outline(item: Item) -> Post:
     # WordPress keeps a post's guid for good. Other programs that write WXR give none.
     scope = bare(item["guid"] or f"{item.site}/{slug}")
     post = Post(id=id, scope=f"wordpress:{scope}", kind=KINDS.get(type, Kind.STORY), site=item.site)
+    post.modified = moment(item["wp:post_modified_gmt"])
     if type not in KINDS:
         return replace(post, left_out=f"It is neither a post nor a page, but a “{type[:30]}”.")
     if item["wp:status"] in LEFT_OUT:

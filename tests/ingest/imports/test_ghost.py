@@ -1,0 +1,129 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+from django.contrib.auth.models import User
+
+from editorial.models import Article, Decision, Publication
+from tests.ingest.imports.exports import bring_in, ghost, ghost_post
+
+GATED = '<!--kg-gated-block:begin nonMember:{} memberSegment:"status:free" -->{}'
+GATED += "<!--kg-gated-block:end-->"
+
+
+def lexical(*nodes):
+    return {"html": None, "lexical": json.dumps({"root": {"children": nodes}})}
+
+
+def paragraph(*children):
+    return {"type": "paragraph", "children": children}
+
+
+def text(words, format=0):
+    return {"type": "extended-text", "text": words, "format": format}
+
+
+def test_a_post_comes_with_what_its_other_tables_hold(one, reader):
+    html = '<p><a href="__GHOST_URL__/story-2/">About</a></p>'
+    manuscript, _ = one(
+        ghost(
+            ghost_post(1, html, custom_excerpt="Short", published_at=1357380000000),
+            ghost_post(2, type=None, page=1),
+            posts_meta=[{"id": "9", "post_id": "1", "meta_description": "For searches"}],
+            users=[{"id": n, "name": n.upper(), "slug": n, "password": "hash"} for n in "ab"],
+            posts_authors=[
+                {"post_id": "1", "author_id": "a", "sort_order": 10},
+                {"post_id": "1", "author_id": "b", "sort_order": 2},
+            ],
+            tags=[{"id": "t", "name": "Boats", "slug": "b"}, {"id": "i", "name": "#internal"}],
+            posts_tags=[{"post_id": "1", "tag_id": id} for id in "it"],
+        )
+    )
+    words, page = manuscript.words, Article.objects.get(kind="page")
+    assert (words.summary, words.search_description) == ("Short", "For searches")
+    assert (words.authors, [tag.name for tag in words.tags]) == (("B", "A"), ["Boats"])
+    assert words.body == f'<p><a href="/articles/{page.key}/">About</a></p>'
+    dates = set(Publication.objects.values_list("published_at", flat=True))
+    assert dates == {datetime(2013, 1, 5, 10, tzinfo=UTC)}
+    assert User.objects.count() == 1
+    moved = {"/story-2": "/pages/story-2/", "/tag/b/": "/tags/boats/", "/rss/": "/rss.xml"}
+    assert {old: reader.get(old)["Location"] for old in moved} == moved
+
+
+@pytest.mark.parametrize(
+    ("post", "tables"),
+    [
+        *(({"visibility": audience}, {}) for audience in ("members", "paid", "tiers", "label:vip")),
+        *(({"status": status}, {}) for status in ("draft", "sent", None)),
+        ({"status": "scheduled", "published_at": "2999-01-01", "visibility": "paid"}, {}),
+        ({}, {"posts_meta": [{"post_id": "1", "email_only": True}]}),
+        ({}, {"posts_meta": [{"post_id": "1", "email_only": 1}]}),
+        ({}, {"settings": [{"key": "is_private", "value": "true"}]}),
+        ({"html": None, "lexical": '{"root": 3}'}, {}),
+    ],
+)
+def test_what_was_not_for_all_readers_is_never_approved(editor, post, tables):
+    outcome = bring_in(editor, ghost(ghost_post(1, **post), **tables))
+    assert Article.objects.get().state == "draft"
+    assert not Decision.objects.exists()
+    assert outcome.notes["1"].startswith("Not published")
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        {"html": "<p>A</p><!--members-only--><p>secret</p>"},
+        {"html": GATED.format("true", "<p>A</p>") + GATED.format("false", "<p>secret</p>")},
+        lexical(paragraph(text("A")), {"type": "paywall"}, paragraph(text("secret"))),
+        lexical(paragraph(text("A")), {"type": "email", "html": "secret"}),
+        lexical(
+            paragraph(text("A")),
+            {"type": "html", "html": "secret", "visibility": {"web": {"nonMember": False}}},
+        ),
+    ],
+)
+def test_a_members_only_part_of_a_public_post_is_left_out(one, post):
+    manuscript, notes = one(ghost(ghost_post(1, **post)))
+    assert (manuscript.body, manuscript.article.state) == ("<p>A</p>", "public")
+    assert "not for all readers" in notes
+
+
+MOBILEDOC = {
+    "markups": [["strong"], ["a", ["href", "https://other.example/"]]],
+    "cards": [["markdown", {"markdown": "## Head"}]],
+    "sections": [[1, "p", [[0, [0], 1, "A <"], [0, [1], 1, "b"]]], [10, 0]],
+}
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        {"html": None, "mobiledoc": json.dumps(MOBILEDOC)},
+        lexical(
+            paragraph(
+                text("A <", 1),
+                {"type": "link", "url": "https://other.example/", "children": [text("b")]},
+            ),
+            {"type": "extended-heading", "tag": "h2", "children": [text("Head")]},
+        ),
+    ],
+)
+def test_a_post_with_no_html_is_read_from_its_editors_format(one, post):
+    assert one(ghost(ghost_post(1, **post)))[0].body == (
+        '<p><strong>A &lt;</strong><a href="https://other.example/">b</a></p>\n<h2>Head</h2>'
+    )
+
+
+def test_a_bookmark_becomes_a_card_without_its_preview(one):
+    html = (
+        '<figure class="kg-card kg-bookmark-card">'
+        '<a class="kg-bookmark-container" href="https://other.example/a">'
+        '<div class="kg-bookmark-title">Their story</div><img src="/icon.png"></a></figure>'
+    )
+    manuscript, notes = one(ghost(ghost_post(1, html)))
+    assert (manuscript.markdown, notes) == ('[Their story](https://other.example/a "card")', "")
+
+
+def test_a_scheduled_post_is_scheduled(one):
+    post = ghost_post(1, status="scheduled", published_at="2999-01-01 08:00:00")
+    assert one(ghost(post))[0].article.due_at == datetime(2999, 1, 1, 8, tzinfo=UTC)

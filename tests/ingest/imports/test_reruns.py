@@ -1,0 +1,114 @@
+import pytest
+from django.apps import apps
+from msgspec.structs import replace
+
+from editorial.decisions import imports, verbs
+from editorial.manuscripts import writing
+from editorial.models import Article, Publication
+from editorial.publishing import publications
+from ingest.imports import run
+from tests.ingest.imports.exports import UPLOADS, Outcome, bring_in, item, wordpress
+from tests.newsroom import decide
+from tests.pictures import photo
+
+LATER = {"post_modified_gmt": "2014-01-01 00:00:00"}
+
+
+def rows():
+    models = [model for model in apps.get_models() if model._meta.model_name != "auditentry"]
+    return {model: model.objects.count() for model in models}
+
+
+def states():
+    return dict(Article.objects.values_list("upstream_id", "state"))
+
+
+def test_a_dry_run_changes_nothing_and_reports_what_the_run_then_does(editor):
+    export = wordpress(item(1, "[a_b]"), item(2, status="draft"), item(3, status="trash"), item(1))
+    before = rows()
+    dry = bring_in(editor, export, dry_run=True)
+    assert rows() == before
+    real = bring_in(editor, export)
+    assert (dry.counts, dry.notes) == (real.counts, real.notes)
+    assert real.notes.keys() == {"1", "2", "3"}
+
+
+def edit(article, editor):
+    copy = replace(writing.copy_of(article.latest), markdown="Edited here.")
+    writing.save(article=article, digest=article.latest.digest, writer=editor, copy=copy)
+
+
+@pytest.mark.parametrize("change", ["edit", "withdraw", "hold", "erase"])
+def test_running_again_undoes_nothing_that_a_person_did(admin, change, tmp_path):
+    text = f'Old. <img src="{UPLOADS}/a.jpg">'
+    bring_in(admin, wordpress(item(1, text)))
+    article = Article.objects.get()
+    if change == "edit":
+        edit(article, admin)
+    else:
+        decide(getattr(verbs, change), article, admin, **{"note": "No."} if change != "erase" else {})
+    (tmp_path / "a.jpg").write_bytes(photo(size=(60, 40)))
+    before = rows(), states()
+    for export in wordpress(item(1, text)), wordpress(item(1, "Newer.", **LATER)):
+        assert bring_in(admin, export, media=tmp_path).counts == {"Here already": 1}
+    assert (rows(), states()) == before
+
+
+def test_a_withdrawal_during_the_run_is_not_undone(editor, monkeypatch):
+    bring_in(editor, wordpress(item(1)))
+    take_in = imports.take_in
+
+    def after_a_withdrawal(**given):
+        decide(verbs.withdraw, Article.objects.get(), editor, note="Wrong.")
+        return take_in(**given)
+
+    monkeypatch.setattr(imports, "take_in", after_a_withdrawal)
+    assert bring_in(editor, wordpress(item(1, "Newer.", **LATER))).counts == {"Here already": 1}
+    assert Article.objects.get().manuscripts.count() == 1
+
+
+def test_a_newer_export_brings_untouched_posts_up_to_date_and_an_older_one_does_not(editor):
+    first = wordpress(item(1), item(2, status="draft"), item(3))
+    bring_in(editor, first)
+    newer = [item(1, "Newer.", **LATER), item(2, **LATER), item(3, status="private", **LATER)]
+    for export in wordpress(*newer), first:
+        bring_in(editor, export)
+        assert states() == {"1": "public", "2": "public", "3": "held"}
+        assert Publication.objects.get(slug="story-1").manuscript.body == "<p>Newer.</p>"
+
+
+def test_of_two_copies_in_one_run_the_newer_counts(editor):
+    bring_in(editor, wordpress(item(1)), wordpress(item(1, status="private", **LATER)))
+    assert states() == {"1": "draft"}
+
+
+def test_a_scheduled_post_that_has_appeared_since_gets_its_pictures(editor, time_machine, tmp_path):
+    fields = {"status": "future", "post_date_gmt": "2100-01-01 00:00:00"}
+    export = wordpress(item(1, f'<img src="{UPLOADS}/a.jpg">', **fields))
+    bring_in(editor, export)
+    time_machine.move_to("2100-01-05")
+    publications.carry_out_due()
+    (tmp_path / "a.jpg").write_bytes(photo(size=(60, 40)))
+    bring_in(editor, export, media=tmp_path)
+    assert "<img" in Publication.objects.get().manuscript.body
+
+
+class Killed(Outcome):
+    def entries(self, entries):
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("second_process", [False, True])
+def test_a_killed_run_resumes_and_its_links_hold(editor, monkeypatch, second_process):
+    monkeypatch.setattr(run, "BATCH_POSTS", 2)
+    export = wordpress(*(item(id, '<a href="/?p=7">Last</a>') for id in range(1, 8)))
+    with pytest.raises(KeyboardInterrupt):
+        bring_in(editor, export, outcome=Killed())
+    arrived = Article.objects.count()
+    assert 0 < arrived < 7
+    monkeypatch.setattr(run, "WORTH_A_SECOND_PROCESS", 1 if second_process else 100)
+    counts = bring_in(editor, export).counts
+    assert (counts["Here already"], counts["Published"]) == (arrived, 7 - arrived)
+    last = Article.objects.get(upstream_id="7")
+    bodies = Publication.objects.public().values_list("manuscript__body", flat=True)
+    assert list(bodies) == [f'<p><a href="/articles/{last.key}/">Last</a></p>'] * 7

@@ -1,0 +1,209 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from editorial.decisions import verbs
+from editorial.decisions.imports import IMPORTED
+from editorial.manuscripts import writing
+from editorial.models import Article, AuditEntry, Decision, Publication, PublicationEvent
+from editorial.teamwork import announcements
+from editorial.teamwork.models import Notification
+from ingest.imports.wordpress import content
+from ingest.imports.wordpress.shortcodes import Shortcodes
+from tests.editorial.public.surfaces import configure
+from tests.ingest.imports.exports import SITE, bring_in, item, wordpress
+from tests.newsroom import decide
+
+VIDEO = "https://www.youtube.com/watch?v=abc123"
+
+
+def test_a_post_comes_with_its_date_authors_topics_and_descriptions(one, editor, reader):
+    terms = [("category", "sport", "Sport"), ("category", "town", "Town &amp; Port")]
+    terms += [("post_tag", "boats", "Boats"), ("author", "cap-desk", "desk")]
+    terms += [("author", "cap-guest", "guest")]
+    category = "<wp:category><wp:term_id>7</wp:term_id>"
+    category += "<wp:category_nicename>town</wp:category_nicename></wp:category>"
+    guest = item(2, post_type="guest-author", post_name="cap-guest", title="A Guest")
+    meta = {"_yoast_wpseo_metadesc": "For searches", "_yoast_wpseo_primary_category": 7}
+    post = item(1, title="Quay &#8211; <em>open</em>", terms=terms, meta=meta, excerpt="<p>Short")
+    manuscript, _ = one(wordpress(category, post, guest))
+    words = manuscript.words
+    assert (words.title, words.summary) == ("Quay – open", "Short")
+    assert (words.search_description, words.authors) == ("For searches", ("News Desk", "A Guest"))
+    assert list(map(str, words.tags)) == ["Town & Port (section)", "Sport (tag)", "Boats (tag)"]
+    assert Publication.objects.get().published_at == datetime(2013, 1, 5, 10, tzinfo=UTC)
+    decision = Decision.objects.get()
+    assert (decision.editor, decision.imported_from) == (editor, "WordPress")
+    assert AuditEntry.objects.get(decision=decision).wording.endswith("as imported")
+    assert "The quay is mended." in reader.get("/articles/story-1/").text
+
+
+def test_each_article_has_its_event_and_nobody_is_told(editor, admin, client):
+    bring_in(editor, wordpress(item(1), item(2), item(3, status="draft")))
+    announcements.announce()
+    assert not Notification.objects.exists()
+    article = Article.objects.get(upstream_id="1")
+    decide(verbs.withdraw, article, editor, note="Wrong.")
+    assert PublicationEvent.objects.filter(IMPORTED).count() == 2
+    assert [event.kind for event in PublicationEvent.objects.exclude(IMPORTED)] == ["withdrawn"]
+    client.force_login(admin)
+    assert "as imported from WordPress" in client.get(f"/desk/articles/{article.key}/").text
+
+
+def test_an_imported_story_is_edited_like_any_other(one, writer):
+    manuscript, _ = one(wordpress(item(1, "A <b>*bold*</b> start.\n\n<ul><li>1. Item</li></ul>")))
+    copy = writing.copy_of(manuscript)
+    assert not writing.faults(copy)
+    assert writing.compose(manuscript.article, copy)[0].digest == manuscript.digest
+
+
+@pytest.mark.parametrize(
+    ("stored", "body"),
+    [
+        ("One\r\ntwo\r\n\r\nThree", "<p>One<br>\ntwo</p>\n<p>Three</p>"),
+        ("One<br />\ntwo\n<h2>Head</h2>\nThree", "<p>One<br>\ntwo</p>\n<h2>Head</h2>\n<p>Three</p>"),
+        ("One<!--more-->Two", "<p>One</p>\n<p>Two</p>"),
+        ('<!-- wp:paragraph {"a":1} -->\n<p>One</p>\n<!-- /wp:paragraph -->', "<p>One</p>"),
+        ("<pre>a\n\n[gallery]</pre>", "<pre><code>a\n\n[gallery]\n</code></pre>"),
+        ('[code lang="c"]a[i_j] < b[/code]', "<pre><code>a[i_j] &lt; b\n</code></pre>"),
+        ("He [sic] saw [video of the match].", "<p>He [sic] saw [video of the match].</p>"),
+        ("[members of the club] left.", "<p>[members of the club] left.</p>"),
+        ("Type [[gallery]].", "<p>Type [gallery].</p>"),
+        ('[vc_row][vc_column width="1/2"]One[/vc_column][/vc_row]', "<p>One</p>"),
+        ('One[contact-form-7 id="4"][playlist]', "<p>One</p>"),
+        ('[caption id="a"]<img src="/a.jpg"> The quay[/caption]', "<p>The quay</p>"),
+        ('<!-- wp:block {"ref":2} /-->', "<p>Shared</p>"),
+    ],
+)
+def test_content_reads_as_wordpress_showed_it(one, stored, body):
+    shared = item(2, "<!-- wp:paragraph --><p>Shared</p>", post_type="wp_block")
+    assert one(wordpress(item(1, stored), shared))[0].body == body
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        f"Watch:\n{VIDEO}\nNow.",
+        f"[embed]{VIDEO}[/embed]",
+        f"[youtube={VIDEO}]",
+        "[youtube abc123]",
+        '<iframe src="https://www.youtube.com/embed/abc123"></iframe>',
+        f'<figure class="wp-block-embed"><div class="wp-block-embed__wrapper">\n{VIDEO}\n</div>',
+    ],
+)
+def test_an_embed_becomes_a_card(one, stored):
+    body = one(wordpress(item(1, stored)))[0].body
+    assert f'<p class="link-card video"><a href="{VIDEO}">' in body
+    assert "[" not in body
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        *({"status": status} for status in ("draft", "pending", "private", "trash", "inherit", "")),
+        {"post_password": "sesame"},
+        {"post_password": "sesame", "status": "future", "post_date_gmt": "2999-01-01 00:00:00"},
+        {"status": "future"},
+        {"post_type": "letter"},
+        {"meta": {"_jetpack_newsletter_access": "paid_subscribers"}},
+        {"meta": {"_is_paid": "1"}},
+        {"meta": {"_members_access_role": "subscriber"}},
+    ],
+)
+def test_what_was_not_for_all_readers_is_never_approved(editor, reader, fields):
+    outcome = bring_in(editor, wordpress(item(1, **fields)))
+    assert not Decision.objects.exists()
+    assert set(Article.objects.values_list("state", flat=True)) <= {"draft"}
+    assert outcome.notes["1"].startswith(("Not published", "Left out"))
+    nothing = reader.get("/no/such/page/")
+    for address in "/?p=1", "/?p=2", "/2013/01/05/story-1/", "/author/desk/":
+        assert (reader.get(address).status_code, reader.get(address).text) == (404, nothing.text)
+
+
+def test_a_plug_ins_field_that_admits_everyone_restricts_nothing(editor):
+    meta = {"_jetpack_newsletter_access": "everybody", "_is_paid": "", "rcp_user_level": "All"}
+    assert bring_in(editor, wordpress(item(1, meta=meta))).counts["Published"] == 1
+
+
+@pytest.mark.parametrize(
+    ("stored", "body"),
+    [
+        ("A [restrict paid=true]secret[/restrict]B", "<p>A B</p>"),
+        ("A [private]se[private]cr[/private]et[/private]B", "<p>A B</p>"),
+        ('A [mepr-active rule="3"]secret', "<p>A</p>"),
+        ("A<!-- wp:jetpack/paywall /-->secret", "<p>A</p>"),
+        ("A <!-- wp:premium-content/container -->x<!-- /wp:premium-content/container -->B", None),
+        (
+            'A <!-- wp:group {"blockVisibility":{"hideBlock":true}} --><!-- wp:group -->se'
+            "<!-- /wp:group -->cret<!-- /wp:group -->B",
+            None,
+        ),
+    ],
+)
+def test_a_members_only_part_of_a_public_post_is_left_out(one, stored, body):
+    manuscript, notes = one(wordpress(item(1, stored)))
+    assert manuscript.body == (body or "<p>A B</p>")
+    assert "secret" not in manuscript.summary + manuscript.markdown
+    assert "not for all readers" in notes
+
+
+def test_a_future_post_is_scheduled(one):
+    manuscript, _ = one(wordpress(item(1, status="future", post_date_gmt="2999-01-01 08:00:00")))
+    article = manuscript.article
+    assert (article.state, article.due_at) == ("scheduled", datetime(2999, 1, 1, 8, tzinfo=UTC))
+
+
+def test_a_post_with_only_a_local_time_is_dated_in_the_sites_zone(one):
+    configure(time_zone="Europe/Berlin")
+    dates = {"post_date_gmt": "0000-00-00 00:00:00", "post_date": "2013-01-05 10:00:00"}
+    one(wordpress(item(1, extra="<pubDate>Mon, 30 Nov -0001 00:00:00 +0000</pubDate>", **dates)))
+    assert Publication.objects.get().published_at == datetime(2013, 1, 5, 9, tzinfo=UTC)
+
+
+def test_odd_posts_come_in_and_stop_nothing(editor, reader):
+    tags = [("post_tag", f"t{number}", f"Tag {number}") for number in range(100)]
+    outcome = bring_in(
+        editor,
+        wordpress(
+            item(1, title="", post_name=""),
+            item(2, ""),
+            item(3, terms=tags, title="Long " * 200, creator="someone@old.example"),
+            item(4, "<div>" * 500 + "Deep"),
+            item(5, "> word " * 60_000),
+            item(6, post_date_gmt="soon", post_type="page", link="http://[broken"),
+        ),
+    )
+    stored = {article.upstream_id: article for article in Article.objects.all()}
+    assert "".join(id for id in "123456" if stored[id].state == "public") == "1236"
+    assert stored["1"].latest.title == "The quay is mended."
+    assert (len(stored["3"].latest.tags), stored["3"].latest.authors) == (30, [])
+    assert "Tag 99" in outcome.notes["3"]
+    assert stored["4"].latest.body == "<p>Deep</p>"
+    assert outcome.notes.keys() == stored.keys()
+    assert not any(writing.faults(writing.copy_of(each.latest)) for each in stored.values())
+    assert "/pages/story-6/" not in reader.get("/").text
+
+
+def test_links_between_stories_lead_to_permalinks_across_files(editor):
+    links = [f"{SITE}/2013/01/05/story-2/", "http://www.old.example/?p=2", "../story-2"]
+    others = ["https://other.example/2013/01/05/story-2/", f"{SITE}/category/town/"]
+    text = " ".join(f'<a href="{link}">x</a>' for link in links + others) + f"\n\n{links[0]}"
+    bring_in(editor, wordpress(item(1, text)), wordpress(item(2), item(1, text)))
+    bring_in(editor, wordpress(item(3, text)))
+    target = Article.objects.get(upstream_id="2")
+    for id in "13":
+        body = Article.objects.get(upstream_id=id).latest.body
+        assert body.count(f'href="/articles/{target.key}/"') == 4
+        assert f'href="{others[0]}"' in body and 'href="/category/town/"' in body
+
+
+PIECES = ["[a_b]", "[/a_b]", "[code]", "[/code]", "[caption]", "[/caption]", "<img src=x>", "\n\n"]
+PIECES += ["[embed]", "[/embed]", "<pre>", "</pre>", "<!--", "-->", "<!-- wp:x /-->", "[", "]", "w"]
+
+
+@given(st.lists(st.sampled_from(PIECES)), st.lists(st.sampled_from(PIECES)))
+def test_no_markup_around_a_restricted_part_lets_it_out(before, after):
+    stored = "".join([*before, "[members_only]secret[/members_only]", *after])
+    assert "secret" not in content.as_html(stored, Shortcodes(lambda ids: [], []), {})
