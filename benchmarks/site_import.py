@@ -24,26 +24,6 @@ from tests.ingest.imports import exports
 from tests.processes import Node
 
 SYLLABLES = ["har", "bour", "fer", "ry", "coun", "cil", "mar", "ket", "road", "vote", "the", "of"]
-    "har",
-    "bour",
-    "fer",
-    "ry",
-    "coun",
-    "cil",
-    "mar",
-    "ket",
-    "school",
-    "road",
-    "bridge",
-    "vote",
-    "rain",
-    "the",
-    "of",
-    "and",
-    "in",
-    "to",
-    "a",
-]
 FIRST_DAY = datetime(2005, 1, 1, tzinfo=UTC)
 WITHDRAWALS = 300
 

@@ -106,8 +106,12 @@ def clean_json(body: bytes) -> bytes:
     # Decoded, a reply of nothing but tiny values would take fifty times its size.
     if len(body) > MOST_VALUES and sum(map(body.count, b",[{")) > MOST_VALUES:
         raise UpstreamError(f"The service's reply holds more than {MOST_VALUES:,} values.")
-    # Text cut in the middle of an emoji is valid JSON, but cannot be stored.
-    return ESCAPE.sub(lambda found: found[1] or rb"\ufffd", body)
+    return without_half_characters(body)
+
+
+def without_half_characters(json: bytes) -> bytes:
+    """Text cut in the middle of an emoji is valid JSON, but cannot be stored."""
+    return ESCAPE.sub(lambda found: found[1] or rb"\ufffd", json)
 
 
 def decode(body: bytes, type: type[T]) -> T:

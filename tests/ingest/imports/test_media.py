@@ -93,7 +93,9 @@ def test_ghosts_smaller_copies_mean_the_picture_itself(one, folder):
 def test_no_path_reaches_outside_the_folder(one, folder, address):
     (outside := folder.parent / "outside.jpg").write_bytes(photo(size=(60, 40)))
     (folder / "link.jpg").symlink_to(outside)
-    _, notes = one(wordpress(item(1, f'<img src="{address.format(outside=outside)}">')), media=folder)
+    _, notes = one(
+        wordpress(item(1, f'<img src="{address.format(outside=outside)}">')), media=folder
+    )
     assert "Pictures left out" in notes
     assert not Image.objects.exists()
 

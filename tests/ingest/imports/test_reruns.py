@@ -46,7 +46,9 @@ def test_running_again_undoes_nothing_that_a_person_did(admin, change, tmp_path)
     if change == "edit":
         edit(article, admin)
     else:
-        decide(getattr(verbs, change), article, admin, **{"note": "No."} if change != "erase" else {})
+        decide(
+            getattr(verbs, change), article, admin, **{"note": "No."} if change != "erase" else {}
+        )
     (tmp_path / "a.jpg").write_bytes(photo(size=(60, 40)))
     before = rows(), states()
     for export in wordpress(item(1, text)), wordpress(item(1, "Newer.", **LATER)):

@@ -63,7 +63,10 @@ def test_an_imported_story_is_edited_like_any_other(one, writer):
     ("stored", "body"),
     [
         ("One\r\ntwo\r\n\r\nThree", "<p>One<br>\ntwo</p>\n<p>Three</p>"),
-        ("One<br />\ntwo\n<h2>Head</h2>\nThree", "<p>One<br>\ntwo</p>\n<h2>Head</h2>\n<p>Three</p>"),
+        (
+            "One<br />\ntwo\n<h2>Head</h2>\nThree",
+            "<p>One<br>\ntwo</p>\n<h2>Head</h2>\n<p>Three</p>",
+        ),
         ("One<!--more-->Two", "<p>One</p>\n<p>Two</p>"),
         ('<!-- wp:paragraph {"a":1} -->\n<p>One</p>\n<!-- /wp:paragraph -->', "<p>One</p>"),
         ("<pre>a\n\n[gallery]</pre>", "<pre><code>a\n\n[gallery]\n</code></pre>"),
