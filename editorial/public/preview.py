@@ -12,6 +12,7 @@ from msgspec import structs
 from editorial.manuscripts.words import FIELDS
 from editorial.models import Manuscript, Publication
 from editorial.pictures import figures
+from editorial.pictures.picture import STAFF_FOLDER
 from editorial.public.masthead import Masthead
 from editorial.public.responses import page
 from editorial.public.stories import Story, TopicLink
@@ -21,7 +22,7 @@ from editorial.vocabulary import Kind
 
 
 def render_preview(
-    request: HttpRequest, manuscript: Manuscript, *, pictures_at: str = "/desk/media/"
+    request: HttpRequest, manuscript: Manuscript, *, pictures_at: str = STAFF_FOLDER
 ) -> HttpResponse:
     """For staff, whose pages may frame it."""
     response = preview_page(Masthead.current(), manuscript, "article.html", pictures_at=pictures_at)

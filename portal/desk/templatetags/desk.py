@@ -1,4 +1,5 @@
 from datetime import datetime
+from html import unescape
 
 from django import template
 from django.contrib.auth.models import User
@@ -36,6 +37,11 @@ def direction_of(text: object) -> str:
 @register.filter
 def with_staff_pictures(body: str) -> str:
     return figures.moved(body, STAFF_FOLDER)
+
+
+@register.filter
+def alt_texts(body: str) -> list[str]:
+    return [unescape(figure["alt"]) for figure in figures.FIGURE.finditer(body)]
 
 
 @register.filter

@@ -83,3 +83,4 @@ def test_staff_see_pictures_that_are_not_approved_yet(client, writer):
         shown = client.get(f"/desk/articles/{article.key}/{page}").text
         [source] = re.findall(r'<img src="([^"]+)"', shown)
         assert client.get(source).content == b"quay 960"
+    assert '<li dir="auto">A quay</li>' in client.get(f"/desk/articles/{article.key}/").text
