@@ -6,6 +6,9 @@ both. The sanitiser lets no `img` through: every one in a body was written here.
 
 import re
 from collections.abc import Callable, Sequence
+from math import ceil
+
+from msgspec import structs
 
 from editorial.errors import Refused
 from editorial.manuscripts.words import FIELDS
@@ -15,7 +18,7 @@ from editorial.pictures.syntax import PLACEHOLDER, TypedPicture
 
 MOST = 200
 LONGEST = {name: FIELDS[f"image_{name}"].longest for name in ("alt", "caption", "credit")}
-IN_GALLERY = "(min-width: 48rem) 22rem, 50vw"
+PAIR_HEIGHT = 800
 
 FIGURE = re.compile(
     r'<figure><img src="/images/\w+/(?P<digest>\w{64})/[^>]*? alt="(?P<alt>[^"]*)"[^>]*>'
@@ -72,14 +75,24 @@ def readdressed(body: str, new_folder: Callable[[str], str]) -> str:
 
 
 def _gallery(pictures: Sequence[Picture]) -> str:
-    if len(pictures) < 2:
-        return "".join(_figure(picture, COLUMN) for picture in pictures)
-    # They stand in pairs. Of an odd number, the first has a row to itself.
+    """They stand in pairs. Of an odd number, the first has a row to itself."""
     alone = len(pictures) % 2
-    figures = (
-        _figure(each, IN_GALLERY if n >= alone else COLUMN) for n, each in enumerate(pictures)
-    )
-    return '<div class="gallery">\n' + "\n".join(figures) + "\n</div>"
+    rows = [_figure(picture, COLUMN) for picture in pictures[:alone]]
+    if len(pictures) < 2:
+        return "".join(rows)
+    rows += [_pair(pictures[at : at + 2]) for at in range(alone, len(pictures), 2)]
+    return '<div class="gallery">\n' + "\n".join(rows) + "\n</div>"
+
+
+def _pair(pictures: Sequence[Picture]) -> str:
+    """Both are declared equally tall. Shrunk to fit their row, they stay so, with no crop."""
+    widths = [ceil(PAIR_HEIGHT * picture.width / picture.height) for picture in pictures]
+    figures = ""
+    for picture, width in zip(pictures, widths, strict=True):
+        share = width / sum(widths)
+        sizes = f"(min-width: 48rem) {ceil(45 * share)}rem, {ceil(100 * share)}vw"
+        figures += _figure(structs.replace(picture, width=width, height=PAIR_HEIGHT), sizes)
+    return f'<div class="pair">{figures}</div>'
 
 
 def _figure(picture: Picture, sizes: str) -> str:

@@ -44,7 +44,7 @@ class Picture(Struct, frozen=True):
 
     @property
     def path(self) -> str:
-        return self.path_at(self.width)
+        return self.path_at(self.widths[-1])
 
     @property
     def srcset(self) -> str:

@@ -19,7 +19,8 @@ ACCENTS = "\u0300-\u036f\u0900-\u0dff"  # Marks that \w leaves out, and Indic sc
 WORD = re.compile(rf" ?(?:[^\W{UNSPACED}]+|[{ACCENTS}]+)+| ?\S|\s+")
 TAG = re.compile(r"""<(/?)([a-z0-9]+)((?:[^<>"]|"[^"]*")*+)>""")
 BREAKS = re.compile(r" ?\n[\n ]*")
-GALLERY = re.compile('<div class="gallery">(.*?)</div>', re.DOTALL)
+GALLERY = re.compile('<div class="gallery">(.*?)\n</div>', re.DOTALL)
+PAIR = re.compile('<div class="pair">(.*?)</div>')
 THUMBNAIL = re.compile(r"\bpicture_([0-9a-f]{64})\b")  # One word, so it changes as a whole.
 
 CONTEXT = 160  # Characters that stay in view on each side of a change.
@@ -85,7 +86,7 @@ def _readable(name: str, value: object) -> str:
 def _spell_out(body: str) -> str:
     """Markup is spelled out, so that a changed link or heading shows as changed words do."""
     link = ""
-    body = figures.FIGURE.sub(_spell_figure, body)
+    body = figures.FIGURE.sub(_spell_figure, PAIR.sub(r"\1", body))
     body = re.sub('<p class="link-card[^"]*">', "<p>[Card] ", body)
     body = body.replace('<blockquote class="pull-quote">', "<p>[Pull quote]</p><blockquote>")
     body = GALLERY.sub(r"<p>[Gallery]</p>\1<p>[End of gallery]</p>", body)

@@ -67,7 +67,7 @@ def test_a_picture_has_its_words_every_width_and_its_size(editor, reader):
 def test_only_lines_that_stand_together_make_a_gallery():
     one, two, three = (markdown_for(stored(name), name) for name in "abc")
     body = compose(f"{one}\n{two}\n\n{three}")[0].body
-    assert [part.count("<figure>") for part in body.split("</div>")] == [2, 1]
+    assert [part.count("<figure>") for part in body.split("\n</div>")] == [2, 1]
     assert body.count('<div class="gallery">') == 1
 
 

@@ -1,11 +1,14 @@
 import pytest
 from playwright.sync_api import expect
 
+from editorial.decisions import verbs
 from editorial.manuscripts import images
 from editorial.manuscripts.words import FocalPoint
 from editorial.models import Article
 from editorial.pictures import figures, library, syntax
 from tests.browsing import assert_accessible
+from tests.editorial.test_pictures import save
+from tests.newsroom import decide
 from tests.pictures import photo
 from tests.portal.desk.writing.test_browser import press, text
 
@@ -97,3 +100,21 @@ def test_the_library_shows_an_upload_at_once(page_as, writer):
     page.get_by_role("link", name="quay.jpg").click()
     expect(page.get_by_text("Nowhere yet.")).to_be_visible()
     assert_accessible(page)
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_gallerys_rows_are_level_and_take_their_room_before_they_load(page_as, editor, width):
+    shapes = [(1500, 1000), (600, 1000)]
+    held = [library.store(images.prepare(photo(size=size))) for size in shapes]
+    lines = [figures.markdown_for(image, "A quay", "A long caption. " * 20) for image in held]
+    decide(verbs.publish, save(editor, "\n".join(lines)), editor)
+    page = page_as(viewport={"width": width, "height": 800})
+    waiting = []
+    page.route("**/images/**", lambda route: waiting.append(route))
+    page.goto("/articles/harbour/", wait_until="domcontentloaded")
+    expect(page.locator(".pair")).to_have_css("display", "flex")
+    wide, tall = (image.bounding_box() for image in page.locator(".gallery img").all())
+    assert wide["height"] == pytest.approx(tall["height"], abs=1)
+    assert (wide["y"], wide["width"] / tall["width"]) == pytest.approx((tall["y"], 2.5), abs=0.05)
+    assert tall["x"] + tall["width"] < width
+    page.unroute_all(behavior="ignoreErrors")

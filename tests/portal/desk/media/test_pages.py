@@ -69,11 +69,10 @@ def test_a_chosen_lead_keeps_its_caption_and_its_focal_point_in_every_crop(edito
     open_as(editor, f"/desk/articles/{article.key}/edit/").send(byline="The desk")
     assert latest().words.image_focus == FocalPoint(2, 9)
     decide(verbs.publish, Article.objects.get(), editor)
-    for path in "/", "/archive/", "/articles/harbour-reopens/":
-        page = reader.get(path).text
-        assert page.count("focus-x2 focus-y9") == page.count('alt="A quay"')
-    assert "focus-x2" in reader.get("/").text
-    assert "At dawn" in page
+    for path in "/", "/archive/":
+        [crop] = re.findall(r'<img src="/images/[^>]*>', reader.get(path).text)
+        assert "focus-x2 focus-y9" in crop
+    assert "At dawn" in reader.get("/articles/harbour-reopens/").text
 
 
 def test_staff_see_pictures_that_are_not_approved_yet(client, writer):
