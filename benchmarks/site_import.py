@@ -14,11 +14,13 @@ import subprocess
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import django
 import httpx
+import psutil
 
 from tests.ingest.imports import exports
 from tests.processes import Node
@@ -89,6 +91,13 @@ def timed(action, finished, pause):
     return waits
 
 
+def resident(pid):
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        return sum(each.memory_info().rss for each in [process, *process.children()])
+    return 0
+
+
 def measure(node, export, total):
     from django.contrib.auth.models import User
 
@@ -109,6 +118,8 @@ def measure(node, export, total):
         process = subprocess.Popen(
             command, cwd=node.folder, env=node.environment, stdout=subprocess.DEVNULL
         )
+        sizes = []
+        timed(lambda: sizes.append(resident(process.pid)), finished, 0.5)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
         finished.set()
@@ -116,7 +127,7 @@ def measure(node, export, total):
     assert Publication.objects.public().filter(article__origin="import").count() == total
     print(f"{total:,} posts, {export.stat().st_size / 1e6:,.0f} MB; load {os.getloadavg()[0]:.1f}")
     print(f"Import: {seconds:.0f} s, {usage.ru_utime + usage.ru_stime:.0f} s of processor time")
-    print(f"Memory: {usage.ru_maxrss / 1024:.0f} MB at most")
+    print(f"Memory: {max(sizes) / 2**20:.0f} MB at most, in all its processes")
     for name, waits in ("Front page", reads), ("Withdrawal", withdrawals):
         print(f"{name}: {statistics.median(waits):.0f} ms, and {max(waits):.0f} ms at worst")
 
