@@ -1,15 +1,17 @@
 """Each article had its own copy of an image. One copy of each stays, in the library."""
 
+from typing import Any
+
 from anyascii import anyascii
 from django.db import migrations
 
 
-def share_images(apps, _):
+def share_images(apps: Any, _: Any) -> None:
     images, renditions, manuscripts, uses, entries = (
         apps.get_model("editorial", name).objects
         for name in ("Image", "Rendition", "Manuscript", "ImageUse", "LibraryEntry")
     )
-    kept = {}
+    kept: dict[str, Any] = {}
     unerased = list(
         images.exclude(article__state="erased").select_related("article").order_by("pk")
     )

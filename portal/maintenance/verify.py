@@ -73,7 +73,7 @@ def _images() -> Iterator[str]:
     for image in kept.iterator():
         renditions = image.renditions.order_by("width").values_list("data", flat=True)
         if Image.digest_of(map(bytes, renditions)) != image.digest:
-            for holder in [use.article for use in image.uses.all()] or ["The picture library"]:
+            for holder in [str(use.article) for use in image.uses.all()] or ["The picture library"]:
                 yield f"{holder}: the bytes of image {image.digest} have changed"
 
 

@@ -44,7 +44,7 @@ class WritingPage:
         if unsaved.upload_fault:
             self.form.add_error("image", unsaved.upload_fault)
         elif len(code) == CODE_LENGTH and not chosen:
-            self.form.data = self.form.data | {"image_code": ""}
+            self.form.data = {**self.form.data, "image_code": ""}
             self.form.add_error("image", "The picture that you chose is no longer in the library.")
 
     def save(self, *, draft: bool) -> bool:
