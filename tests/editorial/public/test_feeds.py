@@ -70,7 +70,8 @@ def test_full_text_needs_its_setting(reader, editor, path):
 def test_notices_reach_subscribers_under_the_old_id_however_old_the_story(
     reader, editor, monkeypatch, folder, name
 ):
-    monkeypatch.setattr(syndication, "STORIES", 1)
+    for limit in ("STORIES", "OWN_STORIES"):
+        monkeypatch.setattr(syndication, limit, 1)
     article = published(editor, tags=[TOWN])
     [old_id] = entries(reader, folder + name)
     published(editor, "Newer", tags=[TOWN])
@@ -87,7 +88,7 @@ def test_notices_reach_subscribers_under_the_old_id_however_old_the_story(
 
 
 def test_corrections_cannot_push_a_withdrawal_out_of_a_feed(reader, editor, monkeypatch):
-    for limit in ("STORIES", "CORRECTIONS", "WITHDRAWALS"):
+    for limit in ("STORIES", "OWN_STORIES", "CORRECTIONS", "WITHDRAWALS"):
         monkeypatch.setattr(syndication, limit, 1)
     article = published(editor)
     decide(verbs.withdraw, article, editor, note="Wrong.")
@@ -167,7 +168,8 @@ def test_a_hold_or_an_erasure_tells_subscribers_to_drop_it_and_not_why(reader, a
 
 
 def test_a_story_that_returns_overwrites_its_notice_however_old_it_is(reader, editor, monkeypatch):
-    monkeypatch.setattr(syndication, "STORIES", 1)
+    for limit in ("STORIES", "OWN_STORIES"):
+        monkeypatch.setattr(syndication, limit, 1)
     article = published(editor)
     published(editor, "Newer")
     decide(verbs.hold, article, editor)

@@ -21,7 +21,7 @@ def walk(reader, path, rel):
         path = link(response, rel)
 
 
-@pytest.mark.parametrize("start", ["/", "/archive/", "/sections/town/"])
+@pytest.mark.parametrize("start", ["/?page=1", "/archive/", "/sections/town/"])
 def test_paging_passes_every_story_once_in_either_direction(reader, stories, start):
     tie = {"published_at": stories[30].publication.published_at}
     for model in (Publication, Listing):
@@ -32,16 +32,18 @@ def test_paging_passes_every_story_once_in_either_direction(reader, stories, sta
     assert [title for page in forwards for title in page] == [s.latest.title for s in stories]
     backwards = [headlines(page) for page in walk(reader, link(pages[-1], "prev"), "prev")]
     assert backwards == forwards[-2::-1]
+    start = start.partition("?")[0]
     assert [headlines(reader.get(start, {"page": number})) for number in (1, 2, 3)] == forwards
     assert reader.get(start, {"page": 4}).status_code == 404
 
 
 def test_a_link_to_a_page_outlasts_changes_above_it(reader, stories, editor):
-    second = link(reader.get("/"), "next")
+    second = link(reader.get("/archive/"), "next")
     before = headlines(reader.get(second))
     published(editor, "Breaking")
     decide(verbs.withdraw, stories[19], editor, note="Wrong.")
     assert headlines(reader.get(second)) == before
+    assert headlines(reader.get(second.removeprefix("/archive"))) == before
 
 
 def test_the_api_pages_through_every_story(reader, stories):
@@ -110,7 +112,7 @@ def test_a_page_costs_a_fixed_number_of_queries(client, stories, editor, django_
     masthead = 2
     client.get("/corrections/")  # The menu is read once for each site version.
     costs = {
-        "/": 1,
+        "/": 5,
         "/archive/?page=2": 2,
         f"/archive/?before={stories[9].key}": 2,
         "/sections/town/": 4,
@@ -118,7 +120,7 @@ def test_a_page_costs_a_fixed_number_of_queries(client, stories, editor, django_
         "/articles/story-7/": 2,
         "/articles/story-7/record/": 2,
         "/search/?q=story": 3,
-        "/atom.xml": 10,
+        "/atom.xml": 11,
         "/sections/town/rss.xml": 16,
         "/api/v1/articles/": 2,
         "/sitemap-news.xml": 1,

@@ -1,0 +1,3 @@
+from tests.feeds import feed
+
+__all__ = ["feed"]

@@ -1,0 +1,34 @@
+"""Filling and reading a front page."""
+
+import re
+from html import unescape
+
+from editorial.decisions import verbs
+from editorial.front import arrangement
+from editorial.front.models import FrontPage
+from editorial.models import Article
+from tests.newsroom import decide, write
+
+HEADLINE = re.compile(r"<h[23] lang[^>]*><a [^>]*>(.*?)</a>")
+
+
+def brought(editor, source, title, **words):
+    """A public story that a connection brought."""
+    article = write(title, article=Article(source=source), **words)
+    decide(verbs.publish, article, editor)
+    return article
+
+
+def arrange(editor, **parts):
+    revision = FrontPage.objects.values_list("revision", flat=True).first() or 0
+    arranged = arrangement.Arrangement(**parts)
+    arrangement.arrange(arrangement=arranged, revision=revision, editor=editor)
+
+
+def front_page(reader, path="/"):
+    """The headlines of the lead and top stories, and each block's by its heading."""
+    response = reader.get(path)
+    assert response.status_code == 200
+    top, *blocks = unescape(response.text).split('<section class="block')
+    heading = re.compile(r"<h2[^>]*>(?:<a [^>]*>)?([^<]*)")
+    return HEADLINE.findall(top), {heading.search(b)[1]: HEADLINE.findall(b) for b in blocks}
