@@ -35,7 +35,7 @@ def test_readers_do_not_notice_that_postgresql_dropped_every_connection(server_n
 
 def test_a_rendering_thread_replaces_a_connection_that_alone_was_dropped(new_node, postgres_url):
     server = new_node(DATABASE_URL=postgres_url, PORTAL_WEB_PROCESSES="1").serve("--only", "web")
-    assert server.get("/").status_code == 200
+    assert server.get("/archive/").status_code == 200
     with psycopg.connect(postgres_url) as database:
         ended = database.execute(
             "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
@@ -43,7 +43,7 @@ def test_a_rendering_thread_replaces_a_connection_that_alone_was_dropped(new_nod
             " AND query LIKE '%editorial_manuscript%'"
         )
         assert ended.fetchall() == [(True,)]
-    assert server.get("/archive/").status_code == 200
+    assert server.get("/").status_code == 200
     assert server.log == ""
 
 
