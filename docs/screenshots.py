@@ -24,8 +24,15 @@ def take(page, name, height):
 
 def front_page(page, demo):
     page.goto(f"{demo.url}/")
-    reload_until(page, page.locator("main a[href^='/articles/']"))
-    take(page, "front", 870)
+    reload_until(page, page.locator(".block", has_text="Tennis"))
+    page.wait_for_load_state("networkidle")
+    take(page, "front", 900)
+
+
+def arranging(page, demo):
+    page.goto(f"{demo.url}/desk/front/", wait_until="networkidle")
+    take(page, "arrange", 900)
+    page.goto(f"{demo.url}/desk/")
 
 
 def tour(page, colleague):
@@ -62,6 +69,7 @@ def main():
             window = {"width": WIDTH, "height": 900}
             editors = [sign_in(browser.new_page(viewport=window), demo) for _ in range(2)]
             front_page(browser.new_page(viewport=window), demo)
+            arranging(editors[0], demo)
             tour(*editors)
         finally:
             node.close()

@@ -66,6 +66,8 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 document.addEventListener("htmx:afterSettle", showSelection);
 window.addEventListener("pageshow", showSelection);
 
+// On a phone the tabs scroll sideways, and the open one may be out of sight.
+for (const tab of all("#tabs [aria-current]")) tab.parentElement.scrollLeft = tab.offsetLeft - 80;
 for (const help of all("#shortcuts")) help.hidden = false;
 for (const box of all("#shortcuts-on")) box.checked = shortcutsOn();
 for (const frame of all("iframe.preview")) {

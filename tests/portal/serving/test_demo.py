@@ -15,7 +15,7 @@ def test_the_demo_fills_a_site_prints_a_sign_in_and_touches_no_real_portal(new_n
     (node.folder / ".env").write_text("PORTAL_URL=not an address\n")
     demo = node.demo()
 
-    eventually(lambda: 'href="/articles/' in demo.get("/").text)
+    eventually(lambda: 'href="/competitions/' in demo.get("/").text)  # A feed's report.
     assert "fiction" in demo.get("/").text.lower()
     name, password = demo.wait_for(r"Username: (\S+)\s+Password: (\S+)").groups()
     with httpx.Client(base_url=demo.url, timeout=60, trust_env=False) as browser:
