@@ -6,7 +6,7 @@ So a new story changes only the pages next to it, which `neighbours` names for t
 from typing import Any
 
 from django.db import connection
-from django.db.models import Expression, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
 from msgspec import Struct
 
 from editorial.database.prepared import Placeholder, prepared
@@ -84,5 +84,5 @@ def _around(date: Placeholder, id: Placeholder, *topics: Placeholder) -> QuerySe
 def _neighbours(after: Placeholder, last: Placeholder) -> QuerySet[Listing, Any]:
     events = PublicationEvent.objects.filter(number__gt=after, number__lte=last)
     place = OuterRef("topic"), OuterRef("published_at"), OuterRef("publication")
-    sides: list[Expression] = [Subquery(_beside(side, *place)[:1]) for side in ("lt", "gt")]
+    sides = [Subquery(_beside(side, *place)[:1]) for side in ("lt", "gt")]
     return Listing.objects.filter(publication__in=events.values("publication")).values_list(*sides)

@@ -100,8 +100,8 @@ def viaduct(c: Canvas) -> None:
         c.shape(TEAL, (x, 85), (x + 40, 85), (x + 44, 89), (x + 44, 99), (x, 99))
         for window in range(5):
             c.box(CREAM, x + 3 + window * 8, 88, 5.5, 4.5)
-    for x, y in c.ridge(c.tone(1), 184, 7)[::9]:
-        tree(c, x, y + 5, c.between(6, 11), c.chance.choice([YELLOW, RED, c.tone(0.5)]))
+    for spot in c.ridge(c.tone(1), 189, 7)[::9]:
+        tree(c, *spot, c.between(6, 11), c.chance.choice([YELLOW, RED, c.tone(0.5)]))
 
 
 def street(c: Canvas) -> None:

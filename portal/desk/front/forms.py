@@ -44,7 +44,7 @@ class PinForm(forms.Form):
 
     @property
     def pin(self) -> Pin | None:
-        return self.article and Pin(self.article.pk, self.cleaned_data["until"])
+        return Pin(self.article.pk, self.cleaned_data["until"]) if self.article else None
 
     @property
     def is_off_the_site(self) -> bool:

@@ -8,7 +8,7 @@ from csp.constants import SELF
 from csp.decorators import csp_replace
 from django.contrib import messages
 from django.core import signing
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_sameorigin
@@ -70,7 +70,7 @@ def page(request: StaffRequest) -> HttpResponse:
 @require_safe
 @xframe_options_sameorigin
 @csp_replace({"frame-ancestors": [SELF]})
-def preview(request: StaffRequest) -> HttpResponse:
+def preview(request: HttpRequest) -> HttpResponse:
     """The readers' own page, for the arrangement in the address."""
     try:
         given = signing.loads(request.GET.get("of", ""), salt=__name__)
