@@ -35,7 +35,8 @@ class Facts(Struct, frozen=True, kw_only=True):
     latest: int  # The newest manuscript.
     publisher: Ruling | None = None  # On the highest version. Only if its origin has a publisher.
     superseded: Sequence[Ruling] = ()  # The publisher's on lower versions, oldest first.
-    editors: Sequence[Ruling] = ()  # Oldest first.
+    editors: Sequence[Ruling] = ()  # Oldest first. An agency's kill counts among them.
+    embargo: datetime | None = None  # An agency's. No approval takes effect before it.
     available: bool = True
     conflict: bool = False
     draft: bool = False
@@ -147,6 +148,8 @@ def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> GateResult
         schedule = ruling if approved and not approval else None
         if not withdrawal and ruling.verdict == Verdict.WITHDRAW:
             withdrawal = ruling
+    if facts.embargo:
+        approval, schedule = _under_embargo(approval, schedule, facts.embargo, now)
     attention = _attention(facts, standing)
     due_at = schedule.effective_at if schedule else None
 
@@ -176,6 +179,17 @@ def derive(facts: Facts, record: tuple[Entry, ...], now: datetime) -> GateResult
 
 def corrections(record: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in record if entry.note and entry.event != "withdrawn"]
+
+
+def _under_embargo(
+    approval: Ruling | None, schedule: Ruling | None, until: datetime, now: datetime
+) -> tuple[Ruling | None, Ruling | None]:
+    """The approval in force and the next one due, once neither may start before `until`."""
+    approval, schedule = (
+        each and replace(each, effective_at=max(each.effective_at or each.decided_at, until))
+        for each in (approval, schedule)
+    )
+    return (None, approval or schedule) if now < until else (approval, schedule)
 
 
 def _attention(facts: Facts, standing: Standing) -> str:

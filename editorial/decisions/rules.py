@@ -21,12 +21,15 @@ class DecisionRules:
     def __init__(self, article: Article) -> None:
         self.article = article
         self.now = timezone.now()
-        editors = article.decisions.filter(editor__isnull=False).order_by("id")
-        self.rulings = [gate.Ruling(*row) for row in editors.values_list(*RULING_COLUMNS)]
+        decisions = article.decisions.order_by("id")
+        if article.origin_rules.has_publisher:
+            decisions = decisions.filter(editor__isnull=False)
+        rows = list(decisions.values_list("editor", *RULING_COLUMNS))
+        self.rulings = [gate.Ruling(*fields) for _, *fields in rows]
         # A schedule is still a schedule until it has been carried out, however late that is.
         before_due = article.due_at - timedelta(microseconds=1) if article.due_at else self.now
         self.standing = gate.standing_at(self.rulings, min(self.now, before_due))
-        self.seen = seen.name(vars(article), self.rulings[-1].id if self.rulings else None)
+        self.seen = seen.name(vars(article), max((row[1] for row in rows if row[0]), default=None))
 
     @cached_property
     def publication(self) -> Publication | None:
@@ -165,6 +168,8 @@ class DecisionRules:
 
     def _why_not_approvable(self, editor: User) -> str:
         refusal = submissions.why_not_editable(self.article)
+        if not refusal and not self.article.available:
+            return "Its agency is withholding this item. It can be published once it is usable."
         if not refusal and self.article.latest.author_id == editor.pk and self.site.second_approver:
             return "You wrote these words last, so another editor must approve them."
         return refusal

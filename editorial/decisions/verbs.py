@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from editorial.audit_actions import EditorialAction
 from editorial.database import triggers
@@ -236,6 +237,10 @@ def _require_valid_note_and_time(
         raise Refused("These words are approved already.")
     if at and at <= rules.now:
         raise Refused("That time has passed. Choose a later one, or publish now.")
+    embargo = rules.article.embargo
+    if verdict == Verdict.PUBLISH and embargo and (at or rules.now) < embargo:
+        until = f"{timezone.localtime(embargo):%Y-%m-%d %H:%M:%S %Z}"
+        raise Refused(f"Its agency has embargoed it until {until}. Schedule it for then or later.")
 
 
 def _sole_decision_since(article: Article, seen: str) -> Decision | None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from html import escape, unescape
+from urllib.parse import urljoin
 
 import nh3
 from django.utils.html import strip_tags
@@ -49,9 +50,12 @@ def from_rendered(text: markdown.Rendered, *, sponsored: bool, offers: Collectio
     return _finish_links_and_headings(_sanitise(text.html, own=True), sponsored, offers)
 
 
-def from_html(html: str, *, title: str = "", sponsored: bool = False) -> str:
-    """Keeps links marked as sponsored, and drops an opening `h1` that repeats the `title`."""
-    blocks = _sanitise(printable(html), own=False, tags=TAGS | BLOCKS)
+def from_html(html: str, *, title: str = "", sponsored: bool = False, base: str = "") -> str:
+    """Keeps links marked as sponsored, and drops an opening `h1` that repeats the `title`.
+
+    Relative links are resolved against the `base`. With none, they become plain text.
+    """
+    blocks = _sanitise(printable(html), own=False, tags=TAGS | BLOCKS, base=base)
     clean = _EMPTY_PARAGRAPH.sub("", _sanitise(_BLOCK.sub("<p>", blocks), own=False)).strip()
     if (headline := _HEADLINE.match(clean)) and _only_repeats_title(headline[1], title):
         clean = clean[headline.end() :]
@@ -88,7 +92,7 @@ def offer_links(safe_html: str) -> set[str]:
     }
 
 
-def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS) -> str:
+def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS, base: str = "") -> str:
     """Only our `own` HTML, rendered from Markdown, may link within the site or the page."""
 
     def filter_attribute(tag: str, name: str, value: str) -> str | None:
@@ -96,7 +100,7 @@ def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS) -> str:
             case "rel":
                 return SPONSORED if "sponsored" in value.lower().split() else None
             case "href":
-                return links.address(value, own_paths=own)
+                return links.address(value, own_paths=own) or _resolved(value, base)
             case "class":  # One of the allowed ones.
                 return value
             case "id":
@@ -125,6 +129,13 @@ def _sanitise(html: str, *, own: bool, tags: set[str] = TAGS) -> str:
         link_rel=None,
     )
     return _CELL.sub(align, clean).strip()
+
+
+def _resolved(relative: str, base: str) -> str | None:
+    try:
+        return links.address(urljoin(base, relative.strip()), own_paths=False) if base else None
+    except ValueError:
+        return None
 
 
 def require_within_limits(html: str) -> None:

@@ -89,6 +89,8 @@ def why_not_editable(article: Article) -> str:
         return "This article has been erased."
     if article.origin_rules.has_publisher:
         return "Only the publisher writes and approves a feed article's words."
+    if article.ruling and article.ruling.verdict == Verdict.WITHDRAW:
+        return "Its agency has killed this item."
     declined = article.origin_rules.owes_answer and article.state == State.REJECTED
     if declined and not Publication.objects.filter(pk=article.pk).exists():
         return "This item was rejected, and its service has been told so for good."

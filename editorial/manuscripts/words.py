@@ -84,6 +84,7 @@ class Words(msgspec.Struct, frozen=True, kw_only=True):
     byline: Annotated[str, Field(longest=200, search="text")] = ""
     authors: Annotated[tuple[str, ...], Field(search="text")] = ()  # Their names.
     attribution: str = ""
+    original_url: Annotated[str, Field("Link to the original")] = ""
     language: Annotated[str, Field(survives_erasure=True)] = ""
     ai_assisted: Annotated[bool, Field("AI-assisted", survives_erasure=True)] = False
     sponsored: Annotated[bool, Field(survives_erasure=True)] = False

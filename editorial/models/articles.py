@@ -55,6 +55,7 @@ class Article(models.Model):
         help_text="The other copy, while there is a conflict.",
     )
     available = models.BooleanField(default=True)
+    embargo = models.DateTimeField(null=True, help_text="When its agency's embargo ends.")
     draft = models.BooleanField(default=False, help_text="Its writer has not handed it in yet.")
 
     true_date = models.DateTimeField(

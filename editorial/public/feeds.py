@@ -14,6 +14,7 @@ from editorial.public.views import route
 ATOM = "http://www.w3.org/2005/Atom"
 TOMBSTONES = "http://purl.org/atompub/tombstones/1.0"
 DUBLIN_CORE = "http://purl.org/dc/elements/1.1/"
+IMPRIMATUR = "urn:imprimatur:feeds"
 MEDIA_RSS = "http://search.yahoo.com/mrss/"
 
 
@@ -26,7 +27,7 @@ def atom(masthead: Masthead, **topic: str) -> HttpResponse:
     tombstones = "".join(_tombstone(item) for item in feed.items if item.gone)
     document = (
         f'<feed xmlns="{ATOM}" xmlns:at="{TOMBSTONES}" xmlns:media="{MEDIA_RSS}"'
-        f' xml:lang="{escape(masthead.language)}">\n'
+        f' xmlns:imprimatur="{IMPRIMATUR}" xml:lang="{escape(masthead.language)}">\n'
         f"<id>{home}</id><title>{escape(feed.title)}</title>"
         f"<subtitle>{escape(masthead.description)}</subtitle>"
         f"<updated>{_stamp(feed.updated_at)}</updated>"
@@ -44,7 +45,7 @@ def rss(masthead: Masthead, **topic: str) -> HttpResponse:
     home = escape(feed.home)
     document = (
         f'<rss version="2.0" xmlns:atom="{ATOM}" xmlns:dc="{DUBLIN_CORE}"'
-        f' xmlns:media="{MEDIA_RSS}"><channel>\n'
+        f' xmlns:media="{MEDIA_RSS}" xmlns:imprimatur="{IMPRIMATUR}"><channel>\n'
         f"<title>{escape(feed.title)}</title><link>{home}</link>"
         f"<description>{escape(masthead.description)}</description>"
         f"<language>{escape(masthead.language)}</language>"
@@ -96,7 +97,7 @@ def _atom_entry(item: SyndicatedItem, masthead: Masthead) -> str:
         f'<link rel="alternate" type="text/html" href="{escape(item.url)}"/>'
         f"<published>{_stamp(item.published_at)}</published>"
         f"<updated>{_stamp(item.updated_at)}</updated>"
-        f"{_enclosure(item)}{_media(item)}"
+        f"{_enclosure(item)}{_media(item)}{_for_portals(item)}"
         f"{author}{categories}<summary>{escape(item.text)}</summary>{content}</entry>\n"
     )
 
@@ -110,9 +111,17 @@ def _rss_item(item: SyndicatedItem) -> str:
         f"<title>{escape(item.title)}</title><link>{escape(item.url)}</link>"
         f"<pubDate>{format_datetime(item.published_at)}</pubDate>"
         f"<atom:updated>{_stamp(item.updated_at)}</atom:updated>"
-        f"{_media(item)}"
+        f"{_media(item)}{_for_portals(item)}"
         f"{author}{categories}<description>{escape(item.html)}</description></item>\n"
     )
+
+
+def _for_portals(item: SyndicatedItem) -> str:
+    """What a portal that takes this feed as a wire must know, whatever the site's language."""
+    if item.gone:
+        notice = "withdrawn" if item.withdrawn else "unavailable"
+        return f"<imprimatur:notice>{notice}</imprimatur:notice>"
+    return "<imprimatur:assisted>true</imprimatur:assisted>" if item.ai_assisted else ""
 
 
 def _enclosure(item: SyndicatedItem) -> str:
@@ -150,7 +159,8 @@ def _json_item(item: SyndicatedItem, masthead: Masthead) -> dict[str, object]:
         ],
         "tags": item.categories,
         "language": item.language or masthead.language,
-        "_imprimatur": {"withdrawn": item.withdrawn, "available": not item.gone},
+        "_imprimatur": {"withdrawn": item.withdrawn, "available": not item.gone}
+        | ({"ai_assisted": True} if item.ai_assisted else {}),
     }
 
 

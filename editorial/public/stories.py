@@ -81,6 +81,7 @@ class Story(msgspec.Struct, array_like=True):
     record: tuple[gate.Entry, ...] = ()
     search_description: str = ""
     body: str = ""
+    original_url: str = ""
 
     @classmethod
     def of(cls, row: Sequence[Any]) -> Self:

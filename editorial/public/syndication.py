@@ -40,6 +40,7 @@ class SyndicatedItem(Struct, frozen=True, kw_only=True):
     synthetic: bool
     authors: dict[str, str] = {}  # The address of each one's page, if they have one, by name.
     language: str = ""
+    ai_assisted: bool = False
     picture: Picture | None = None  # The lead picture, at its full address.
     gone: bool = False  # Subscribers should drop what they hold under this id.
     withdrawn: bool = False
@@ -109,6 +110,7 @@ def _story_item(story: Story) -> SyndicatedItem:
         authors={author.name: absolute(author.path) for author in story.author_links}
         or ({story.byline: ""} if story.byline else {}),
         language=story.language,
+        ai_assisted=story.ai_assisted,
         picture=picture,
     )
 

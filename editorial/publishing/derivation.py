@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from django.db.models import F
 
-from editorial import gate
+from editorial import gate, origins
 from editorial.database import bulk
 from editorial.models import Article, Decision, Publication
 from editorial.vocabulary import State, Status, Verdict
@@ -20,6 +20,7 @@ FACT_COLUMNS = (
     "ruling",
     "conflicting",
     "available",
+    "embargo",
     "draft",
     "true_date",
 )
@@ -59,9 +60,10 @@ def derive(
     rulings: dict[int, gate.Ruling] = {}
     editors: dict[int, list[gate.Ruling]] = defaultdict(list)
     decisions = Decision.objects.filter(article__in=articles).order_by("id")
-    for article, editor, *fields in decisions.values_list("article", "editor", *RULING_COLUMNS):
+    columns = ("article", "article__origin", "editor", *RULING_COLUMNS)
+    for article, origin, editor, *fields in decisions.values_list(*columns):
         rulings[fields[0]] = ruling = gate.Ruling(*fields)
-        if editor:
+        if editor or not origins.BY_NAME[origin].has_publisher:
             editors[article].append(ruling)
     stored = Publication.objects.filter(pk__in=articles).exclude(status=Status.STAGED)
     publications: dict[int, Any] = {
@@ -85,6 +87,7 @@ def derive(
             editors=[*editors.get(row["id"], ()), *supposing],
             available=row["available"] and (was_fiction or not now_fiction),
             conflict=row["conflicting"] is not None and not kept,
+            embargo=row["embargo"],
             draft=row["draft"],
         )
         if was_fiction and not now_fiction and gate.derive(facts, (), now).record:

@@ -48,8 +48,12 @@ def present_state(history: ArticleHistory) -> list[str]:
         lines.append(f"{capfirst(_due(history, article.due_at))}.")
     if history.retracted:
         lines.append("The publisher withdrew it, and only they can bring it back.")
-    if standing.withdrawal:
+    if standing.withdrawal and article.decisions.get(pk=standing.withdrawal.id).editor_id:
         lines.append("An editor here withdrew it. That lasts until an editor reinstates it.")
+    elif standing.withdrawal and not history.retracted:
+        lines.append(
+            "Its agency killed it, then sent it again. An editor may reinstate it."
+        )
     if standing.hold:
         lines.append("Its hold lasts until an editor lifts it, whatever versions arrive.")
     if article.attention == Attention.NEWER:
@@ -99,6 +103,8 @@ def _hidden(history: ArticleHistory) -> bool:
 
 
 def _reason(history: ArticleHistory, state: str, due_at: datetime | None) -> str:
+    if state == State.UNAVAILABLE and not history.article.origin_rules.has_publisher:
+        return "its agency is withholding it"
     return (
         _due(history, due_at) if state == State.SCHEDULED and due_at else NOT_PUBLIC[State(state)]
     )
