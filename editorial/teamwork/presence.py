@@ -13,7 +13,9 @@ GONE_AFTER = timedelta(seconds=90)
 
 
 def arrive(article: Article, person: User, tab: str, *, writing: bool) -> None:
-    here = Presence(tab, article.pk, person.pk, writing, timezone.now())
+    here = Presence(
+        tab=tab, article=article, person=person, writing=writing, seen_at=timezone.now()
+    )
     Presence.objects.bulk_create(
         [here], update_conflicts=True, unique_fields=["tab"], update_fields=["seen_at"]
     )

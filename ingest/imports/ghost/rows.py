@@ -42,7 +42,7 @@ def rows(chunks: Iterator[str]) -> Iterator[tuple[str, Row | None]]:
                 row[str(path[-1])] = "1" if value is True else str(value)
 
 
-def _events(chunks: Iterator[str]) -> Iterator[tuple[int, list[tuple[str, str]]]]:
+def _events(chunks: Iterator[str]) -> Iterator[tuple[int, list[tuple[str, object]]]]:
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, use_float=True)
     try:

@@ -51,9 +51,7 @@ def present_state(history: ArticleHistory) -> list[str]:
     if standing.withdrawal and article.decisions.get(pk=standing.withdrawal.id).editor_id:
         lines.append("An editor here withdrew it. That lasts until an editor reinstates it.")
     elif standing.withdrawal and not history.retracted:
-        lines.append(
-            "Its agency killed it, then sent it again. An editor may reinstate it."
-        )
+        lines.append("Its agency killed it, then sent it again. An editor may reinstate it.")
     if standing.hold:
         lines.append("Its hold lasts until an editor lifts it, whatever versions arrive.")
     if article.attention == Attention.NEWER:

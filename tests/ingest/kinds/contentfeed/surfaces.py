@@ -20,6 +20,7 @@ LISTS = (
     *(f"/players/{PLAYER}/", f"/players/{PLAYER}/rss.xml"),
 )
 NOTICE_LISTS = ("/corrections/", "/api/v1/articles/", "/api/v1/notices/", *LISTS[5:8])
+RELATED = re.compile(r'<aside class="related".*?</aside>', re.DOTALL)
 
 
 def wording(number):
@@ -119,7 +120,9 @@ class Surfaces:
         api = f"/api/v1/articles/{key}/"
         if seen_as == "public":
             assert self.reader.get(permalink)["Location"] == page
-            for path in (page, f"{page}record/", api):
+            # `get` has checked that the related stories, like all else, are public ones.
+            assert marks(RELATED.sub("", self.get(page))) == {story.copy.title}, page
+            for path in (f"{page}record/", api):
                 assert marks(self.get(path)) == {story.copy.title}, path
             assert "AI-assisted" in self.get(page)
             return
