@@ -15,7 +15,7 @@ import time
 import django
 
 from ingest.kinds.tokens.sandbox.demo import FICTION, GUIDES, OFFERS
-from ingest.kinds.tokens.sandbox.guides import Guide, Section
+from ingest.kinds.tokens.sandbox.guides import Guide, GuideSection
 from ingest.kinds.tokens.sandbox.service import BATCH_LIMIT, Tokens
 from tests.processes import KEY
 
@@ -29,7 +29,9 @@ def guide(chance, words):
     def prose(length):
         return " ".join(chance.choices(vocabulary, k=length))
 
-    sections = [Section(prose(4), prose(PARAGRAPH_WORDS)) for _ in range(words // PARAGRAPH_WORDS)]
+    sections = [
+        GuideSection(prose(4), prose(PARAGRAPH_WORDS)) for _ in range(words // PARAGRAPH_WORDS)
+    ]
     return Guide(prose(8), prose(25), sections, FICTION, OFFERS["Kit"])
 
 

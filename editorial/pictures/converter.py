@@ -27,10 +27,10 @@ ALWAYS_FITS = 12_000_000
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    sys.stdout.buffer.write(msgspec.msgpack.encode(Conversion(sys.stdin.buffer.read()).run()))
+    sys.stdout.buffer.write(msgspec.msgpack.encode(WebpConversion(sys.stdin.buffer.read()).run()))
 
 
-class Conversion:
+class WebpConversion:
     def __init__(self, upload: bytes) -> None:
         import pyvips
 

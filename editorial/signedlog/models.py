@@ -5,7 +5,7 @@ from django.db import models
 from editorial.models import Decision
 
 
-class Reason(models.TextChoices):
+class StartReason(models.TextChoices):
     """Why a log was started."""
 
     FIRST = "first", "it is the first"
@@ -22,7 +22,7 @@ class Log(models.Model):
 
     number = models.IntegerField(primary_key=True)
     name = models.CharField(max_length=16, unique=True)  # The last part of its origin.
-    reason = models.CharField(max_length=10, choices=Reason)
+    reason = models.CharField(max_length=10, choices=StartReason)
     started_at = models.DateTimeField()
     verifier_key = models.TextField()
     sealed_key = models.TextField(blank=True)  # Empty once it has ended, or the key is lost.

@@ -6,7 +6,7 @@ from editorial.errors import Refused
 from editorial.models import AuditEntry, Site
 from editorial.publishing import publications
 from editorial.roles import OPERATOR
-from editorial.signedlog.models import Log, Reason
+from editorial.signedlog.models import Log, StartReason
 from ingest.models import Connection
 from ingest.schedule import polling
 from portal.audit_actions import MaintenanceAction
@@ -32,7 +32,7 @@ def reopen(*, without: Collection[Connection], progress: polling.Progress) -> Lo
     preparation.require_key()
     with transaction.atomic():
         # The backup cannot know what was signed after it, so its log must never grow again.
-        log = logs.start(Reason.RESTORED)
+        log = logs.start(StartReason.RESTORED)
         site = Site.current()
         site.closed = False
         site.save(update_fields=["closed"])

@@ -21,7 +21,7 @@ from editorial.publishing import events
 from editorial.signedlog import commitments, tree
 from editorial.signedlog.commitments import LastCommitment
 from editorial.signedlog.leaves import leaves_after
-from editorial.signedlog.models import Commitment, Log, Reason, Tile
+from editorial.signedlog.models import Commitment, Log, StartReason, Tile
 from editorial.signedlog.notes import BadNote, Checkpoint, Signer
 from portal.serving import preparation
 from portal.signing import last_seen, logs
@@ -32,7 +32,7 @@ EVENTS_AT_ONCE = 32 * tree.WIDTH
 DAMAGED = "It is damaged: {}. Run `verify`."
 
 
-class Overtaken(Exception):
+class AnotherNodeWasFirst(Exception):
     """Another node has stored its work first."""
 
 
@@ -49,7 +49,7 @@ def sign() -> None:
                 _catch_up(log)
             except BadNote as fault:
                 raise Refused(DAMAGED.format(f"what was last signed {fault}")) from None
-            except Overtaken:
+            except AnotherNodeWasFirst:
                 return
 
 
@@ -64,10 +64,10 @@ def _log_to_extend() -> Log | None:
     preparation.require_key()
     seen, log = last_seen.read(), Log.newest()
     if last_seen.is_lost(seen, log):
-        return logs.start(Reason.PUT_BACK)
+        return logs.start(StartReason.PUT_BACK)
     if log and log.sealed_key:
         return log
-    return logs.start(Reason.KEY_LOST if log else Reason.FIRST)
+    return logs.start(StartReason.KEY_LOST if log else StartReason.FIRST)
 
 
 def _catch_up(log: Log) -> None:
@@ -135,7 +135,7 @@ def _advancing(log: Log, **changes: object) -> Iterator[None]:
     as_read = {name: getattr(log, name) for name in ("checkpoint", "last_commitment", "sealed_key")}
     with transaction.atomic():
         if not Log.objects.filter(pk=log.pk, **as_read).update(**changes):
-            raise Overtaken
+            raise AnotherNodeWasFirst
         yield
     for name, value in changes.items():
         setattr(log, name, value)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from editorial.models import AuditEntry, Site
 from editorial.signedlog import tree
 from editorial.signedlog.commitments import LastCommitment
-from editorial.signedlog.models import Log, Reason, Tile
+from editorial.signedlog.models import Log, StartReason, Tile
 from editorial.signedlog.notes import Checkpoint, Signer
 from ingest.setup.secrets import seal, unseal
 from portal.audit_actions import MaintenanceAction
@@ -20,7 +20,7 @@ from portal.signing import last_seen
 logger = logging.getLogger(__name__)
 
 
-def start(reason: Reason) -> Log:
+def start(reason: StartReason) -> Log:
     """End the newest log, if there is one, and carry its tree on under a new origin and key."""
     # The name is random, so that two restores of one backup never share an origin.
     name, seed = secrets.token_hex(4), secrets.token_bytes(32)
@@ -45,11 +45,11 @@ def start(reason: Reason) -> Log:
             checkpoint=signer.sign(str(head)),
             last_commitment=signer.sign(str(last)),
         )
-        if reason != Reason.FIRST:
+        if reason != StartReason.FIRST:
             why = f"Because {reason.label}"
             AuditEntry.write("The portal", MaintenanceAction.LOG_STARTED, origin, why)
         transaction.on_commit(lambda: last_seen.keep(log.checkpoint))
-    if reason in (Reason.PUT_BACK, Reason.KEY_LOST):
+    if reason in (StartReason.PUT_BACK, StartReason.KEY_LOST):
         logger.warning("A new signed log has started, since %s: %s", reason.label, origin)
     return log
 

@@ -17,7 +17,7 @@ from editorial.signedlog.notes import Checkpoint
 from portal.site_audit import pages
 from portal.site_audit.client import SiteClient
 from portal.site_audit.following import KEY, Progress, follow
-from portal.site_audit.state import State
+from portal.site_audit.state import AuditState
 
 THREADS = 16
 GRACE = 10  # Seconds for a change to reach the log: twice what a site may take.
@@ -36,7 +36,7 @@ class Seen(NamedTuple):
     fault: str = ""  # How its page and that manuscript disagree.
 
 
-class Report(NamedTuple):
+class AuditReport(NamedTuple):
     checkpoint: Checkpoint
     new_events: int
     public: int
@@ -46,17 +46,17 @@ class Report(NamedTuple):
 class Audit:
     def __init__(self, site: SiteClient, file: Path, progress: Progress) -> None:
         self._site, self._file, self._progress = site, file, progress
-        self._state = State.load(file)
+        self._state = AuditState.load(file)
         self._new_events = 0
 
-    def run(self) -> Report:
+    def run(self) -> AuditReport:
         self._follow()
         seen = self._look_at(self._state.digests.keys())
         seen |= self._look_at(set(self._unvisited({each.path for each in seen.values()})))
         differences = [self._explain(*suspect) for suspect in self._confirmed(seen).items()]
         public = sum(map(bool, self._state.digests.values()))
         head = Checkpoint.parse(self._state.checkpoint)
-        return Report(head, self._new_events, public, differences)
+        return AuditReport(head, self._new_events, public, differences)
 
     def _follow(self) -> list[Event]:
         before = self._state.checkpoint

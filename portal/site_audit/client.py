@@ -23,7 +23,7 @@ MOST_REDIRECTS = 3
 OWN_PATH = re.compile(r"/(?!/)[!-~]*")
 
 
-class Reply(NamedTuple):
+class SiteReply(NamedTuple):
     status: int
     body: bytes
     path: str  # Where the redirects ended.
@@ -49,14 +49,14 @@ class SiteClient:
         for connection in self._connections.values():
             connection.close()
 
-    def get(self, path: str) -> Reply:
+    def get(self, path: str) -> SiteReply:
         for _ in range(MOST_REDIRECTS + 1):
             status, location, body = self._ask(path)
             location = location.removeprefix(self.url)
             if not (300 <= status < 400 and OWN_PATH.fullmatch(location)):
                 break
             path = location
-        return Reply(status, body, path)
+        return SiteReply(status, body, path)
 
     def read(self, path: str) -> bytes:
         """What the audit cannot go on without."""

@@ -10,7 +10,7 @@ from editorial.signedlog import tree
 from editorial.signedlog.notes import BadNote, Checkpoint, Verifier
 from editorial.signedlog.tree import TileAddress
 from portal.site_audit.client import SiteClient
-from portal.site_audit.state import State
+from portal.site_audit.state import AuditState
 
 Progress = Callable[[str, int, int], None]  # What is being read, how much is done, and of how much.
 
@@ -28,7 +28,7 @@ class Fork(BadLog):
         self.checkpoint = checkpoint  # Beside the kept one, it is the evidence.
 
 
-def follow(site: SiteClient, state: State, progress: Progress) -> list[Event]:
+def follow(site: SiteClient, state: AuditState, progress: Progress) -> list[Event]:
     """The new events. `state` takes them in only if all is well."""
     key = site.read("/log/key").decode(errors="replace").strip()
     note = site.read("/log/checkpoint").decode(errors="replace")

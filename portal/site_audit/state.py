@@ -10,7 +10,7 @@ import msgspec
 from editorial.errors import Refused
 
 
-class State(msgspec.Struct):
+class AuditState(msgspec.Struct):
     key: str  # The log's verifier key, trusted since the first audit.
     checkpoint: str  # As it was signed. Empty before the first audit.
     last_tiles: dict[int, bytes] = {}  # By level. They are all that it takes to grow the tree.

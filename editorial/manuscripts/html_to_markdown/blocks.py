@@ -10,7 +10,14 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from editorial.errors import Refused
 from editorial.manuscripts import cards, links, markup
 from editorial.manuscripts.html_to_markdown import dialects, inline, tables
-from editorial.manuscripts.html_to_markdown.inline import BOLD, CODE, FOOTNOTE, ITALIC, STRUCK, Run
+from editorial.manuscripts.html_to_markdown.inline import (
+    BOLD,
+    CODE,
+    FOOTNOTE,
+    ITALIC,
+    STRUCK,
+    TextRun,
+)
 from editorial.manuscripts.words import one_line, printable
 
 DEEPEST = 100  # Each level takes several of Python's thousand frames.
@@ -77,7 +84,7 @@ class _Writer:
         self.note_numbers, self.notes = dialects.footnotes(page)
         self.note_ids = {note.mem_id for note in self.notes}
         self.blocks: list[str] = []
-        self.lines: list[list[Run]] = [[]]  # Of the paragraph that is being read.
+        self.lines: list[list[TextRun]] = [[]]  # Of the paragraph that is being read.
         self.lifted: list[str] | None = None  # Pictures and cards that a heading or cell held.
         self.ignored_marks = 0
         self.in_note = False
@@ -119,7 +126,7 @@ class _Writer:
         if not line or line[-1].text.endswith(" "):
             text = text.lstrip(" ")
         if text:
-            line.append(Run(text, marks & ~self.ignored_marks, link))
+            line.append(TextRun(text, marks & ~self.ignored_marks, link))
 
     def _element(self, node: LexborNode, tag: str, marks: int, link: str) -> None:
         attributes = node.attributes
@@ -150,7 +157,7 @@ class _Writer:
             whole = written and links.address(self.address(written), own_paths=True)
             self._children(node, marks, whole or "")
         elif written in self.note_numbers:
-            self.lines[-1].append(Run(f"[^{self.note_numbers[written]}]", FOOTNOTE))
+            self.lines[-1].append(TextRun(f"[^{self.note_numbers[written]}]", FOOTNOTE))
         elif not (self.in_note and len(node.text().strip()) <= 5):  # Else it only leads back.
             self._children(node, marks, "")
 

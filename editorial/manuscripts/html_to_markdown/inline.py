@@ -19,7 +19,7 @@ _LIKE_A_BLOCK = re.compile(r"\A(?:[0-9]{1,9}(?=[.)](?: |$))|(?=[#>+=|:-]))")
 _AWKWARD_IN_ADDRESS = re.compile(r"[()\\]|&(?=#?\w+;)")
 
 
-class Run(Struct):
+class TextRun(Struct):
     """Words that are all formatted alike."""
 
     text: str
@@ -41,7 +41,7 @@ def card(address: str, title: str = "") -> str:
     return f"[{escape(' '.join(title.split()))}]({_destination(page)}{asked})"
 
 
-def write(runs: Sequence[Run]) -> str:
+def write(runs: Sequence[TextRun]) -> str:
     line = ""
     for address, group in groupby(runs, attrgetter("address")):
         words = _emphasised(list(group), linked=bool(address))
@@ -69,7 +69,7 @@ def _destination(address: str) -> str:
     return _AWKWARD_IN_ADDRESS.sub(r"\\\g<0>", address)
 
 
-def _emphasised(runs: list[Run], *, linked: bool) -> str:
+def _emphasised(runs: list[TextRun], *, linked: bool) -> str:
     if len(runs) == 1 and not runs[0].marks:
         return _plain(runs, linked)
     # Where bold and italic touch, their stars would run together.
@@ -80,7 +80,7 @@ def _emphasised(runs: list[Run], *, linked: bool) -> str:
     return _nested(runs, [(mark, sign) for mark, sign in signs if mark in used], linked)
 
 
-def _nested(runs: list[Run], signs: list[tuple[int, str]], linked: bool) -> str:
+def _nested(runs: list[TextRun], signs: list[tuple[int, str]], linked: bool) -> str:
     if not signs:
         return _plain(runs, linked)
     (mark, sign), *inner = signs
@@ -101,7 +101,7 @@ def _nested(runs: list[Run], signs: list[tuple[int, str]], linked: bool) -> str:
     return "".join(pieces)
 
 
-def _plain(runs: list[Run], linked: bool) -> str:
+def _plain(runs: list[TextRun], linked: bool) -> str:
     pieces = []
     for kind, group in groupby(runs, lambda run: run.marks & (CODE | FOOTNOTE)):
         text = "".join([run.text for run in group])

@@ -16,7 +16,7 @@ PROFILES = {
 }
 
 
-class Identity(msgspec.Struct, frozen=True, rename="camel"):
+class SourceIdentity(msgspec.Struct, frozen=True, rename="camel"):
     domain: Text | None = None
     url: Text | None = None
     handle: Text | None = None
@@ -27,7 +27,7 @@ class Identity(msgspec.Struct, frozen=True, rename="camel"):
 class ListedSource(msgspec.Struct, frozen=True, rename="camel"):
     id: Id
     type: Id
-    identity: Identity | None
+    identity: SourceIdentity | None
     enabled: bool
     added_at: Annotated[datetime, msgspec.Meta(tz=True)]
 
@@ -48,7 +48,7 @@ class ListedSource(msgspec.Struct, frozen=True, rename="camel"):
 
     @property
     def link(self) -> str:
-        who = self.identity or Identity()
+        who = self.identity or SourceIdentity()
         if self.type == "facebook" and (path := who.id or who.handle):
             groups = "groups/" if who.facebook_type == "group" else ""
             return f"https://www.facebook.com/{groups}{quote(str(path), safe='')}"

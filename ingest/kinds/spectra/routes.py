@@ -67,6 +67,8 @@ evidence_item = Route("/content/{id}", "content.read", wire.Evidence)
 summary = Route("/analytics/summary", "analytics.read", wire.Analytics, FILTERS)
 by_sentiment = Route("/analytics/sentiment", "analytics.read", wire.Analytics, FILTERS)
 by_country = Route("/analytics/countries", "analytics.read", wire.Analytics, FILTERS)
-reports = Route("/reports", "reports.read", wire.ResultPage[wire.Report], PAGING | {"status"})
+reports = Route(
+    "/reports", "reports.read", wire.ResultPage[wire.SpectraReport], PAGING | {"status"}
+)
 report = Route("/reports/{id}", "reports.read", wire.ReportDetail)
 download = Route("/reports/{id}/download", "reports.read", wire.ReportDetail, frozenset({"format"}))

@@ -222,7 +222,7 @@ class Analytics(Wire, frozen=True):
     evidence_fingerprint: str
 
 
-class Report(Wire, frozen=True):
+class SpectraReport(Wire, frozen=True):
     id: UUID
     title: str
     state: str
@@ -234,6 +234,6 @@ class Report(Wire, frozen=True):
 
 
 class ReportDetail(Wire, frozen=True):
-    report: Report
+    report: SpectraReport
     schema_version: str
     results: Analytics | None = None

@@ -25,7 +25,7 @@ class PulledItem(Struct, frozen=True):
     delivery_count: int | None
 
 
-class Post(Struct, rename="camel"):
+class ItemPost(Struct, rename="camel"):
     """`sections` and `conclusion` repeat the rendered text, so their shape does not matter."""
 
     title: str
@@ -38,7 +38,7 @@ class RenderedPost(Struct):
 
 
 class ItemContent(Struct):
-    post: Post
+    post: ItemPost
     rendered: RenderedPost
 
 

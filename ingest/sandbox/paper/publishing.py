@@ -22,7 +22,7 @@ from ingest.sandbox.paper.canvas import Canvas
 BETWEEN_STORIES = timedelta(minutes=143)
 
 
-class Story(msgspec.Struct, frozen=True):
+class PaperStory(msgspec.Struct, frozen=True):
     title: str
     summary: str
     section: str
@@ -38,7 +38,7 @@ class Paper(msgspec.Struct, frozen=True):
     description: str
     sections: dict[str, str]  # Each one's description, by its name.
     authors: dict[str, str]
-    stories: list[Story]
+    stories: list[PaperStory]
 
 
 def publish(editor: User) -> None:
@@ -62,7 +62,7 @@ def publish(editor: User) -> None:
         arrange(arrangement=_arrangement(articles, sections), revision=0, editor=editor)
 
 
-def _publish(story: Story, date: datetime, editor: User) -> Article:
+def _publish(story: PaperStory, date: datetime, editor: User) -> Article:
     image = _draw(*story.picture, story.title)
     copy = writing.Copy(
         title=story.title,

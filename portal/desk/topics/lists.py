@@ -19,12 +19,12 @@ SHOWN = 50
 LONGEST_QUERY = 200
 
 
-class Row(Struct):
+class TopicRow(Struct):
     topic: Topic
     public_name: str
 
     @classmethod
-    def of(cls, topic: Topic) -> "Row":
+    def of(cls, topic: Topic) -> "TopicRow":
         return cls(topic, finding.public_name(topic))
 
     @property
@@ -39,7 +39,11 @@ class Row(Struct):
 def search(request: StaffRequest, kinds: list[str]) -> dict[str, object]:
     query = one_line(request.GET.get("q", ""))[:LONGEST_QUERY]
     found = finding.search(kinds, query, SHOWN + 1)
-    return {"query": query, "rows": list(map(Row.of, found[:SHOWN])), "more": len(found) > SHOWN}
+    return {
+        "query": query,
+        "rows": list(map(TopicRow.of, found[:SHOWN])),
+        "more": len(found) > SHOWN,
+    }
 
 
 def moved(count: int, move: str) -> list[int]:
@@ -62,7 +66,7 @@ def sections(request: StaffRequest) -> HttpResponse:
             return _change_sections(request)
         except Refused as refusal:
             messages.error(request, str(refusal))
-    rows = list(map(Row.of, navigation.all_sections()))
+    rows = list(map(TopicRow.of, navigation.all_sections()))
     order = ",".join(str(row.topic.pk) for row in rows)
     return render(request, "desk/topics/sections.html", {"rows": rows, "order": order})
 

@@ -15,13 +15,13 @@ from editorial.roles import Can
 from editorial.topics import checks, finding, pages, renaming
 from portal.desk.topics import lists
 from portal.desk.topics.forms import PictureForm, SeenForm, text_field
-from portal.desk.topics.lists import Row
+from portal.desk.topics.lists import TopicRow
 from portal.staff import StaffRequest, needs
 
 page_and_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
-class PageForm(PictureForm):
+class TopicPageForm(PictureForm):
     description = text_field("Description", "A few lines, shown above its stories.", rows=4)
     account = forms.ModelChoiceField(
         User.objects.order_by("username"),
@@ -43,7 +43,7 @@ def describe(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
     seen = checks.fingerprint(pages.page_state(topic))
     shown = {"description": topic.description, "account": topic.account_id, "seen": seen}
     shown["code"] = topic.portrait.code if topic.portrait else ""
-    form = PageForm(request.POST or None, request.FILES or None, initial=shown)
+    form = TopicPageForm(request.POST or None, request.FILES or None, initial=shown)
     if form.is_valid():
         with form.refusals(seen=seen):
             typed = {name: form.cleaned_data[name] for name in ("description", "account", "seen")}
@@ -52,7 +52,7 @@ def describe(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
             return _done(request, topic, "Saved.")
     merged = renaming.mergers().filter(redirects_to=topic.pk) if topic.pk else []
     context = {
-        "row": Row.of(topic),
+        "row": TopicRow.of(topic),
         "form": form,
         "merged": {topic_path(each.kind, each.slug): each for each in merged},
     }
@@ -62,7 +62,7 @@ def describe(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
 @needs(Can.MANAGE_TOPICS)
 @page_and_form
 def rename(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
-    row = Row.of(topic := _find(kind, slug))
+    row = TopicRow.of(topic := _find(kind, slug))
     seen = checks.fingerprint(renaming.name_state(topic))
     form = NameForm(request.POST or None, initial={"name": row.name, "seen": seen})
     if form.is_valid():
@@ -76,7 +76,7 @@ def rename(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
 @page_and_form
 def merge(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
     """Choose the other topic, and then confirm."""
-    row = Row.of(topic := _find(kind, slug))
+    row = TopicRow.of(topic := _find(kind, slug))
     if not (chosen := request.GET.get("into")):
         kinds = [each for each in TOPIC_FOLDERS if (each == "author") == (topic.kind == "author")]
         return render(
@@ -93,7 +93,7 @@ def merge(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
         except Refused as refusal:
             messages.error(request, str(refusal))
     stories = Listing.objects.filter(topic=topic.listing).count()
-    context = {"row": row, "into": Row.of(into), "stories": stories}
+    context = {"row": row, "into": TopicRow.of(into), "stories": stories}
     return render(request, "desk/topics/confirm_merge.html", context)
 
 

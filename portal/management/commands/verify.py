@@ -1,7 +1,7 @@
 from django.core.management.base import CommandError
 
 from editorial.models import Manuscript, Publication
-from editorial.signedlog.models import Log, Reason
+from editorial.signedlog.models import Log, StartReason
 from portal.maintenance.verify import differences
 from portal.management.base import PortalCommand, spinner
 from portal.serving import preparation
@@ -22,7 +22,7 @@ class Command(PortalCommand):
             f"No differences. Manuscripts: {Manuscript.objects.count():,}. "
             f"Publications: {Publication.objects.count():,}."
         )
-        if (log := Log.newest()) and log.reason != Reason.FIRST:
+        if (log := Log.newest()) and log.reason != StartReason.FIRST:
             self.stdout.write(
                 f"The log is a new one since {log.started_at:%Y-%m-%d %H:%M:%S} UTC, because "
                 f"{log.get_reason_display()}. It took the history as it found it."

@@ -14,7 +14,7 @@ from ingest.kinds.spectra.sandbox.sample_data import (
     identifier,
     stamp,
 )
-from ingest.kinds.spectra.sandbox.selection import Selection
+from ingest.kinds.spectra.sandbox.selection import RequestedEvidence
 
 # Provider, state, good runs, failed runs, and minutes since the last good one.
 COLLECTION = [
@@ -51,7 +51,9 @@ def coverage(now: datetime, records: list[Record]) -> list[Json]:
     ]
 
 
-def analytics(records: list[Record], selection: Selection, now: datetime, bound: int) -> Json:
+def analytics(
+    records: list[Record], selection: RequestedEvidence, now: datetime, bound: int
+) -> Json:
     matching = [record for record in records if selection.takes(record)]
     sample = matching[:bound]
     provenance = defaultdict(list)

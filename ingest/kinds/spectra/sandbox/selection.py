@@ -16,7 +16,7 @@ MATCHED = PAGED | {"monitorId", "topicId", "provider", "q"}
 FILTERED = MATCHED | {"country", "geographyRole", "sentiment", "from", "to", "language"}
 
 
-class Selection:
+class RequestedEvidence:
     """Raises ValueError for parameters that deserve a 400."""
 
     def __init__(self, query: Mapping[str, list[str]], allowed: set[str], now: datetime) -> None:

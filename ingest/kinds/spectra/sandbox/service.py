@@ -12,7 +12,7 @@ import pycountry
 
 from ingest.kinds.spectra.sandbox import aggregates, sample_data
 from ingest.kinds.spectra.sandbox.sample_data import Json
-from ingest.kinds.spectra.sandbox.selection import FILTERED, MATCHED, PAGED, Selection
+from ingest.kinds.spectra.sandbox.selection import FILTERED, MATCHED, PAGED, RequestedEvidence
 from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service
 
 BASE = "/api/external/v1"
@@ -65,7 +65,7 @@ class Spectra(Service):
                 if scope not in self.scopes:
                     raise self._problem(403, "insufficient_scope", "A scope is missing.")
                 try:
-                    selection = Selection(request.query, allowed, self.now())
+                    selection = RequestedEvidence(request.query, allowed, self.now())
                     result = answer(selection, *(str(UUID(id)) for id in match.groups()))
                 except (ValueError, OverflowError) as error:
                     raise self._problem(400, "invalid_request", str(error)) from None
@@ -101,7 +101,7 @@ class Spectra(Service):
                 return item
         raise self._problem(404, "resource_not_found", "No such record.")
 
-    def _status(self, _: Selection) -> Json:
+    def _status(self, _: RequestedEvidence) -> Json:
         return {
             "schemaVersion": "spectra.external/v1",
             "observedAtUtc": sample_data.stamp(self.now()),
@@ -114,7 +114,7 @@ class Spectra(Service):
             "paidAnalysisTriggered": False,
         }
 
-    def _monitors(self, selection: Selection) -> Json:
+    def _monitors(self, selection: RequestedEvidence) -> Json:
         state = selection.word("status", MONITOR_STATES.split(), any_case=True)
         items = [
             monitor
@@ -126,14 +126,14 @@ class Spectra(Service):
         ]
         return selection.page_of(items, self._request_id)
 
-    def _monitor(self, _: Selection, id: str) -> Json:
+    def _monitor(self, _: RequestedEvidence, id: str) -> Json:
         return self._one(sample_data.monitors(self.now(), self.records), id)
 
-    def _topics(self, selection: Selection) -> Json:
+    def _topics(self, selection: RequestedEvidence) -> Json:
         items = [topic for topic in sample_data.topics() if selection.text in topic["name"].lower()]
         return selection.page_of(items, self._request_id)
 
-    def _countries(self, _: Selection) -> list[Json]:
+    def _countries(self, _: RequestedEvidence) -> list[Json]:
         watched = {code for monitor in sample_data.MONITORS for code in monitor[3].split()}
         return [
             {
@@ -145,34 +145,34 @@ class Spectra(Service):
             for code in (country.alpha_2 for country in pycountry.countries)
         ]
 
-    def _content(self, selection: Selection) -> Json:
+    def _content(self, selection: RequestedEvidence) -> Json:
         items = [record.wire for record in self.records if selection.takes(record)]
         return selection.page_of(items, self._request_id)
 
-    def _item(self, _: Selection, id: str) -> Json:
+    def _item(self, _: RequestedEvidence, id: str) -> Json:
         return self._one([record.wire for record in self.records], id)
 
-    def _sums(self, selection: Selection) -> Json:
+    def _sums(self, selection: RequestedEvidence) -> Json:
         return aggregates.analytics(self.records, selection, self.now(), self.bound)
 
     def _unexpired(self) -> list[Json]:
         return [r for r in self.reports if r["expiresAtUtc"] > sample_data.stamp(self.now())]
 
-    def _reports(self, selection: Selection) -> Json:
+    def _reports(self, selection: RequestedEvidence) -> Json:
         state = selection.given.get("status")
         items = [report for report in self._unexpired() if state in (None, report["state"])]
         return selection.page_of(items, self._request_id)
 
-    def _report(self, _: Selection, id: str) -> Json:
+    def _report(self, _: RequestedEvidence, id: str) -> Json:
         report, results = self._one(self._unexpired(), id), None
         if report["state"] == "Completed":
             made = datetime.fromisoformat(report["generatedAtUtc"])
             results = aggregates.analytics(
-                self.records, Selection({}, set(), made), made, self.bound
+                self.records, RequestedEvidence({}, set(), made), made, self.bound
             )
         return {"report": report, "results": results, "schemaVersion": "sandbox.report/v1"}
 
-    def _download(self, selection: Selection, id: str) -> Json | Reply:
+    def _download(self, selection: RequestedEvidence, id: str) -> Json | Reply:
         wanted = selection.word("format", ("json", "csv"))
         envelope = self._report(selection, id)
         if envelope["results"] is None:

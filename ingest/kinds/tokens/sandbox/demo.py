@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ingest.kinds.tokens.sandbox.guides import Guide, Section
+from ingest.kinds.tokens.sandbox.guides import Guide, GuideSection
 from ingest.kinds.tokens.sandbox.service import Tokens
 from ingest.sandbox.demo import Demo
 
@@ -85,7 +85,7 @@ GUIDES = [
 
 def stock(service: Tokens) -> None:
     for rule, title, opening, *parts in GUIDES:
-        sections = [Section(*part.split(": ", 1)) for part in parts]
+        sections = [GuideSection(*part.split(": ", 1)) for part in parts]
         service.offer(Guide(title, opening, sections, FICTION, OFFERS[rule]), rule=rule)
 
 

@@ -7,7 +7,7 @@ from html import escape
 from typing import NamedTuple
 
 
-class Section(NamedTuple):
+class GuideSection(NamedTuple):
     heading: str
     body: str
 
@@ -16,7 +16,7 @@ class Section(NamedTuple):
 class Guide:
     title: str
     opening: str
-    sections: Sequence[Section]
+    sections: Sequence[GuideSection]
     conclusion: str
     offers: Mapping[str, str] = field(
         default_factory=lambda: {"Kestrel": "https://kestrel-rackets.example/try?ref=club&n=1"}

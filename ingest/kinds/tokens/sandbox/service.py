@@ -11,7 +11,7 @@ import secrets
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ingest.kinds.tokens.sandbox.guides import Guide, Section, content
+from ingest.kinds.tokens.sandbox.guides import Guide, GuideSection, content
 from ingest.sandbox.server import Clock, Refusal, Reply, Request, Service, timestamp
 
 MOST_SENDS = 3
@@ -48,7 +48,7 @@ class Tokens(Service):
     ) -> Queued:
         """Queue an item. A bare title gets a few stock words."""
         if isinstance(guide, str):
-            advice = Section("Where to start", "Borrow a Kestrel racket before you buy one.")
+            advice = GuideSection("Where to start", "Borrow a Kestrel racket before you buy one.")
             guide = Guide(guide, "A short guide for club players.", [advice], "Enjoy the game.")
         generated = timestamp(self.now())
         with self.lock:
