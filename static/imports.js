@@ -28,11 +28,11 @@ async function upload(files, bar) {
   if (tooLarge) throw new Error(`${tooLarge.name} is too large. Export it in parts.`);
   Object.assign(bar, { max: size || 1, value: 0 });
   const names = files.map((file) => ["names", file.name]);
-  const { page } = await post(form.action, [...names, ["media", form.elements.media.value]], 1);
+  const { page } = await post(form.action, [...names, ["old_site", form.elements.old_site.value]], 1);
   for (const [place, file] of files.entries()) {
     for (let number = 0; number * piece < file.size; number++) {
       const data = file.slice(number * piece, (number + 1) * piece);
-      await post(`${page}pieces/`, Object.entries({ file: place, number, data }));
+      await post(`${page}pieces/`, Object.entries({ file: place, number, content: data }));
       bar.value += data.size;
     }
   }

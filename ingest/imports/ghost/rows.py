@@ -24,7 +24,7 @@ def rows(chunks: Iterator[str]) -> Iterator[tuple[str, Row | None]]:
             raise Refused(f"One row in it is larger than {LONGEST_ROW >> 20} MB.")
         for event, value in events:
             if event == "map_key":
-                path[-1] = value
+                path[-1] = str(value)
             elif event in ("start_map", "start_array"):
                 if not row_depth and path[-3:-2] == ["data"] and path[-1] is None:
                     row, row_depth = {}, len(path) + 1

@@ -4,7 +4,7 @@ from django import forms
 class UploadForm(forms.Form):
     """The files are read from the request, since a script sends them afterwards, in pieces."""
 
-    media = forms.CharField(
+    old_site = forms.CharField(
         label="The old site's address, to fetch pictures from",
         required=False,
         max_length=500,
@@ -17,7 +17,7 @@ class UploadForm(forms.Form):
 class PieceForm(forms.Form):
     file = forms.IntegerField(min_value=0)
     number = forms.IntegerField(min_value=0)
-    data = forms.FileField()
+    content = forms.FileField()
 
 
 class RedirectForm(forms.Form):

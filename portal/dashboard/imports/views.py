@@ -35,7 +35,7 @@ def upload(request: StaffRequest) -> HttpResponse:
         names = announced or [file.name or "" for file in files]
         try:
             job = jobs.begin(
-                file_names=names, media=form.cleaned_data["media"], editor=request.user
+                file_names=names, media=form.cleaned_data["old_site"], editor=request.user
             )
             page = reverse("dashboard:imports:job", args=[job.pk])
             if announced:
@@ -68,7 +68,8 @@ def piece(request: StaffRequest, pk: int) -> HttpResponse:
     job, form = get_object_or_404(SiteImport, pk=pk), PieceForm(request.POST, request.FILES)
     try:
         if form.is_valid():
-            given = form.cleaned_data | {"data": form.cleaned_data["data"].read()}
+            given = dict(form.cleaned_data)
+            given["data"] = given.pop("content").read()
             jobs.add_piece(job=job, editor=request.user, **given)
         else:
             size = request.POST.get("size", "")

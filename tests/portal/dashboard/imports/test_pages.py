@@ -64,14 +64,14 @@ def test_an_import_is_stopped_and_goes_on(client):
 
 def test_a_bad_file_or_a_folder_is_refused(client, tmp_path):
     assert "cut short" in client.get(upload(client, EXPORT[:-30])).text
-    assert "There is a problem" in upload(client, media=str(tmp_path)).text
-    assert "There is a problem" in upload(client, media=tmp_path.as_uri()).text
+    assert "There is a problem" in upload(client, old_site=str(tmp_path)).text
+    assert "There is a problem" in upload(client, old_site=tmp_path.as_uri()).text
     assert not UploadPiece.objects.exists()
 
 
 def test_an_upload_with_a_piece_missing_is_not_read(client):
     page = client.post(UPLOAD, {"names": "site.xml"}).json()["page"]
-    piece = {"file": 0, "number": 1, "data": SimpleUploadedFile("blob", b"abc")}
+    piece = {"file": 0, "number": 1, "content": SimpleUploadedFile("blob", b"abc")}
     assert client.post(f"{page}pieces/", piece).status_code == 200
     assert "did not arrive whole" in client.post(f"{page}pieces/", {"size": 6}).json()["problem"]
 
