@@ -6,7 +6,8 @@ So a new story changes only the pages next to it, which `neighbours` names for t
 from typing import Any
 
 from django.db import connection
-from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import F, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import In
 from msgspec import Struct
 
 from editorial.database.prepared import Placeholder, prepared
@@ -17,8 +18,15 @@ from editorial.vocabulary import Kind
 
 SHOWN = 4
 EACH_SIDE = 2
-COLUMNS = ("pk", "slug", "synthetic")
 WORDS = ("title", "language", "sponsored", "ai_assisted")
+COLUMNS = ("pk", "slug", "synthetic", *(f"manuscript__{name}" for name in WORDS))
+
+
+class UnionAll(Func):
+    """Of subqueries with limits, which Django's own `union` refuses on SQLite."""
+
+    template = "(SELECT * FROM %(expressions)s AS part)"
+    arg_joiner = " AS part UNION ALL SELECT * FROM "
 
 
 class RelatedStory(Struct, frozen=True):
@@ -29,7 +37,6 @@ class RelatedStory(Struct, frozen=True):
     language: str
     sponsored: bool
     ai_assisted: bool
-    rank: int
 
     @property
     def path(self) -> str:
@@ -41,15 +48,17 @@ class RelatedStory(Struct, frozen=True):
 
 
 def nearest(story: Story) -> list[RelatedStory]:
-    """The best first. A page shows `SHOWN` of them, and depends on them all."""
+    """Those that share most come first. A page shows `SHOWN` of them, and depends on them all."""
     broad = [topic for topic in story.topics if topic.kind in ("section", "competition")]
     narrow = [topic for topic in story.topics if topic not in broad]
     topics = [f"{topic.kind}/{topic.slug}" for topic in (*narrow[:1], *(broad or narrow[1:])[:1])]
     if story.kind != Kind.STORY or not topics:
         return []
     date = connection.ops.adapt_datetimefield_value(story.published_at)
-    rows = sorted(_around(date, story.id, *topics), key=lambda row: (row[-1], -row[0]))
-    return list({row[0]: RelatedStory(*row) for row in rows}.values())
+    own = {(topic.kind, topic.slug) for topic in narrow}
+    rows = _around(date, story.id, *topics)
+    rows.sort(key=lambda row: -sum((tag["kind"], tag["slug"]) in own for tag in row[-1]))
+    return [RelatedStory(*row[:-1]) for row in rows]
 
 
 def neighbours(after: int, last: int) -> set[int]:
@@ -71,13 +80,10 @@ def _beside(side: str, topic: Any, date: Any, id: Any) -> QuerySet[Listing, Any]
 @prepared
 def _around(date: Placeholder, id: Placeholder, *topics: Placeholder) -> QuerySet[Publication, Any]:
     sides = [_beside(side, topic, date, id) for topic in topics for side in ("gt", "lt")]
-    first, *others = (
-        Publication.objects.filter(pk__in=side[:EACH_SIDE], manuscript__isnull=False).values_list(
-            *COLUMNS, *(f"manuscript__{name}" for name in WORDS), Value(rank)
-        )
-        for rank, side in enumerate(sides)
-    )
-    return first.union(*others, all=True)
+    # One join for them all, since PostgreSQL takes longer to plan this than to run it.
+    ids = UnionAll(*(Subquery(side[:EACH_SIDE]) for side in sides))
+    found = Publication.objects.filter(In(F("pk"), ids), manuscript__isnull=False)
+    return found.order_by("-published_at", "-pk").values_list(*COLUMNS, "topics")
 
 
 @prepared
