@@ -3,15 +3,17 @@
 Most commands load every `kind.py`, so one imports its HTTP client and sandbox only where used.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from copy import deepcopy
 from datetime import datetime
 from typing import Literal, Self, get_type_hints
 
 import msgspec
 from django import forms
+from django.contrib.auth.models import User
 from django.db.models import Q
 
+from editorial.models import Article
 from ingest.models import Connection
 from ingest.sandbox.demo import StartSandbox
 from ingest.schedule import polling
@@ -35,6 +37,17 @@ class Options(msgspec.Struct):
 class ConnectionTest(msgspec.Struct, frozen=True):
     outcome: Literal["accepted", "failed", "not tried"]
     reason: str = ""
+
+
+class OfferedItem(msgspec.Struct, frozen=True):
+    """What a kind keeps out of the articles until someone wants it."""
+
+    id: str
+    key: str  # Its article will have the same.
+    state: str
+    digest: str
+    title: str
+    source: str
 
 
 class ConnectionKind:
@@ -111,6 +124,14 @@ class ConnectionKind:
     def desk_count(self) -> int:
         """How many things in `waiting_template` need a person."""
         return 0
+
+    def offered(self, id: str | None = None) -> Iterable[OfferedItem]:
+        """For `articles` and `decide`: all of them, or those with this id or key."""
+        return ()
+
+    def take(self, item: OfferedItem, digest: str, by: User) -> Article:
+        """Make one of those an article, or raise `Refused`."""
+        raise NotImplementedError
 
     def sandbox(self) -> StartSandbox | None:
         return None

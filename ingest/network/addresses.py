@@ -28,6 +28,11 @@ def folder_of(url: str) -> Path | None:
     return Path(unquote(url.removeprefix("file://"))) if url.startswith("file:///") else None
 
 
+def without_query(url: str) -> str:
+    """For wherever an address is shown or recorded, since a query may hold a key."""
+    return url.partition("?")[0]
+
+
 def _is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback

@@ -17,7 +17,7 @@ from ingest.audit_actions import ConnectionAction
 from ingest.kinds.base import ConnectionTest
 from ingest.kinds.registry import kind_of, kinds
 from ingest.models import Connection
-from ingest.network.addresses import folder_of, validate_service_url
+from ingest.network.addresses import folder_of, validate_service_url, without_query
 from ingest.network.errors import UpstreamError
 from ingest.schedule import polling
 from ingest.setup.secrets import seal
@@ -91,7 +91,8 @@ def save(*, connection: Connection, secret: str | None, by: Actor) -> Connection
         check(connection, secret, on_command_line=by is OPERATOR)
         before = settings_of(stored) if stored else {}
         changed = {k: v for k, v in settings_of(connection).items() if v != before.get(k)}
-        detail = [f"{name}: {value}" for name, value in changed.items() if stored or value]
+        shown = changed | ({"url": without_query(connection.url)} if "url" in changed else {})
+        detail = [f"{name}: {value}" for name, value in shown.items() if stored or value]
         changes = {name: changed[name] for name in changed.keys() & COLUMNS}
         if secret is None and (not stored or stored.retired):
             secret = ""  # It needs none, or `check` would have refused.

@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "ingest.kinds.tokens",
     "ingest.kinds.spectra",
     "ingest.kinds.sources",
+    "ingest.kinds.wire",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

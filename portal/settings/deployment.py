@@ -78,6 +78,12 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _days(text: str) -> float:
+    if not float(text) > 0:
+        raise ValueError
+    return min(float(text), 36_500)
+
+
 def _choice(name: str, *choices: str) -> str:
     """The first choice is the default."""
     wanted = f"one of {', '.join(choices)}"
@@ -112,6 +118,8 @@ PORTAL_CSP_ORIGINS = _setting(
 CSRF_COOKIE_HTTPONLY = True  # A script on a reader's page must not read an editor's token.
 
 PORTAL_WEB_PROCESSES = _setting("PORTAL_WEB_PROCESSES", "0", _count, "a whole number")
+
+PORTAL_WIRE_DAYS = _setting("PORTAL_WIRE_DAYS", "30", _days, "a number of days, above 0")
 
 PORTAL_SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
 globals().update(

@@ -3,10 +3,12 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 from django.db.models import F, Q
 from django.db.models.functions import Left
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from editorial import origins
@@ -16,6 +18,7 @@ from editorial.roles import Can, may
 from editorial.search.staff import StaffSearch
 from editorial.vocabulary import Attention, Kind, State
 from ingest.kinds.registry import kinds
+from ingest.kinds.wire.models import LISTED, Item
 from ingest.models import Connection
 from portal.desk.forms import SearchForm
 from portal.desk.lists import tabs
@@ -53,13 +56,12 @@ class QueueForm(SearchForm):
 @needs(Can.DRAFT)
 @require_safe
 def queue(request: StaffRequest) -> HttpResponse:
-    own = mine.tab_of(request.user)
-    first = tabs.WAITING if may(request.user, Can.DECIDE) else own
-    offered = {tab.name: tab for tab in (first, own, *tabs.TABS)}
-    if not (tab := offered.get(request.GET.get("tab") or first.name)):
+    offered = _tabs_for(request.user)
+    if not (tab := offered.get(request.GET.get("tab") or next(iter(offered)))):
         raise Http404("The desk has no such tab.")
-    form, counts = QueueForm(request.GET), tabs.counts()
-    counts[own.name] = own.articles().count()
+    if tab is tabs.WIRES:
+        return redirect(reverse("desk:wires:items", query=request.GET))
+    form, counts = QueueForm(request.GET), _counts(request.user)
     context: dict[str, object] = {"tab": tab, "form": form}
     if form.is_valid():
         condition, number = form.condition(), form.cleaned_data["page"] or 1
@@ -70,16 +72,37 @@ def queue(request: StaffRequest) -> HttpResponse:
         # A number past the end, as after deciding a last page's articles, gives the last page.
         page = paginator.get_page(number)
         context |= {"page": page, "rows": page.object_list, "filtered": bool(condition)}
-    counts[tabs.WAITING.name] += sum(kind.desk_count() for kind in kinds().values())
     context["panels"] = [
         kind.waiting_template for kind in kinds().values() if kind.waiting_template
     ]
-    context["tabs"] = [
-        (each, counts[each.name])
-        for each in offered.values()
-        if each.empty or counts[each.name] or each is tab
-    ]
+    context["tabs"] = tab_bar(request.user, tab, counts)
     return render(request, "desk/queue.html", context, status=400 if form.errors else 200)
+
+
+def tab_bar(
+    user: User, current: tabs.Tab, counts: dict[str, int] | None = None
+) -> list[tuple[tabs.Tab, int]]:
+    """The tabs to show, each with its count."""
+    counts = dict(counts or _counts(user))
+    counts[tabs.WAITING.name] += sum(kind.desk_count() for kind in kinds().values())
+    counts[tabs.WIRES.name] = Item.objects.filter(LISTED).count()
+    return [
+        (tab, counts[name])
+        for name, tab in _tabs_for(user).items()
+        if tab.empty or counts[name] or name == current.name
+    ]
+
+
+def _tabs_for(user: User) -> dict[str, tabs.Tab]:
+    """The desk opens on the first."""
+    own = mine.tab_of(user)
+    first = tabs.WAITING if may(user, Can.DECIDE) else own
+    return {tab.name: tab for tab in (first, own, tabs.WAITING, tabs.WIRES, *tabs.TABS)}
+
+
+def _counts(user: User) -> dict[str, int]:
+    own = mine.tab_of(user)
+    return tabs.counts() | {own.name: own.articles().count()}
 
 
 def _rows(ids: list[int]) -> list[dict[str, Any]]:

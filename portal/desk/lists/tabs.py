@@ -28,6 +28,7 @@ WAITING = Tab(
     condition=Q(attention__gt=""),
     order=("attention", "pk"),
 )
+WIRES = Tab("wires", "Wires", "")  # Its items are not articles yet, so it has a page of its own.
 EVERYTHING = Tab(
     "all", "All", "There are no articles yet. Write one, or connect a feed.", order=("-pk",)
 )

@@ -5,11 +5,12 @@ from django.conf import settings
 
 from editorial.models import Article, Publication
 from editorial.vocabulary import Kind, State
+from ingest.kinds.registry import kinds
 from portal.management.base import PortalCommand, argument
 
 
 class Command(PortalCommand):
-    help = "List every article with its state, address and digest."
+    help = "List every article and wire item with its state, address and digest."
     arguments = [argument("--json", action="store_true", help="print one JSON object a line")]
 
     def handle(self, *, json: bool, **_: object) -> None:
@@ -41,3 +42,6 @@ def _lines() -> Iterator[dict[str, str | None]]:
             "title": title,
             "source": source,
         }
+    for item in (item for each in kinds().values() for item in each.offered()):
+        url = Publication.path_of(Kind.STORY, item.key)
+        yield msgspec.structs.asdict(item) | {"url": url, "live_digest": None}

@@ -1,9 +1,13 @@
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.management.base import CommandError
 
+from editorial.database.locks import publication_lock
 from editorial.decisions import verbs
 from editorial.errors import Refused
 from editorial.models import Article
+from ingest.kinds.base import OfferedItem
+from ingest.kinds.registry import kinds
 from portal.management.base import PortalCommand, account_named, argument
 
 VERBS = ("publish", "reject", "withdraw")
@@ -24,23 +28,28 @@ class Command(PortalCommand):
     ) -> None:
         if not (id + digest + editor).isprintable():
             raise CommandError("An id, digest or user name cannot hold a control character.")
-        user, article = account_named(editor), _find(id, digest)
+        user = account_named(editor)
         try:
-            getattr(verbs, verb)(article=article, digest=digest, editor=user, note=note)
+            with publication_lock():  # If the verdict is refused, a wire's item stays untouched.
+                article = _find(id, digest, user)
+                getattr(verbs, verb)(article=article, digest=digest, editor=user, note=note)
         except (Refused, PermissionDenied) as refusal:
             raise CommandError(str(refusal)) from None
         self.stdout.write(f"{article}: {article.get_state_display().lower()}.")
 
 
-def _find(id: str, digest: str) -> Article:
-    """An upstream's id is unique only within its token or organization."""
+def _find(id: str, digest: str, user: User) -> Article:
+    """An upstream's id is unique only within its token, organization or wire."""
     articles = Article.objects.arrived()
     named = list(articles.filter(key=id) or articles.filter(upstream_id=id, upstream_id__gt=""))
-    if not named:
+    offered = {item: kind for kind in kinds().values() for item in kind.offered(id)}
+    digests: dict[Article | OfferedItem, str] = {each: each.latest.digest for each in named}
+    digests |= {item: item.digest for item in offered}
+    if not digests:
         raise CommandError(f"No article has the id {id}.")
     # With no match, any of them will do: the verb refuses a stale digest.
-    meant = [article for article in named if article.latest.digest == digest] or named[:1]
-    if len(meant) > 1:
-        keys = ", ".join(f"{article.key} (from {article.source})" for article in meant)
+    meant, *others = [each for each in digests if digests[each] == digest] or list(digests)[:1]
+    if others:
+        keys = ", ".join(f"{each.key} (from {each.source})" for each in (meant, *others))
         raise CommandError(f"Several articles have this id and digest. Name one by its key: {keys}")
-    return meant[0]
+    return meant if isinstance(meant, Article) else offered[meant].take(meant, digest, user)

@@ -1,0 +1,89 @@
+"""Telling a document's format by its content, and reading it."""
+
+import json
+import re
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import errors
+
+import msgspec
+from defusedxml import DefusedXmlException, ElementTree
+
+from editorial.errors import Refused
+from ingest.kinds.wire.formats import feeds, json_feed, newsml, ninjs
+from ingest.kinds.wire.formats.fields import Found, Source
+from ingest.kinds.wire.formats.json_values import Value
+from ingest.kinds.wire.versions import Unreadable, Version
+from ingest.network import http
+from ingest.network.errors import UpstreamError
+
+LARGEST = 16 * 2**20
+ENDS_EARLY = {
+    errors.codes[error]
+    for error in (
+        errors.XML_ERROR_NO_ELEMENTS,
+        errors.XML_ERROR_UNCLOSED_TOKEN,
+        errors.XML_ERROR_PARTIAL_CHAR,
+        errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
+    )
+}
+
+
+class CutShort(Refused):
+    """It is sound as far as it goes, so the rest may be on its way."""
+
+    def __init__(self) -> None:
+        super().__init__("It ends too early.")
+
+
+def read(
+    body: bytes, source: Source, content_type: str = "", *, in_folder: bool = False
+) -> list[Version | Unreadable]:
+    """Its items in the order to store them. Raises `Refused` if none of it can be read."""
+    encoding = json.detect_encoding(body)
+    start = body[:4096].decode(encoding, errors="ignore").lstrip()
+    try:
+        if not start:
+            raise CutShort
+        if start.startswith(("{", "[")):
+            return list(_json(body, encoding, source))
+        if in_folder or (f'"{newsml.NAMESPACE}"' in start and "<news" in start):
+            return list(_xml(body, source))
+        return list(feeds.read(body, source, content_type))
+    except RecursionError:
+        raise Refused("It is nested too deeply.") from None
+
+
+def _json(body: bytes, encoding: str, source: Source) -> Found:
+    try:
+        body = http.clean_json(body.decode(encoding).encode())
+        document = Value(msgspec.json.decode(body))
+    except UpstreamError:
+        raise Refused(f"It holds more than {http.MOST_VALUES:,} values.") from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        if re.search(rf"truncated|end of data|\(byte {len(body)}\)", str(error)):
+            raise CutShort from None
+        raise Refused(f"It is not valid JSON in UTF-8: {error}.") from None
+    if "jsonfeed.org" in document["version"].text:
+        return json_feed.read(document, source)
+    if isinstance(document.held, list) or document.members.keys() & {
+        "uri",
+        "guid",
+        "items",
+        "_items",
+    }:
+        return ninjs.read(document, source)
+    raise Refused("It is neither a JSON Feed nor ninjs, which gives each item a uri.")
+
+
+def _xml(body: bytes, source: Source) -> Found:
+    try:
+        root = ElementTree.fromstring(body.lstrip())
+    except DefusedXmlException:
+        raise Refused("It declares XML entities, which could expand without limit.") from None
+    except (ParseError, ValueError, LookupError) as error:
+        if isinstance(error, ParseError) and error.code in ENDS_EARLY:
+            raise CutShort from None
+        raise Refused(f"It is not well-formed XML: {error}.") from None
+    if root.tag.startswith(f"{{{newsml.NAMESPACE}}}"):
+        return newsml.read(root, source)
+    return feeds.read(body, source)

@@ -1,0 +1,61 @@
+from collections.abc import Iterator
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from editorial.models import Article
+from editorial.vocabulary import State
+from ingest.kinds.base import ConnectionKind, Details, OfferedItem
+from ingest.kinds.wire.models import LISTED, UNREADABLE, UNTOUCHED, Item
+from ingest.models import Connection
+from ingest.sandbox.demo import StartSandbox
+from ingest.schedule.polling import PollResult, Progress
+
+# Of an item that is not yet an article.
+STATES = {"usable": "wire", "withheld": State.UNAVAILABLE, "killed": State.WITHDRAWN}
+
+
+class WireKind(ConnectionKind):
+    name = "wire"
+    title = "Wire"
+    description = "An agency's or another site's items, which editors can publish or edit."
+    url_help = "The whole address of an RSS, Atom or JSON Feed, or of a ninjs document."
+    test_help = "The test is a first poll: its items go to the desk's Wires tab."
+    default_interval = 300
+    url_is_whole = takes_folder = secret_optional = True
+    secret_label = "Bearer token, if it needs one"
+    brings_articles = brings_withdrawals = True
+    desk_urls = "portal.desk.wires.urls"
+
+    def poll(self, connection: Connection, progress: Progress) -> PollResult:
+        from ingest.kinds.wire.poll import poll
+
+        return poll(connection, progress)
+
+    def details(self, connection: Connection) -> Details:
+        items = Item.objects.filter(connection=connection)
+        return {
+            "Items": items.filter(LISTED).count(),
+            "Unreadable items": items.filter(UNREADABLE).count(),
+        }
+
+    def offered(self, id: str | None = None) -> Iterator[OfferedItem]:
+        items = Item.objects.filter(UNTOUCHED, fault="").order_by("pk")
+        if id is not None:
+            items = items.filter(Q(key=id) | Q(upstream_id=id))
+        columns = ("upstream_id", "key", "status", "digest", "title", "connection__name")
+        for upstream_id, key, status, *rest in items.values_list(*columns).iterator():
+            yield OfferedItem(upstream_id, key, STATES[status], *rest)
+
+    def take(self, item: OfferedItem, digest: str, by: User) -> Article:
+        from ingest.kinds.wire.verbs import take
+
+        return take(key=item.key, digest=digest, by=by)
+
+    def sandbox(self) -> StartSandbox:
+        from ingest.kinds.wire.sandbox import running
+
+        return running
+
+
+KIND = WireKind()

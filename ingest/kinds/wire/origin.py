@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+
+from django.db.models import Q
+from django.utils import timezone
+
+from editorial import origins
+from editorial.models.articles import ArticleQuerySet
+from editorial.vocabulary import State
+from ingest.kinds.wire.versions import Status
+
+
+def _find_faults(articles: ArticleQuerySet) -> Iterator[tuple[int, str]]:
+    taken_down = ~Q(wire_item__status=Status.USABLE) | Q(wire_item__embargo__gt=timezone.now())
+    for article in articles.filter(taken_down, state=State.PUBLIC).values_list("pk", flat=True):
+        yield article, "it is public, though its agency has taken it down or embargoed it"
+
+
+WIRE = origins.register(
+    origins.Origin(
+        name="wire",
+        label="Wire",
+        noun="wire item",
+        has_offer_links=True,
+        derives_summary=True,
+        desk_panel="desk/wires/panel.html",
+        find_faults=_find_faults,
+    )
+)

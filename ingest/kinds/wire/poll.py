@@ -1,0 +1,85 @@
+"""One poll of a wire, at an address or in a folder."""
+
+import hashlib
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from editorial.errors import Refused
+from ingest.kinds.wire import expiry, folders, storing
+from ingest.kinds.wire.formats import documents
+from ingest.kinds.wire.formats.fields import Source
+from ingest.kinds.wire.models import Document
+from ingest.kinds.wire.versions import hashed
+from ingest.models import Connection
+from ingest.network import http
+from ingest.network.addresses import folder_of, without_query
+from ingest.network.errors import Advice, UpstreamError
+from ingest.schedule.polling import PollResult, Progress
+
+ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, */*;q=0.8"
+CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+# If every wire parsed at once, other polls would get too small a share of the processor.
+_parser = ThreadPoolExecutor(1, "wire parser")
+
+
+def poll(connection: Connection, progress: Progress) -> PollResult:
+    folder = folder_of(connection.url)
+    counts = folders.read(connection, folder, progress) if folder else _read_address(connection)
+    if connection.by_hand:  # There may be no worker to do it.
+        expiry.drop_untouched()
+    said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return PollResult(f"Items: {said}.") if said else PollResult()
+
+
+def _read_address(connection: Connection) -> Counter[str]:
+    which = {"connection": connection, "identity": hashed(connection.url)}
+    last = Document.objects.filter(**which).first() or Document()
+    reply = _fetch(connection, last.conditions)
+    if reply.status == 304:
+        return Counter()
+    counts: Counter[str] = Counter()
+    stamp = hashlib.sha256(reply.body).hexdigest()
+    if stamp != last.stamp:
+        source = Source(connection.name, without_query(connection.url))
+        kind = reply.headers.get("content-type", "")
+        try:
+            found = http.result(_parser.submit(documents.read, reply.body, source, kind))
+        except Refused as refusal:
+            advice = Advice.RETRY if last.pk else Advice.STOP
+            step = "Check that the address is the feed's own, and not a web page's."
+            raise UpstreamError(
+                f"The reply cannot be read. {refusal}", advice, next_step=step
+            ) from None
+        counts = storing.store(connection, found)
+    given = {ours: reply.headers.get(theirs, "") for theirs, ours in CONDITIONS.items()}
+    conditions = {name: value for name, value in given.items() if value and value.isascii()}
+    if (stamp, conditions) != (last.stamp, last.conditions):
+        Document.objects.update_or_create({"stamp": stamp, "conditions": conditions}, **which)
+    return counts
+
+
+def _fetch(connection: Connection, conditions: dict[str, str]) -> http.HttpReply:
+    headers = {"Accept": ACCEPT, **conditions}
+    if secret := connection.secret:
+        has_scheme = secret.startswith(("Basic ", "Bearer "))
+        headers["Authorization"] = secret if has_scheme else f"Bearer {secret}"
+    connection.count_request()
+    try:
+        return http.request("GET", connection.url, headers=headers, largest=documents.LARGEST)
+    except UpstreamError as error:
+        if error.status in (301, 302, 303, 307, 308) and (moved := error.headers.get("location")):
+            with suppress(ValueError):
+                error.reworded(
+                    f"The feed has moved to {_shown(urljoin(connection.url, moved), connection)}",
+                    "If you trust that address, connect this wire again with it.",
+                )
+        raise
+
+
+def _shown(address: str, connection: Connection) -> str:
+    """A redirect may carry our key along, in any part of its query."""
+    hidden = "?" in address and ("?" in connection.url or connection.sealed_secret)
+    return (f"{without_query(address)} (with a query)" if hidden else address)[:500]

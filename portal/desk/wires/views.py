@@ -1,0 +1,127 @@
+"""The Wires tab, and the page of an item that is not yet an article."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from editorial.database.locks import publication_lock
+from editorial.decisions import verbs as decisions
+from editorial.errors import Refused
+from editorial.manuscripts.words import FIELDS
+from editorial.models import Manuscript
+from editorial.public.preview import render_preview
+from editorial.roles import Can
+from ingest.kinds.wire import search, verbs
+from ingest.kinds.wire.kind import KIND
+from ingest.kinds.wire.models import LISTED, Item
+from ingest.models import Connection
+from portal.desk.decisions.confirm import announce
+from portal.desk.lists import queue, tabs
+from portal.staff import StaffRequest, needs
+
+PAGE_SIZE = 50
+VERDICTS = {"publish": (decisions.publish, "Published."), "reject": (decisions.reject, "Rejected.")}
+
+
+class WireForm(forms.Form):
+    q = forms.CharField(
+        label="Search",
+        required=False,
+        max_length=300,
+        widget=forms.SearchInput(attrs={"placeholder": "Words or an id"}),
+    )
+    source = forms.ChoiceField(label="Wire", required=False)
+    before = forms.IntegerField(
+        required=False, min_value=1, max_value=2**62, widget=forms.HiddenInput
+    )
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.wires = dict(Connection.objects.filter(kind=KIND.name).values_list("name", "pk"))
+        self.fields["source"].choices = [("", "Any"), *((name, name) for name in self.wires)]  # type: ignore[attr-defined]
+
+
+@needs(Can.DRAFT)
+@require_safe
+def items(request: StaffRequest) -> HttpResponse:
+    form = WireForm(request.GET)
+    context = {"form": form, "tab": tabs.WIRES, "tabs": queue.tab_bar(request.user, tabs.WIRES)}
+    if form.is_valid():
+        found, given = Item.objects.filter(LISTED), form.cleaned_data
+        if given["q"]:
+            found = found.filter(search.matching(given["q"]))
+        if given["source"]:
+            found = found.filter(connection=form.wires[given["source"]])
+        if given["before"]:
+            found = found.filter(pk__lt=given["before"])
+        ids = list(found.order_by("-pk").values_list("pk", flat=True)[: PAGE_SIZE + 1])
+        rows = Item.objects.filter(pk__in=ids[:PAGE_SIZE]).select_related("connection", "article")
+        shown = ("key", "title", "section", "fault", "status", "embargo", "received_at")
+        context |= {
+            "rows": rows.only(*shown, "connection__name", "article__state").order_by("-pk"),
+            "older": ids[PAGE_SIZE - 1] if len(ids) > PAGE_SIZE else None,
+            "filtered": given["q"] or given["source"],
+        }
+    return render(request, "desk/wires/items.html", context, status=400 if form.errors else 200)
+
+
+@needs(Can.DRAFT)
+@require_safe
+def item(request: StaffRequest, key: str) -> HttpResponse:
+    found = get_object_or_404(Item, LISTED, key=key)
+    if found.article_id:
+        return redirect("desk:article", key)
+    return render(request, "desk/wires/item.html", {"item": found})
+
+
+@needs(Can.DRAFT)
+@require_safe
+def preview(request: StaffRequest, key: str) -> HttpResponse:
+    """Only of the words whose digest the page's buttons carry."""
+    found = get_object_or_404(Item, LISTED, key=key, fault="")
+    if request.GET.get("digest", found.digest) != found.digest:
+        return HttpResponse("A newer version has arrived. Load the page again.", status=409)
+    fields = {name: getattr(found.as_words, name) for name in FIELDS if name != "image"}
+    return render_preview(request, Manuscript(**fields))
+
+
+@needs(Can.DRAFT)
+@require_POST
+def take(request: StaffRequest, key: str) -> HttpResponse:
+    editing = "edit" in request.POST
+    try:
+        verbs.take(key=key, digest=request.POST.get("digest", ""), by=request.user, draft=editing)
+    except Refused as refusal:
+        return _refused(request, key, refusal)
+    return redirect("desk:writing:edit" if editing else "desk:article", key)
+
+
+@needs(Can.DECIDE)
+@require_POST
+def decide(request: StaffRequest, key: str) -> HttpResponse:
+    if (verdict := request.POST.get("verdict", "")) not in VERDICTS:
+        return HttpResponseBadRequest("The verdict is publish or reject.")
+    (verb, done), digest = VERDICTS[verdict], request.POST.get("digest", "")
+    try:
+        with publication_lock():  # If the verdict is refused, the item stays untouched.
+            article = verbs.take(key=key, digest=digest, by=request.user)
+            made = list(article.decisions.values_list("verdict", "editor", "digest"))
+            if not made:
+                verb(article=article, digest=digest, editor=request.user)
+            elif made != [(verdict, request.user.pk, digest)]:  # Or it is one form, sent twice.
+                raise Refused("This item has been decided on since you saw it.")
+    except Refused as refusal:
+        return _refused(request, key, refusal)
+    announce(request, done)
+    return redirect("desk:article", key) if verdict == "publish" else redirect("desk:wires:items")
+
+
+def _refused(request: StaffRequest, key: str, refusal: Refused) -> HttpResponse:
+    messages.error(request, str(refusal))
+    if Item.objects.filter(LISTED, key=key).exists():
+        return redirect("desk:wires:item", key)
+    return redirect("desk:wires:items")

@@ -1,0 +1,68 @@
+import pytest
+
+from editorial.models import Article
+from ingest.kinds.wire.models import Item
+
+
+@pytest.fixture
+def item(agency, wire, client, editor):
+    agency.write("a", "Ferry <b>returns</b>", "To Skärgård.", edNote="Check the times.")
+    agency.items["bad"] = {"uri": "bad", "slugline": "<empty>"}
+    wire.sync()
+    client.force_login(editor)
+    return Item.objects.get(upstream_id="a")
+
+
+def test_the_tab_lists_and_finds_items_apart_from_what_waits(item, client):
+    desk = client.get("/desk/").text
+    assert "Ferry" not in desk and 'Wires <span class="count">2<' in desk
+    assert "neither a headline nor any text" in client.get("/desk/?tab=wires", follow=True).text
+    for typed, found in (
+        ("skargard FERRY", True),
+        ("a", True),
+        ("ferry tram", False),
+        ('"', False),
+    ):
+        assert (item.key in client.get("/desk/wire/", {"q": typed}).text) == found
+    assert "Check the times." in client.get(f"/desk/wire/{item.key}/").text
+    assert "To Skärgård." in client.get(f"/desk/wire/{item.key}/preview/").text
+    bad = Item.objects.exclude(fault="").get()
+    assert "&lt;empty&gt;" in client.get(f"/desk/wire/{bad.key}/").text
+    assert not Article.objects.exists()
+
+
+def test_pages_of_the_tab_hold_each_item_once(agency, wire, client, editor):
+    for number in range(70):
+        agency.write(str(number), "Story", "Words.")
+    wire.sync()
+    client.force_login(editor)
+    first = client.get("/desk/wire/").context
+    second = client.get("/desk/wire/", {"before": first["older"]}).context
+    keys = [row.key for page in (first, second) for row in page["rows"]]
+    assert len(keys) == len(set(keys)) == 70 and not second["older"]
+
+
+def test_a_double_click_publishes_once(item, client):
+    for _ in range(2):
+        form = {"verdict": "publish", "digest": item.digest}
+        page = client.post(f"/desk/wire/{item.key}/decide/", form, follow=True).text
+        assert "Published." in page and "From the wire" in page
+    assert Article.objects.get(state="public").decisions.count() == 1
+
+
+@pytest.mark.parametrize("taken", [False, True])
+def test_a_stale_page_publishes_nothing(item, client, agency, wire, taken):
+    if taken:
+        client.post(f"/desk/wire/{item.key}/take/", {"digest": item.digest})
+    agency.write("a", "Ferry sinks", "Other words.")
+    wire.sync()
+    form = {"verdict": "publish", "digest": item.digest}
+    page = client.post(f"/desk/wire/{item.key}/decide/", form, follow=True).text
+    assert "words have changed" in page and wire.lines()["a"]["state"] != "public"
+
+
+def test_editing_first_opens_a_draft_of_its_text(item, client, writer):
+    client.force_login(writer)
+    form = {"digest": item.digest, "edit": ""}
+    assert "To Skärgård." in client.post(f"/desk/wire/{item.key}/take/", form, follow=True).text
+    assert Article.objects.get().state == "draft"

@@ -1,0 +1,155 @@
+import json
+import os
+
+import pytest
+
+from editorial.errors import Refused
+from editorial.models import AuditEntry
+from ingest.kinds.wire.formats import documents
+from ingest.kinds.wire.formats.fields import Source
+from ingest.kinds.wire.models import Item
+from ingest.kinds.wire.versions import Version
+from ingest.schedule import polling
+from tests.ingest.kinds.wire.conftest import Wire
+
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom" xmlns:t="http://purl.org/atompub/tombstones/1.0">
+<title>Coastal</title>{}</feed>"""
+ENTRY = """<entry><id>a</id><title>1 &lt; 2</title><updated>2026-01-02T00:00:00Z</updated>
+<link href="/news/a"/><content type="html">&lt;a href="b" onclick="x()">More&lt;/a>
+&lt;script>x()&lt;/script></content></entry>"""
+NEWSML = """<newsItem xmlns="http://iptc.org/std/nar/2006-10-01/" guid="g" version="{}">
+<itemMeta><provider qcode="nprov:CPA"/><pubStatus qcode="stat:{}"/></itemMeta>
+<contentMeta><headline>Café opens</headline><subject><name>Food</name></subject>
+<digitalSourceType qcode="digsrctype:trainedAlgorithmicMedia"/></contentMeta>
+<contentSet><inlineXML><nitf xmlns="http://iptc.org/std/NITF/2006-10-18/"><body><body.head>
+<hedline><hl1>Café opens</hl1></hedline></body.head><body.content><hl2>At last</hl2>
+<p>It has <em>tea</em>.</p></body.content></body></nitf></inlineXML></contentSet></newsItem>"""
+
+
+def read(body):
+    return documents.read(body, Source("wire", "https://wire.example/feed"))
+
+
+def test_html_is_sanitised_and_links_are_resolved():
+    [version] = read(ATOM.format(ENTRY).encode())
+    words = version.words
+    assert (words.title, words.attribution) == ("1 < 2", "Coastal")
+    assert words.original_url == "https://wire.example/news/a"
+    assert words.body.split() == ["<p><a", 'href="https://wire.example/news/b">More</a>', "</p>"]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"headline": "Tea", "body_text": "One.", "body_html": "<p>One.</p>", "byline": "A"},
+        {"headlines": [{"value": "Tea"}], "bodies": [{"value": "One."}], "by": "A"},
+        {
+            "headlines": [{"role": "sub", "value": "No"}, {"role": "main", "value": "Tea"}],
+            "bodies": [{"contentType": "text/html", "value": "One."}],
+            "by": "A",
+            "subjects": 7,
+        },
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_each_version_of_ninjs_gives_the_same_words(item, encoding):
+    [version] = read(json.dumps({"uri": "a", **item}).encode(encoding))
+    words = version.words
+    assert (words.title, words.body, words.byline) == ("Tea", "<p>One.</p>", "A")
+
+
+def test_entities_that_could_expand_are_refused():
+    doctype = f'<!DOCTYPE feed [<!ENTITY a "{"x" * 10_000}">]>'
+    with pytest.raises(Refused, match="entities"):
+        read((doctype + ATOM.format("&a;" * 1000)).encode())
+
+
+def test_real_feeds_and_agency_files_are_read(samples):
+    refused = set()
+    for path in (p for kind in ("feeds", "ninjs", "newsml-g2") for p in (samples / kind).iterdir()):
+        try:
+            found = read(path.read_bytes())
+        except Refused:
+            found = []
+        if not any(isinstance(each, Version) and each.words for each in found):
+            refused.add(path.name.removeprefix("LISTING_")[:17])
+    # These are cut short, are mere fragments, or have no item with any words.
+    assert refused == {"rss_2.0_invalid_1", "24_News_Message_c", "25_An_NITF_marked"}
+
+
+@pytest.mark.parametrize(("when", "status"), [("2026-01-03", 410), ("2026-01-01", 200)])
+def test_a_tombstone_withdraws_unless_it_is_older(agency, wire, client, when, status):
+    agency.document = ATOM.format(ENTRY).encode()
+    wire.sync()
+    url = wire.decide("a", "publish")["url"]
+    assert f'href="{agency.url}/news/a">Coastal' in client.get(url).text
+    agency.document = ATOM.format(f'<t:deleted-entry ref="a" when="{when}T00:00:00Z"/>').encode()
+    wire.sync()
+    assert client.get(url).status_code == status
+
+
+def test_an_undated_entry_changes_once_however_often_it_flips(agency, wire):
+    rss = "<rss version='2.0'><channel><item><guid>7</guid><title>{}</title></item></channel></rss>"
+    for title, kept in (("One", "One"), ("Two", "Two"), ("One", "Two")):
+        agency.document = rss.format(title).encode()
+        wire.sync()
+        assert wire.lines()["7"]["title"] == kept
+
+
+def test_requests_are_conditional_and_keys_stay_hidden(agency, editor, client, caplog):
+    agency.secret = "s3cret"
+    wire = Wire(f"{agency.url}/items?key=k3y", secret="s3cret")
+    wire.sync()
+    wire.sync()
+    assert ["if-none-match" in each.headers for each in agency.requests] == [False, True]
+    assert agency.requests[0].param("key") == "k3y"
+    agency.redirect("/new?key=k3y", 301)
+    assert f"moved to {agency.url}/new" in polling.run(wire.connection).summary
+    assert wire.connection.alerts.open().count() == 1
+    client.force_login(editor)
+    pages = ("/dashboard/", "/desk/audit/", f"/dashboard/connections/{wire.connection.pk}/")
+    answers = [client.get(path) for path in pages]
+    assert {answer.status_code for answer in answers} == {200}
+    seen = [*AuditEntry.objects.values(), caplog.text, *(answer.text for answer in answers)]
+    assert "k3y" not in str(seen)
+
+
+def test_a_folder_of_newsml(folder, client):
+    (folder.path / "b.xml").write_text(NEWSML.format(9, "usable"))
+    folder.sync()
+    url = folder.decide("g", "publish")["url"]
+    page = client.get(url).text
+    assert all(words in page for words in ("<h2>At last", "<em>tea", "CPA", "AI-assisted", "Food"))
+    (folder.path / "a.xml").write_text(NEWSML.format(10, "canceled"))
+    folder.sync()
+    assert client.get(url).status_code == 410
+
+
+@pytest.mark.parametrize(
+    "whole", [NEWSML.format(1, "usable"), '{"uri": "g", "headline": "Café", "n": [true, -1.5]}']
+)
+def test_a_file_cut_anywhere_is_only_unfinished(whole):
+    body = whole.encode()
+    for length in range(len(body)):
+        with pytest.raises(documents.CutShort):
+            documents.read(body[:length], Source("wire"), in_folder=True)
+
+
+def test_half_a_file_waits_and_a_bad_one_blocks_nothing(folder, tmp_path):
+    whole = NEWSML.format(1, "usable")
+    (half := folder.path / "half.xml").write_text(whole[:300])
+    (folder.path / "bad.json").write_text("{oops}")
+    (folder.path / "good.JSON").write_text('{"uri": "a", "headline": "Good"}')
+    (folder.path / "other.txt").write_text('{"uri": "b", "headline": "Not ours"}')
+    (tmp_path / "outside.json").write_text('{"uri": "c", "headline": "Not ours"}')
+    (folder.path / "link.json").symlink_to(tmp_path / "outside.json")
+    faults = Item.objects.exclude(fault="").order_by("title").values_list("title", flat=True)
+    assert "1 still being written" in folder.sync()
+    assert (list(folder.lines()), list(faults.all())) == (["a"], ["bad.json"])
+    os.utime(half, (0, 0))
+    folder.sync()
+    assert list(faults.all()) == ["bad.json", "half.xml"]
+    half.write_text(whole)
+    folder.sync()
+    assert (list(folder.lines()), list(faults.all())) == (["a", "g"], ["bad.json"])
+    assert folder.sync() == "Nothing new."
