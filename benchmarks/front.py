@@ -21,7 +21,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 from editorial.front.models import FrontPage
 from editorial.models import Publication
-from editorial.public import articles, front, related
+from editorial.public import related
+from editorial.public.routes import articles, front
 from editorial.public.masthead import Masthead
 from editorial.publishing import events
 from ingest.sandbox.paper import publishing

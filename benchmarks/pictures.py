@@ -56,8 +56,7 @@ def uploads():
 
 
 def conversions(client):
-    from editorial.manuscripts import images
-    from editorial.pictures import converter
+    from editorial.pictures import converter, reencoding
 
     print("| Upload | Outcome | Request, s | Converter's processor, s | Its peak, MB |")
     print("|---|---|--:|--:|--:|")
@@ -69,7 +68,7 @@ def conversions(client):
         seconds = time.perf_counter() - began
         command = [sys.executable, "-c", PEAK, sys.executable, "-P", converter.__file__]
         run = subprocess.run(
-            command, input=data, capture_output=True, env=os.environ | images.FRUGAL
+            command, input=data, capture_output=True, env=os.environ | reencoding.FRUGAL
         )
         _, processor, peak = map(float, run.stdout.split())
         outcome = "Stored" if "code" in reply.json() else "Refused"
@@ -86,10 +85,11 @@ def feature(lines):
 
 
 def writing(client):
-    from editorial.manuscripts import images
-    from editorial.pictures import figures, library
+    from editorial.pictures import figures, library, reencoding
 
-    held = [library.store(images.prepare(photo((8 * n, 0, 0), (1920, 8)))) for n in range(PICTURES)]
+    held = [
+        library.store(reencoding.prepare(photo((8 * n, 0, 0), (1920, 8)))) for n in range(PICTURES)
+    ]
     text = feature([figures.markdown_for(each, "A quay", "At dawn.", "Staff") for each in held])
 
     def form(path):

@@ -1,6 +1,6 @@
 """The two kinds of lock. The system frees both when their process dies.
 
-For one that freezes, see `postgres_locks`, and `portal.serving.frozen` for SQLite.
+For one that freezes, see `postgres_locks`, and `portal.serving.stopped_processes` for SQLite.
 """
 
 import hashlib

@@ -7,10 +7,10 @@ from editorial.database.locks import publication_lock
 from editorial.decisions.slug_and_date import why_not_slug
 from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts import markdown, markup, slugs, submissions
-from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.words import FIELDS, FocalPoint, Tag, Words, identity_of, printable
 from editorial.models import Article, Image, Manuscript, Publication
 from editorial.pictures import figures, library
+from editorial.pictures.reencoding import PreparedImage
 from editorial.roles import Can, require
 
 LONGEST = {name: field.longest for name, field in FIELDS.items() if field.longest}

@@ -9,11 +9,11 @@ from django.db.models import Q, QuerySet
 from editorial.audit_actions import EditorialAction
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
-from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.words import Words, one_line
 from editorial.models import Article, AuditEntry, Image, ImageUse, LibraryEntry, Rendition
 from editorial.pictures import uses
 from editorial.pictures.figures import FIGURE, LONGEST
+from editorial.pictures.reencoding import PreparedImage
 from editorial.roles import Can, require
 from editorial.vocabulary import State
 

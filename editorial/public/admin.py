@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 
 from editorial.models import Site
 from editorial.public import site_settings
-from editorial.public.identity import PICTURES
+from editorial.public.appearance.identity import PICTURES
 from editorial.public.site_form import PictureUpload, SiteForm
 
 UPLOADS = [f"new_{name}" for name in PICTURES]

@@ -10,6 +10,7 @@ class PublicConfig(AppConfig):
 
 
 def _theme_faults(**_: object) -> list[checks.CheckMessage]:
-    from editorial.public import theme_checks  # Most commands need no view and no template.
+    # Most commands need no view and no template.
+    from editorial.public.appearance import theme_checks
 
     return theme_checks.faults()

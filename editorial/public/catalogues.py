@@ -6,7 +6,7 @@ from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from editorial.public import theme
+from editorial.public.appearance import theme
 
 if TYPE_CHECKING:
     from babel.messages import Catalog, Message

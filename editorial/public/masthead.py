@@ -9,7 +9,7 @@ from msgspec import Struct
 from editorial.database.prepared import prepared
 from editorial.models import Site
 from editorial.public import navigation
-from editorial.public.identity import COLUMNS, Identity
+from editorial.public.appearance.identity import COLUMNS, Identity
 from editorial.public.language import gettext_noop, language_of
 from editorial.public.navigation import Navigation
 

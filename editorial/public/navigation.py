@@ -13,7 +13,7 @@ from msgspec import Struct
 from editorial.database.prepared import prepared
 from editorial.models import MenuLink, Publication, SiteVersion, Topic
 from editorial.public.stories import topic_path
-from editorial.publishing.menus import public_name
+from editorial.publishing.menu_changes import public_name
 from editorial.vocabulary import Kind
 
 # How many sections each place shows until it is edited.

@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from editorial.models import Image, Site
 from editorial.pictures import uses
-from editorial.public.identity import PICTURES
+from editorial.public.appearance.identity import PICTURES
 
 
 @uses.register

@@ -12,9 +12,9 @@ from django.utils.safestring import SafeString
 
 from editorial import colours
 from editorial.errors import Refused
-from editorial.manuscripts import images
 from editorial.models import Image, Site
-from editorial.public.identity import PICTURES
+from editorial.pictures import reencoding
+from editorial.public.appearance.identity import PICTURES
 
 # The database of zones also has old aliases, and names such as Etc/GMT+5, which is behind UTC.
 PLACE = re.compile(
@@ -32,9 +32,9 @@ class PictureUpload(UploadedFile):
 
     def __init__(self, upload: UploadedFile) -> None:
         super().__init__(upload, upload.name, size=upload.size)
-        self.outcome: images.PreparedImage | Refused
+        self.outcome: reencoding.PreparedImage | Refused
         try:
-            self.outcome = images.prepare(upload.read())
+            self.outcome = reencoding.prepare(upload.read())
         except Refused as refusal:
             self.outcome = refusal
 
@@ -66,7 +66,7 @@ class PictureField(forms.FileField):
     def bound_data(self, data: Any, initial: Any) -> Any:
         return initial
 
-    def clean(self, data: Any, initial: Any = None) -> images.PreparedImage | None:
+    def clean(self, data: Any, initial: Any = None) -> reencoding.PreparedImage | None:
         if not isinstance(upload := super().clean(data), PictureUpload):
             return None
         if isinstance(upload.outcome, Refused):

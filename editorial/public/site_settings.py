@@ -7,9 +7,9 @@ from django.core.exceptions import PermissionDenied
 
 from editorial.audit_actions import EditorialAction
 from editorial.database.locks import publication_lock
-from editorial.manuscripts.images import PreparedImage
 from editorial.models import AuditEntry, Image, Site
 from editorial.pictures import library
+from editorial.pictures.reencoding import PreparedImage
 from editorial.roles import Actor
 
 

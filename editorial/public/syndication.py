@@ -10,11 +10,12 @@ from editorial.manuscripts.words import Tag
 from editorial.models import Publication, PublicationEvent
 from editorial.pictures import figures
 from editorial.pictures.picture import Picture
-from editorial.public import queries, topic_pages
+from editorial.public import queries
 from editorial.public.language import _
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, Withdrawal, entry_id
 from editorial.public.problems import NotFound
+from editorial.public.routes import topic_pages
 from editorial.public.stories import SUMMARY, WHOLE, Story, topic_path
 from editorial.publishing import topics
 from editorial.vocabulary import EventKind, Status

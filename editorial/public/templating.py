@@ -16,7 +16,8 @@ from jinja2 import Environment, Template
 from markupsafe import Markup
 
 from editorial.manuscripts.markup import with_scrolling_tables
-from editorial.public import language, theme
+from editorial.public import language
+from editorial.public.appearance import theme
 from editorial.public.direction import direction
 from editorial.public.language import _, ngettext
 from editorial.public.masthead import Masthead, absolute

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, path, re_path, register_converter
 
-from editorial.public import (
+from editorial.public.routes import (
     api,
     articles,
     feeds,

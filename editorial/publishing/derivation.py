@@ -93,8 +93,8 @@ def derive(
         if was_fiction and not now_fiction and gate.derive(facts, (), now).record:
             publication = None
         result = gate.derive(facts, publication["record"] if publication else (), now)
-        columns = _columns(result, row["true_date"])
-        derivations.append(Derivation(row, publication, facts, result, *columns))
+        derived = _columns(result, row["true_date"])
+        derivations.append(Derivation(row, publication, facts, result, *derived))
     return derivations
 
 

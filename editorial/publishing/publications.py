@@ -10,7 +10,7 @@ from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.manuscripts import slugs
 from editorial.models import Article, Manuscript, Publication, SiteVersion
-from editorial.publishing import events, filed_pictures, former_slugs, menus, topics
+from editorial.publishing import events, filed_pictures, former_slugs, menu_changes, topics
 from editorial.publishing.derivation import Derivation, derive
 from editorial.vocabulary import Kind, Status
 
@@ -83,7 +83,7 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
             former_slugs.erase(id)
             topics.forget(id)
         rows.append(row)
-    with nullcontext() if overrides.get("status") == Status.STAGED else menus.watching(rows):
+    with nullcontext() if overrides.get("status") == Status.STAGED else menu_changes.watching(rows):
         bulk.insert(Publication, rows, replacing="article_id")
         topics.relist(rows)
     return rows

@@ -7,10 +7,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.utils.encoding import iri_to_uri
 
 from editorial.models import Topic
-from editorial.public import articles, queries
+from editorial.public import queries
 from editorial.public.masthead import Masthead
 from editorial.public.notices import Notice
 from editorial.public.problems import NotFound
+from editorial.public.routes import articles
 from editorial.publishing import topics
 from editorial.redirects import addresses
 from editorial.redirects.models import Redirect

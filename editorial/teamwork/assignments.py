@@ -9,7 +9,7 @@ from editorial.errors import Overtaken, Refused
 from editorial.models import Article, AuditEntry
 from editorial.roles import Can
 from editorial.teamwork.audit_actions import TeamworkAction
-from editorial.teamwork.locking import unerased
+from editorial.teamwork.erasure_guard import unerased
 from editorial.teamwork.models import Assignment
 from editorial.teamwork.notifications import notify
 from editorial.teamwork.people import who_may

@@ -10,7 +10,7 @@ from editorial.errors import Refused
 from editorial.manuscripts.words import printable
 from editorial.models import Article, Manuscript
 from editorial.roles import Can
-from editorial.teamwork.locking import unerased
+from editorial.teamwork.erasure_guard import unerased
 from editorial.teamwork.models import Comment
 from editorial.teamwork.notifications import notify, review_path
 from editorial.teamwork.people import who_may, working_on

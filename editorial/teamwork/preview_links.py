@@ -12,7 +12,7 @@ from editorial.manuscripts.words import printable
 from editorial.models import Article, AuditEntry, Manuscript
 from editorial.roles import Can
 from editorial.teamwork.audit_actions import TeamworkAction
-from editorial.teamwork.locking import unerased
+from editorial.teamwork.erasure_guard import unerased
 from editorial.teamwork.models import PreviewLink
 from editorial.vocabulary import State
 

@@ -17,7 +17,7 @@ from editorial.models import (
     SourceSection,
 )
 from editorial.pictures import library
-from editorial.publishing import events, filed_pictures, menus, topics
+from editorial.publishing import events, filed_pictures, menu_changes, topics
 from editorial.roles import Actor, Can, require
 from editorial.topics import checks
 from editorial.topics.audit_actions import TopicAction
@@ -113,7 +113,7 @@ def set_defaults(sections: Mapping[int, str]) -> None:
 
 def _show(article: Article) -> None:
     refiled = topics.outdated([article.pk])
-    with menus.watching(refiled):
+    with menu_changes.watching(refiled):
         topics.update(refiled)
     picture = filed_pictures.of([article.pk]).get(article.pk)
     with_words = Publication.objects.filter(pk=article.pk, manuscript__isnull=False)

@@ -6,7 +6,7 @@ from django.db.models import Q
 from editorial.errors import Refused
 from editorial.manuscripts import slugs
 from editorial.models import Listing, Publication, Topic
-from editorial.publishing import menus, topics
+from editorial.publishing import menu_changes, topics
 from editorial.search import fulltext
 
 BY_PUBLISHERS_ID = ("player", "competition")
@@ -36,7 +36,7 @@ def current(topic: Topic) -> Topic:
 
 def public_name(topic: Topic) -> str:
     """Empty while it has no public story."""
-    name = menus.public_name(topic.listing, fiction=settings.PORTAL_SHOW_SYNTHETIC)
+    name = menu_changes.public_name(topic.listing, fiction=settings.PORTAL_SHOW_SYNTHETIC)
     return name and (topic.name or name)
 
 

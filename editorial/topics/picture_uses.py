@@ -4,7 +4,7 @@ from django.conf import settings
 
 from editorial.models import Filing, Image, Publication, Topic
 from editorial.pictures import uses
-from editorial.publishing.menus import public_name
+from editorial.publishing.menu_changes import public_name
 
 
 @uses.register

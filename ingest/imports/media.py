@@ -11,9 +11,8 @@ from django.core.exceptions import ValidationError
 
 from editorial.database import bulk
 from editorial.errors import Refused
-from editorial.manuscripts import images
 from editorial.models import Image
-from editorial.pictures import library
+from editorial.pictures import library, reencoding
 from editorial.redirects.addresses import digest
 from ingest.imports.addresses import bare, host_of, name_of, split
 from ingest.imports.models import ImportedPicture
@@ -42,7 +41,7 @@ class Folder:
     def copies(self, path: str) -> Iterator[bytes]:
         for file in self._files(path):
             with suppress(OSError), file.open("rb") as opened:
-                yield opened.read(images.MOST_BYTES + 1)
+                yield opened.read(reencoding.MOST_BYTES + 1)
 
     def may_hold(self, path: str) -> bool:
         return any(self._files(path))
@@ -89,7 +88,9 @@ class OldSite:
         attempt = 0
         while True:
             try:
-                reply = http.request("GET", self._origin, quote(path), largest=images.MOST_BYTES)
+                reply = http.request(
+                    "GET", self._origin, quote(path), largest=reencoding.MOST_BYTES
+                )
                 self._failures = 0
                 return reply.body
             except UpstreamError as error:
@@ -134,7 +135,7 @@ class Media:
                 continue
             for data in self.source.copies(path):
                 try:
-                    prepared = images.prepare(data)
+                    prepared = reencoding.prepare(data)
                 except Refused as unusable:
                     refusal = unusable
                     continue

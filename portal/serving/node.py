@@ -12,8 +12,8 @@ from typing import NamedTuple, NoReturn, Self
 from django.conf import settings
 
 from editorial.errors import Refused
-from portal.serving.frozen import watch_for_frozen_holders
 from portal.serving.logs import start_logging
+from portal.serving.stopped_processes import watch_for_frozen_holders
 from portal.serving.supervisor import STOP_SIGNALS, exit_on_signal, python, supervise
 
 LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}

@@ -16,7 +16,7 @@ from editorial.publishing.event_json import Event
 from editorial.signedlog.notes import Checkpoint
 from portal.site_audit import pages
 from portal.site_audit.client import SiteClient
-from portal.site_audit.following import KEY, Progress, follow
+from portal.site_audit.log_reading import KEY, Progress, follow
 from portal.site_audit.state import AuditState
 
 THREADS = 16

@@ -5,10 +5,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from editorial.decisions import verbs
-from editorial.manuscripts import images, writing
+from editorial.manuscripts import writing
 from editorial.manuscripts.words import Words
 from editorial.models import Article, Site
-from editorial.pictures import figures, library
+from editorial.pictures import figures, library, reencoding
 from editorial.signedlog.models import Commitment, Log, Tile
 from portal.maintenance.reopen import reopen
 from portal.signing import last_seen
@@ -69,7 +69,9 @@ def test_an_honest_site_has_no_differences(audit, story, editor, admin, language
 
 
 def test_pictures_and_cards_in_the_text_are_compared(audit, site, editor):
-    teal, red = (library.store(images.prepare(photo(name)), name=name) for name in ("teal", "red"))
+    teal, red = (
+        library.store(reencoding.prepare(photo(name)), name=name) for name in ("teal", "red")
+    )
     gallery = [figures.markdown_for(image, "Boats", "At <dawn>", "Ana") for image in (teal, red)]
     text = "\n".join([*gallery, "", "https://vimeo.com/1", "", "> [!pullquote] Never again"])
     article = Article()

@@ -24,8 +24,9 @@ def fill():
     from PIL import Image
 
     from editorial.decisions import verbs
-    from editorial.manuscripts import images, writing
+    from editorial.manuscripts import writing
     from editorial.models import Article
+    from editorial.pictures import reencoding
     from ingest.kinds.contentfeed.sandbox.service import FeedService
     from ingest.kinds.tokens.sandbox.service import Tokens
     from tests.feeds import connect_feed, stored, sync
@@ -47,7 +48,7 @@ def fill():
         tokens.offer("Choosing a racket")
         sync(connect(tokens).name)
     Image.new("RGB", (64, 36), "navy").save(upload := io.BytesIO(), "PNG")
-    picture = images.prepare(upload.getvalue())
+    picture = reencoding.prepare(upload.getvalue())
     copy = writing.Copy(
         title="Café reopens", markdown="It is *open*.", image=picture, image_alt="Blue"
     )

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from editorial.database import bulk
 from editorial.models import Article
-from editorial.publishing import publications, staging
+from editorial.publishing import publications, staged_articles
 from editorial.topics import filing
 from editorial.vocabulary import State, Verdict
 from ingest.kinds.contentfeed import step3_store
@@ -122,7 +122,7 @@ def stage_snapshot_items(
                 history.receive(stored.version)
     _save_coverage(coverage)
     bulk.insert(StagedVersion, waiting)
-    staging.stage(_save_choices(stored.history for stored in stored_items))
+    staged_articles.stage(_save_choices(stored.history for stored in stored_items))
 
 
 def finish_snapshot(connection: Connection, generation: int) -> None:
@@ -147,7 +147,7 @@ def finish_snapshot(connection: Connection, generation: int) -> None:
     )
     _receive_staged(staged, changed)
     _publish(changed)
-    staging.publish_staged(Article.objects.filter(pk__in=staged.values("article")))
+    staged_articles.publish_staged(Article.objects.filter(pk__in=staged.values("article")))
     staged.delete()
 
 

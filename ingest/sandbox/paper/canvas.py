@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageColor, ImageDraw
 
-from editorial.manuscripts.images import PreparedImage
+from editorial.pictures.reencoding import PreparedImage
 
 Point = tuple[float, float]
 

@@ -10,7 +10,7 @@ from editorial.front.arrangement import Block
 from editorial.front.models import Shows
 from editorial.models import Topic
 from editorial.public import navigation
-from editorial.publishing import menus, topics
+from editorial.publishing import menu_changes, topics
 from ingest.kinds.registry import kinds
 from ingest.models import Connection
 
@@ -56,5 +56,5 @@ def code_of_tag(typed: str) -> str:
 
 
 def _name(listing: str) -> str:
-    name = menus.public_name(listing, fiction=settings.PORTAL_SHOW_SYNTHETIC)
+    name = menu_changes.public_name(listing, fiction=settings.PORTAL_SHOW_SYNTHETIC)
     return name or listing.partition("/")[2]

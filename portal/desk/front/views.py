@@ -20,8 +20,8 @@ from editorial.front.arrangement import Arrangement
 from editorial.front.models import FrontPage
 from editorial.manuscripts.words import one_line
 from editorial.models import Article
-from editorial.public import front
 from editorial.public.masthead import Masthead
+from editorial.public.routes import front
 from editorial.roles import Can
 from editorial.search.staff import StaffSearch
 from editorial.vocabulary import Kind, State

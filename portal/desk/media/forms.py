@@ -1,17 +1,19 @@
 from django import forms
 
-from editorial.manuscripts import images
+from editorial.pictures import reencoding
 from editorial.pictures.library import LONGEST_WORDS
 
 UPLOAD_HINT = (
-    f"Up to {images.MOST_MEGABYTES} MB and {images.MOST_MEGAPIXELS} megapixels."
+    f"Up to {reencoding.MOST_MEGABYTES} MB and {reencoding.MOST_MEGAPIXELS} megapixels."
     " Its location and camera details are removed."
 )
 # The attributes of a file input for pictures. Some systems know no media type for HEIC.
 FILE_INPUT = {
-    "accept": ",".join([*(f"image/{name.lower()}" for name in images.FORMATS), ".heic", ".heif"]),
-    "data-most-bytes": images.MOST_BYTES,
-    "data-too-heavy": images.TOO_HEAVY,
+    "accept": ",".join(
+        [*(f"image/{name.lower()}" for name in reencoding.FORMATS), ".heic", ".heif"]
+    ),
+    "data-most-bytes": reencoding.MOST_BYTES,
+    "data-too-heavy": reencoding.TOO_HEAVY,
 }
 
 

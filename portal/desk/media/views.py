@@ -9,9 +9,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from editorial.errors import Refused
-from editorial.manuscripts import images
 from editorial.models import Image, LibraryEntry
-from editorial.pictures import figures, library, uses
+from editorial.pictures import figures, library, reencoding, uses
 from editorial.roles import Can
 from portal.desk.media.forms import FILE_INPUT, UPLOAD_HINT, DescriptionForm
 from portal.staff import StaffRequest, needs
@@ -120,7 +119,7 @@ def small(request: StaffRequest, code: str) -> HttpResponse:
 
 
 def _add(request: StaffRequest, file: UploadedFile) -> Image:
-    prepared = images.prepare(file.read(images.MOST_BYTES + 1))
+    prepared = reencoding.prepare(file.read(reencoding.MOST_BYTES + 1))
     key = request.POST.get("article", "")
     return library.store(
         prepared,

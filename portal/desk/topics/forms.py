@@ -8,9 +8,8 @@ from django import forms
 from django.contrib.auth.models import User
 
 from editorial.errors import Overtaken, Refused, StaleDigest
-from editorial.manuscripts import images
 from editorial.models import Image
-from editorial.pictures import library
+from editorial.pictures import library, reencoding
 from editorial.public import navigation
 from editorial.topics import finding
 
@@ -56,14 +55,15 @@ class PictureForm(SeenForm):
     upload = forms.FileField(
         label="Picture",
         required=False,
-        help_text=f"Up to {images.MOST_MEGABYTES} MB. Its location and camera details are removed.",
+        help_text=f"Up to {reencoding.MOST_MEGABYTES} MB."
+        " Its location and camera details are removed.",
         widget=forms.FileInput({"accept": "image/*,.heic"}),
     )
     remove = forms.BooleanField(label="Remove the picture", required=False)
 
     def take_picture(self, uploader: User, article_key: str = "") -> Image | None:
         if upload := self.cleaned_data["upload"]:
-            prepared = images.prepare(upload.read(images.MOST_BYTES + 1))
+            prepared = reencoding.prepare(upload.read(reencoding.MOST_BYTES + 1))
             image = library.store(
                 prepared, uploader=uploader, article_key=article_key, name=upload.name
             )

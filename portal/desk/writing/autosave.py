@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
-from editorial.manuscripts import images
 from editorial.manuscripts.words import printable
 from editorial.models.articles import Article, new_key
+from editorial.pictures import reencoding
 from editorial.vocabulary import State
 from portal.desk.writing.forms import CopyForm
 from portal.desk.writing.models import KEPT_FOR, Unsaved
@@ -73,7 +73,9 @@ def _from_request(request: HttpRequest, ticket: Ticket) -> Unsaved:
         sent.typed_at = int(typed_at)
     if file := request.FILES.get("image"):
         try:
-            sent.upload = msgspec.msgpack.encode(images.prepare(file.read(images.MOST_BYTES + 1)))
+            sent.upload = msgspec.msgpack.encode(
+                reencoding.prepare(file.read(reencoding.MOST_BYTES + 1))
+            )
             sent.typed |= {"remove_image": "", "image_code": ""}
         except Refused as refusal:
             sent.upload_fault = str(refusal)

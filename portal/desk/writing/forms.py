@@ -5,11 +5,11 @@ from django import forms
 from django.http import QueryDict
 from msgspec import structs
 
-from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.markdown import tidy
 from editorial.manuscripts.words import FocalPoint, one_line, printable
 from editorial.manuscripts.writing import Copy
 from editorial.models import Image, Manuscript
+from editorial.pictures.reencoding import PreparedImage
 from portal.desk.media.forms import FILE_INPUT, UPLOAD_HINT
 
 CENTRE = FocalPoint(5, 5)

@@ -8,8 +8,8 @@ from django.db import models
 from django.dispatch import receiver
 from django.utils import timezone
 
-from editorial.manuscripts.images import PreparedImage
 from editorial.models import Article
+from editorial.pictures.reencoding import PreparedImage
 from editorial.signals import erasing
 
 KEPT_FOR = timedelta(days=30)

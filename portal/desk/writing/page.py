@@ -8,12 +8,12 @@ from msgspec import structs
 
 from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts import submissions, writing
-from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.writing import Copy, copy_of
 from editorial.models import Article, Manuscript, Publication
 from editorial.models.articles import new_key
 from editorial.models.images import CODE_LENGTH
 from editorial.pictures import library, syntax
+from editorial.pictures.reencoding import PreparedImage
 from editorial.topics.pages import authors_of
 from editorial.vocabulary import Kind
 from portal.desk.writing import outline

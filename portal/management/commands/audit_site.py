@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from portal.management.base import PortalCommand, argument
-from portal.site_audit import following
+from portal.site_audit import log_reading
 from portal.site_audit.audit import Audit
 from portal.site_audit.client import SiteClient
 
@@ -29,11 +29,11 @@ class Command(PortalCommand):
         try:
             with closing(SiteClient(url)) as site, _progress_bar() as progress:
                 report = Audit(site, state, progress).run()
-        except following.Fork as fork:
+        except log_reading.Fork as fork:
             evidence = state.with_name(f"{state.name}.fork")
             evidence.write_text(fork.checkpoint, "utf-8")
             raise CommandError(f"{fork} Its signed checkpoint is now in {evidence}.") from None
-        except following.BadLog as fault:
+        except log_reading.BadLog as fault:
             raise CommandError(str(fault)) from None
         for difference in report.differences:
             self.stdout.write(difference)
@@ -49,7 +49,7 @@ class Command(PortalCommand):
 
 
 @contextmanager
-def _progress_bar() -> Iterator[following.Progress]:
+def _progress_bar() -> Iterator[log_reading.Progress]:
     """On standard error, if that is a terminal."""
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())

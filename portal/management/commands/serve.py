@@ -6,7 +6,7 @@ from django.db import connections
 
 from editorial.errors import Refused
 from editorial.models import Site
-from editorial.publishing.deployment import adopt_settings
+from editorial.publishing.server_settings import adopt_settings
 from portal.cli import program
 from portal.management.base import PortalCommand, argument
 from portal.serving import node, preparation
@@ -51,7 +51,7 @@ class Command(PortalCommand):
 
     def _require_sound_theme(self) -> None:
         if settings.PORTAL_THEME_DIR:
-            from editorial.public import theme_checks
+            from editorial.public.appearance import theme_checks
 
             faults = theme_checks.faults()
             if errors := [fault.msg for fault in faults if fault.is_serious()]:

@@ -9,11 +9,11 @@ from msgspec import inspect
 from msgspec.structs import replace
 
 from editorial.decisions import verbs
-from editorial.manuscripts import images, submissions
+from editorial.manuscripts import submissions
 from editorial.manuscripts.words import FIELDS, Part, Words
 from editorial.models import Manuscript, Rendition
-from editorial.pictures import library
-from editorial.public import articles
+from editorial.pictures import library, reencoding
+from editorial.public.routes import articles
 from editorial.public.stories import Story
 from editorial.search import fulltext
 from portal.desk import diff
@@ -57,7 +57,7 @@ def samples(ending=""):
 def filled(editor):
     """A public article's words, with every field filled, and their manuscript."""
     article = write()
-    image = library.store(images.prepare(photo()))
+    image = library.store(reencoding.prepare(photo()))
     words = Words(**samples() | {"image": image.digest})
     submission = submissions.Submission(words, secret("markdown"), image)
     manuscript = submissions.submit(article, submission)

@@ -8,16 +8,16 @@ from PIL import Image, ImageCms, ImageOps
 from PIL.ExifTags import Base
 
 from editorial.errors import Refused
-from editorial.manuscripts import images
+from editorial.pictures import reencoding
 from tests.pictures import encode, photo
 
 pillow_heif.register_heif_opener()
-FORMATS = [name.replace("HEIC", "HEIF") for name in images.FORMATS]
+FORMATS = [name.replace("HEIC", "HEIF") for name in reencoding.FORMATS]
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
 def shown(upload):
-    picture = images.prepare(upload)
+    picture = reencoding.prepare(upload)
     return Image.open(BytesIO(picture.renditions[picture.width]))
 
 
@@ -43,7 +43,7 @@ def marked_corner():
     ],
 )
 def test_renditions_keep_the_shape_and_never_enlarge(size, widths, height):
-    picture = images.prepare(photo(size=size))
+    picture = reencoding.prepare(photo(size=size))
     assert (picture.width, picture.height) == (widths[-1], height)
     assert [Image.open(BytesIO(data)).width for data in picture.renditions.values()] == widths
 
@@ -110,7 +110,7 @@ def test_a_colour_profile_is_applied_before_it_is_dropped(format):
         (lambda: b"<svg xmlns='http://www.w3.org/2000/svg'/>", "SVG"),
         (lambda: b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "damaged"),
         (lambda: photo()[:2000], "cut short"),
-        (lambda: photo().ljust(images.MOST_BYTES + 1), "20 MB"),
+        (lambda: photo().ljust(reencoding.MOST_BYTES + 1), "20 MB"),
         (lambda: encode(Image.new("CMYK", (8000, 6000)), "JPEG", progressive=True), "progressive"),
         (lambda: encode(Image.new("1", (10_000, 5001))), "50 megapixels"),
         (lambda: encode(Image.new("1", (14_000, 14_000))), "50 megapixels"),
@@ -118,7 +118,7 @@ def test_a_colour_profile_is_applied_before_it_is_dropped(format):
 )
 def test_a_refusal_names_its_cause(upload, cause):
     with pytest.raises(Refused, match=cause):
-        images.prepare(upload())
+        reencoding.prepare(upload())
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -3,10 +3,11 @@ from msgspec.structs import replace
 
 from editorial.decisions import verbs
 from editorial.errors import Refused, StaleDigest
-from editorial.manuscripts import images, markup, submissions, writing
+from editorial.manuscripts import markup, submissions, writing
 from editorial.manuscripts.words import Words
 from editorial.manuscripts.writing import Copy
 from editorial.models import Article, Image, Publication, Site
+from editorial.pictures import reencoding
 from editorial.vocabulary import Attention, State
 from tests.newsroom import decide
 from tests.pictures import photo
@@ -56,7 +57,7 @@ def test_the_last_writer_may_be_barred_from_approving(writer, editor):
 def test_every_field_comes_back_as_it_was_written(writer):
     lines = {field: f"The <{field}> 橋" for field in writing.LONGEST}
     copy = Copy(**lines, tags=("C++", "C#", "🎾"), ai_assisted=True, sponsored=True)
-    article = save(Article(), writer, replace(copy, image=images.prepare(photo())))
+    article = save(Article(), writer, replace(copy, image=reencoding.prepare(photo())))
     assert writing.copy_of(article.latest) == replace(copy, image=Image.objects.get())
     assert article.latest.words.digest == article.latest.digest
 
@@ -129,7 +130,7 @@ def test_a_stale_save_stores_nothing(writer, editor):
     article = save(Article(), writer)
     begun = article.latest.digest
     edit(article, editor, title="First")
-    late = replace(COPY, image=images.prepare(photo()), image_alt="A quay")
+    late = replace(COPY, image=reencoding.prepare(photo()), image_alt="A quay")
     with pytest.raises(StaleDigest):
         writing.save(article=article, digest=begun, writer=writer, copy=late)
     assert article.latest.title == "First"

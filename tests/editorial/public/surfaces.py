@@ -9,10 +9,10 @@ import feedparser
 
 from editorial.decisions import verbs
 from editorial.manuscripts import submissions
-from editorial.manuscripts.images import PreparedImage
 from editorial.manuscripts.words import Tag, Words
 from editorial.models import Article, Site
 from editorial.pictures import library
+from editorial.pictures.reencoding import PreparedImage
 from tests.newsroom import decide, write
 
 ORIGIN = "http://testserver"

@@ -9,7 +9,7 @@ from django.urls import get_resolver, reverse
 from editorial.decisions import verbs
 from editorial.manuscripts.words import Tag
 from editorial.models import Article, SiteVersion
-from editorial.public.log import FOR_EVER
+from editorial.public.routes.log import FOR_EVER
 from editorial.public.urls import urlpatterns
 from editorial.signedlog.models import Log
 from editorial.teamwork import preview_pages

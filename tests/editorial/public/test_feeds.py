@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from editorial.decisions import verbs
 from editorial.manuscripts.words import Tag, printable
 from editorial.public import syndication
-from editorial.publishing.deployment import adopt_settings
+from editorial.publishing.server_settings import adopt_settings
 from tests.editorial.public.surfaces import (
     FEEDS,
     ORIGIN,

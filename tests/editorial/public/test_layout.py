@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from editorial.decisions import verbs
-from editorial.manuscripts import images, writing
+from editorial.manuscripts import writing
 from editorial.models import Article
+from editorial.pictures import reencoding
 from tests.browsing import assert_accessible
 from tests.newsroom import decide
 from tests.pictures import photo
@@ -56,7 +57,7 @@ def test_a_wide_table_scrolls_on_a_phone_and_links_within_the_page_arrive(page_a
 
 @pytest.mark.parametrize("size", [(600, 900), (200, 120)])
 def test_a_lead_photo_is_not_stretched_and_a_portrait_is_not_cropped(page_as, editor, size):
-    story = publish(editor, image=images.prepare(photo(size=size)), image_alt="The mayor")
+    story = publish(editor, image=reencoding.prepare(photo(size=size)), image_alt="The mayor")
     page = page_as()
     for path in "/", "/archive/", story:
         page.goto(path)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editorial.decisions import verbs
-from editorial.public import search_page
+from editorial.public.routes import search_page
 from tests.editorial.public.surfaces import headlines, link
 from tests.newsroom import decide, published, write
 

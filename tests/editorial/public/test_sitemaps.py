@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from editorial.decisions import verbs
 from editorial.models import Publication
-from editorial.public import sitemaps
+from editorial.public.routes import sitemaps
 from tests.editorial.public.surfaces import ORIGIN, local, standing_page
 from tests.newsroom import decide, published, write
 

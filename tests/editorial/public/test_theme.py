@@ -5,7 +5,8 @@ from django.http import HttpRequest
 from django.views import csrf
 
 from editorial.decisions import verbs
-from editorial.public import templating, theme_checks
+from editorial.public import templating
+from editorial.public.appearance import theme_checks
 from editorial.public.language import language_of
 from tests.editorial.public.surfaces import configure
 from tests.editorial.public.test_every_route import addresses, story  # noqa: F401

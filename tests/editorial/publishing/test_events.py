@@ -9,8 +9,8 @@ from django.utils import timezone
 from editorial.decisions import verbs
 from editorial.errors import Refused
 from editorial.models import Publication, PublicationEvent
-from editorial.publishing.deployment import adopt_settings
 from editorial.publishing.publications import carry_out_due
+from editorial.publishing.server_settings import adopt_settings
 from tests.feeds import feed, stored, sync  # noqa: F401
 from tests.newsroom import decide, published, write
 

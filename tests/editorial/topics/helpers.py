@@ -2,9 +2,9 @@ import re
 from html import unescape
 
 from editorial.decisions import verbs
-from editorial.manuscripts import images, writing
+from editorial.manuscripts import writing
 from editorial.models import Article, SiteVersion
-from editorial.pictures import library
+from editorial.pictures import library, reencoding
 from tests.newsroom import decide
 from tests.pictures import photo
 
@@ -27,7 +27,7 @@ def withdraw(article, editor):
 
 
 def picture(colour="teal"):
-    return library.store(images.prepare(photo(colour, (60, 40))))
+    return library.store(reencoding.prepare(photo(colour, (60, 40))))
 
 
 def version():

@@ -5,9 +5,10 @@ import pytest
 from django.utils import timezone
 
 from editorial.decisions import verbs
-from editorial.manuscripts import images, submissions, writing
+from editorial.manuscripts import submissions, writing
 from editorial.manuscripts.words import Words
 from editorial.models import Article, Publication, Site
+from editorial.pictures import reencoding
 from editorial.publishing import publications
 from portal.desk.decisions import actions
 from tests.feeds import stored, sync
@@ -64,7 +65,9 @@ def test_the_preview_is_the_readers_page_and_only_we_may_frame_it(desk):
 
 def test_an_unapproved_image_shows_in_the_preview_and_the_difference(admin):
     desk, article = Desk(admin), published(admin)
-    copy = writing.Copy(title="T", markdown="B", image=images.prepare(photo()), image_alt="A quay")
+    copy = writing.Copy(
+        title="T", markdown="B", image=reencoding.prepare(photo()), image_alt="A quay"
+    )
     writing.save(article=article, digest=article.latest.digest, writer=admin, copy=copy)
     for path in ("", "manuscripts/2/preview/"):
         [source] = re.findall(r'<img src="([^"]+)"', desk.get(address(article, path)).text)

@@ -2,10 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from editorial.decisions import verbs
-from editorial.manuscripts import images
 from editorial.manuscripts.words import FocalPoint
 from editorial.models import Article
-from editorial.pictures import figures, library, syntax
+from editorial.pictures import figures, library, reencoding, syntax
 from tests.browsing import assert_accessible
 from tests.editorial.test_pictures import save
 from tests.newsroom import decide
@@ -73,7 +72,7 @@ def test_a_save_waits_for_a_dropped_and_a_pasted_picture(page):
 
 def test_pictures_are_chosen_from_the_library_with_their_words(page):
     for colour in "red", "blue":
-        library.store(images.prepare(photo(colour)), alt=f"All {colour}", credit="The port")
+        library.store(reencoding.prepare(photo(colour)), alt=f"All {colour}", credit="The port")
     press(page, "Library")
     press(page, "All red")
     assert_accessible(page)
@@ -105,7 +104,7 @@ def test_the_library_shows_an_upload_at_once(page_as, writer):
 @pytest.mark.parametrize("width", [390, 1280])
 def test_a_gallerys_rows_are_level_and_take_their_room_before_they_load(page_as, editor, width):
     shapes = [(1500, 1000), (600, 1000)]
-    held = [library.store(images.prepare(photo(size=size))) for size in shapes]
+    held = [library.store(reencoding.prepare(photo(size=size))) for size in shapes]
     lines = [figures.markdown_for(image, "A quay", "A long caption. " * 20) for image in held]
     decide(verbs.publish, save(editor, "\n".join(lines)), editor)
     page = page_as(viewport={"width": width, "height": 800})

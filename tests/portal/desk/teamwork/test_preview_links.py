@@ -5,9 +5,9 @@ import pytest
 from django.utils import timezone
 
 from editorial.decisions import verbs
-from editorial.manuscripts import images, writing
+from editorial.manuscripts import writing
 from editorial.models import Article, AuditEntry, Site
-from editorial.pictures import figures, library
+from editorial.pictures import figures, library, reencoding
 from editorial.teamwork.models import PreviewLink
 from portal.maintenance.backup_format import backed_up_models
 from portal.pagecache.addresses import address_of
@@ -20,7 +20,7 @@ LINKS = "manuscripts/1/links/"
 
 
 def picture(colour):
-    return library.store(images.prepare(photo(colour, (60, 40))), name=f"{colour}.jpg")
+    return library.store(reencoding.prepare(photo(colour, (60, 40))), name=f"{colour}.jpg")
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from django.test import Client
 from django.utils import timezone
 
 from editorial.decisions import verbs
-from editorial.manuscripts import images
 from editorial.models import Article, Publication, Site
+from editorial.pictures import reencoding
 from editorial.vocabulary import Kind, State
 from portal.desk.writing.models import Unsaved
 from tests.conftest import PASSWORD
@@ -131,7 +131,7 @@ def test_words_and_image_survive_a_validation_error(writer):
         (lambda: {"title": ""}, "Give it a title"),
         (lambda: {"markdown": "🎾" * 200_001}, "It has 200,001"),
         (lambda: {"image": upload(b"not an image")}, "not a JPEG"),
-        (lambda: {"image": upload(bytes(images.MOST_BYTES + 1))}, "larger than 20 MB"),
+        (lambda: {"image": upload(bytes(reencoding.MOST_BYTES + 1))}, "larger than 20 MB"),
     ],
 )
 def test_a_refusal_gives_back_all_that_was_typed(writer, typed, complaint):

@@ -12,10 +12,11 @@ from editorial.front import arrangement, candidates
 from editorial.front.arrangement import Arrangement
 from editorial.front.models import Layout
 from editorial.front.selection import FilledBlock, Selection
-from editorial.public import lists, paging
+from editorial.public import paging
 from editorial.public.language import _, language_of
 from editorial.public.masthead import Masthead
 from editorial.public.responses import PublicResponse, page
+from editorial.public.routes import lists
 from editorial.public.stories import Story
 from editorial.public.views import route
 

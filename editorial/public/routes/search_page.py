@@ -14,7 +14,7 @@ from django.http import HttpResponse
 
 from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Publication
-from editorial.public import responses, search_topics
+from editorial.public import responses, stories_of_searched_topic
 from editorial.public.language import _
 from editorial.public.masthead import Masthead
 from editorial.public.paging import SIZE, ListPage, page_number
@@ -41,7 +41,7 @@ def results(masthead: Masthead, q: str, page: str) -> HttpResponse:
     query = parse(q, masthead.language)
     found = _ranked(query) if query else []
     if query and len(found) <= MOST_RESULTS:
-        found = list(dict.fromkeys(found + search_topics.manuscripts(masthead, q)))
+        found = list(dict.fromkeys(found + stories_of_searched_topic.manuscripts(masthead, q)))
     shown = found[(number - 1) * SIZE : min(number * SIZE, MOST_RESULTS)]
     if number > 1 and not shown:
         raise NotFound

@@ -2,11 +2,12 @@
 
 from django.http import HttpResponse
 
-from editorial.public import articles, paging, queries
+from editorial.public import paging, queries
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, entry_id
 from editorial.public.paging import ListPage
 from editorial.public.responses import as_json, unindexed_if_fiction
+from editorial.public.routes import articles
 from editorial.public.stories import SUMMARY, WHOLE, Story
 from editorial.public.syndication import portable
 from editorial.public.views import route

@@ -15,13 +15,13 @@ from django.views.decorators.gzip import gzip_page
 from editorial.database.prepared import Placeholder, prepared
 from editorial.manuscripts.words import FIELDS, Words
 from editorial.models import Publication, PublicationEvent
-from editorial.public import articles
 from editorial.public.language import _
 from editorial.public.masthead import Masthead
 from editorial.public.notices import Notice
 from editorial.public.problems import NotFound
 from editorial.public.queries import public_by_id
 from editorial.public.responses import PublicResponse, as_json, page
+from editorial.public.routes import articles
 from editorial.public.views import route
 from editorial.signedlog import notes, tree
 from editorial.signedlog.models import Log, Tile

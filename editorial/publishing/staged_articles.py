@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from editorial.database import bulk
 from editorial.models import Article, Publication, SiteVersion
-from editorial.publishing import events, menus, publications
+from editorial.publishing import events, menu_changes, publications
 from editorial.publishing.derivation import derive
 from editorial.vocabulary import State, Status
 
@@ -32,7 +32,7 @@ def publish_staged(articles: QuerySet[Article]) -> None:
     events.append_first(staged)
     rows = list(staged.values("article_id", "kind", "topics", "author_links")[: bulk.BATCH])
     if len(rows) < bulk.BATCH:
-        with menus.watching([dict(row) for row in rows]):
+        with menu_changes.watching([dict(row) for row in rows]):
             staged.update(status=Status.PUBLIC)
     else:  # Finding out whether so many change a menu would keep the lock too long.
         staged.update(status=Status.PUBLIC)

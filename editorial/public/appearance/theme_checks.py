@@ -8,8 +8,9 @@ from django.core import checks
 from django.urls import get_resolver
 from jinja2 import Environment, TemplateSyntaxError, meta, nodes
 
-from editorial.public import catalogues, templating, theme
-from editorial.public.root_files import root_file
+from editorial.public import catalogues, templating
+from editorial.public.appearance import theme
+from editorial.public.routes.root_files import root_file
 
 JINJAS_NAMES = {"loop", "super", "self", "caller", "varargs", "kwargs"}
 REPLACEABLE = {"robots.txt"}

@@ -5,7 +5,7 @@ import mimetypes
 from django.http import HttpResponse
 from django.urls.converters import PathConverter
 
-from editorial.public import theme
+from editorial.public.appearance import theme
 from editorial.public.masthead import Masthead
 from editorial.public.problems import NotFound
 from editorial.public.views import route

@@ -1,0 +1,1 @@
+"""How a newsroom makes the site look its own: its identity and its theme."""

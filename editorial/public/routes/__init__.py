@@ -1,0 +1,1 @@
+"""What answers each of the readers' addresses: pages, feeds, the API and files."""
