@@ -1,6 +1,6 @@
 """The sections, the menu and the footer's links. Each leads only to what is public.
 
-They change only with the site version, as `publishing.menus` ensures, so each process keeps them.
+They change only with the site version (see `publishing.menu_changes`), so each process keeps them.
 """
 
 from functools import lru_cache
