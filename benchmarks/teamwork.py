@@ -10,6 +10,7 @@ import os
 import tempfile
 import time
 from datetime import timedelta
+from email import message_from_bytes
 from pathlib import Path
 
 import django
@@ -25,10 +26,11 @@ COMMENTS = 30
 
 
 class Postbox:
-    received = 0
+    def __init__(self):
+        self.subjects = []  # A slow machine's alert that the feed is overdue is mailed here too.
 
-    async def handle_DATA(self, *_):  # noqa: N802
-        self.received += 1
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        self.subjects.append(message_from_bytes(envelope.content)["Subject"])
         return "250 OK"
 
 
@@ -44,12 +46,12 @@ def count_mail(node, service, postbox, articles):
     corpus.connect(node, service, every=1)
     node.serve()
     settle("public", articles)
-    print(f"A snapshot of {articles:,} articles: {postbox.received} messages.", flush=True)
+    print(f"A snapshot of {articles:,} articles: mailed {postbox.subjects}", flush=True)
     ids = list(Article.objects.values_list("upstream_id", flat=True)[:WITHDRAWN])
     for id in ids:
         service.newsroom.retract(id)
     settle("withdrawn", len(ids))
-    print(f"Then {len(ids):,} withdrawals: {postbox.received} messages in all.", flush=True)
+    print(f"Then {len(ids):,} withdrawals: mailed in all {postbox.subjects}", flush=True)
 
 
 def time_pages(editor):
