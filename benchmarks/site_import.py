@@ -111,7 +111,7 @@ def measure(node, export, total):
     with httpx.Client(base_url=server.url, timeout=60, trust_env=False) as reader:
         reads = timed(lambda: reader.get("/").raise_for_status(), finished, 0.2)
         withdrawals = timed(
-            lambda: decide(verbs.withdraw, stories.pop(), editor, note="Wrong."), finished, 1
+            lambda: decide(verbs.withdraw, stories.pop(), editor, note="Wrong."), finished, 2
         )
         command = [*node.program, "import_site", export, "--editor", editor.username]
         began = time.perf_counter()
@@ -120,13 +120,15 @@ def measure(node, export, total):
         )
         sizes = []
         timed(lambda: sizes.append(resident(process.pid)), finished, 0.5)
-        _, status, usage = os.wait4(process.pid, 0)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        used, status = psutil.Process(process.pid).cpu_times(), process.wait()
         seconds = time.perf_counter() - began
         finished.set()
     assert status == 0
     assert Publication.objects.public().filter(article__origin="import").count() == total
     print(f"{total:,} posts, {export.stat().st_size / 1e6:,.0f} MB; load {os.getloadavg()[0]:.1f}")
-    print(f"Import: {seconds:.0f} s, {usage.ru_utime + usage.ru_stime:.0f} s of processor time")
+    first, second = used.user + used.system, used.children_user + used.children_system
+    print(f"Import: {seconds:.0f} s; processor time {first:.0f} s, and {second:.0f} s beside it")
     print(f"Memory: {max(sizes) / 2**20:.0f} MB at most, in all its processes")
     for name, waits in ("Front page", reads), ("Withdrawal", withdrawals):
         print(f"{name}: {statistics.median(waits):.0f} ms, and {max(waits):.0f} ms at worst")

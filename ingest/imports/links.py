@@ -44,6 +44,7 @@ def new_key(post: Post) -> str:
 class Links:
     def __init__(self, scratch: sqlite3.Connection, own_hosts: set[str]) -> None:
         self._keys = ScratchTable(scratch, "keys", str)
+        self._former_keys = ScratchTable(scratch, "former_keys", str)
         self._own_hosts = {"", *own_hosts}
         self._follows_earlier_import = Redirect.objects.exists()
 
@@ -54,6 +55,8 @@ class Links:
             key = article.key if article else new_key(post)
             for address in post.addresses:
                 self._keys.add(f"{host_of(post.site)} {addresses.normal(address)}", key)
+            for address in post.former_addresses:
+                self._former_keys.add(f"{host_of(post.site)} {addresses.normal(address)}", key)
 
     def rewrite(self, post: Post) -> None:
         def link(found: re.Match[str]) -> str:
@@ -81,7 +84,8 @@ class Links:
             name = name_of(whole)
             post.notes.append(f"It links to the old site's file {name}, which does not come in.")
             return whole
-        key = self._keys.get(f"{host_of(post.site)} {address}")
+        on_site = f"{host_of(post.site)} {address}"
+        key = self._keys.get(on_site) or self._former_keys.get(on_site)
         if not key and self._follows_earlier_import:
             redirect, _ = lookup.find(address)
             key = redirect.article.key if redirect and redirect.article else None

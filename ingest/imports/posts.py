@@ -42,6 +42,7 @@ class Post(Struct, kw_only=True):
     kind: Kind
     site: str = ""  # The old site's address, if the export says.
     addresses: list[str] = []
+    former_addresses: list[str] = []  # Another post may have one of these by now.
     title: str = ""
     slug: str = ""
     html: str = ""

@@ -95,7 +95,7 @@ class _Run:
             for batch in second_process.mapped(_convert, batches) if in_parallel else batches:
                 self._finish(batch, store)
             if not self._dry_run:
-                store.own_redirects(export.redirects)
+                store.last_redirects(export)
         if not self._dry_run:
             counts = "; ".join(f"{name}: {count:,}" for name, count in self._report.lines)
             systems = " and ".join(self._report.systems)

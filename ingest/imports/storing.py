@@ -1,6 +1,6 @@
 """Storing a batch in one transaction: its articles, their old addresses, and what a rerun needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
@@ -12,9 +12,11 @@ from editorial.models import SiteVersion
 from editorial.publishing import topics
 from editorial.redirects import addresses
 from editorial.redirects import verbs as redirects
+from editorial.vocabulary import State
 from ingest.imports.conversion import Conversion
+from ingest.imports.links import stored_articles
 from ingest.imports.models import ImportedPost
-from ingest.imports.posts import Post, Term
+from ingest.imports.posts import Export, Post, Term
 
 TERMS_REMEMBERED = 20_000
 
@@ -39,9 +41,24 @@ class Store:
             bulk.insert(ImportedPost, list(map(self._row, stored)), replacing="article_id")
         return stored
 
-    def own_redirects(self, targets: Mapping[str, str]) -> None:
+    def last_redirects(self, export: Export) -> None:
+        """Those that give way to any post's own address."""
+        renamed = (post for post in export.outlines() if post.former_addresses)
+        for posts in bulk.batches(renamed, 100):
+            with publication_lock():
+                stored = stored_articles(posts)
+                redirects.add_new(
+                    {
+                        addresses.normal(address): {"article_id": article.pk}
+                        for post in posts
+                        if (article := stored.get((post.scope, post.id)))
+                        and article.state != State.ERASED
+                        for address in post.former_addresses
+                    }
+                )
+        own = {addresses.normal(old): {"target": new} for old, new in export.redirects.items()}
         with publication_lock():
-            redirects.add_new({addresses.normal(a): {"target": b} for a, b in targets.items()})
+            redirects.add_new(own)
             SiteVersion.renew()  # A 404 at an old address may be cached.
 
     def _row(self, conversion: Conversion) -> bulk.Row:

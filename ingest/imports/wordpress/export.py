@@ -65,6 +65,7 @@ class WordPressExport:
     def __init__(self, scratch: sqlite3.Connection) -> None:
         self.left_out: Counter[str] = Counter()
         self.redirects: dict[str, str] = {}
+        self._rules = restrictions.MemberPressRules()
         self._zone = zoneinfo.ZoneInfo(Site.current().time_zone)
         self._items = ScratchTable(scratch, "items", Item)
         self._outlines = ScratchTable(scratch, "item_outlines", Post)
@@ -88,6 +89,10 @@ class WordPressExport:
             elif element.tag == "wp:category":
                 term = _fields(element)
                 self._terms.add(f"{site} {term.get('wp:category_nicename')}", term)
+                self._rules.name_term(term.get("wp:term_id"), term.get("wp:category_nicename"))
+            elif element.tag == "wp:tag":
+                term = _fields(element)
+                self._rules.name_term(term.get("wp:term_id"), term.get("wp:tag_slug"))
             elif element.tag == "item":
                 item = _item(site, element)
                 is_export = is_export or bool(item["wp:post_type"])
@@ -119,6 +124,9 @@ class WordPressExport:
         elif type == "guest-author":
             login = item.custom.get("cap-user_login") or item["wp:post_name"].removeprefix("cap-")
             self._names.add(f"{site} {login}", item.custom.get("cap-display_name") or item["title"])
+        elif type == "memberpressrule":
+            if item["wp:status"] == "publish":
+                self._rules.add(item.custom)
         elif MACHINERY.match(type):
             self.left_out["menu entries, templates and plug-ins' records"] += 1
         else:
@@ -135,6 +143,9 @@ class WordPressExport:
         post.scheduled = item["wp:status"] == "future"
         password = item["wp:post_password"]
         post.private = restrictions.why_private(item["wp:status"], password, item.custom)
+        terms = [slug for _, slug, _ in item.terms]
+        if self._rules.cover(item["wp:post_type"], post.id, item["wp:post_parent"], terms):
+            post.private = post.private or "under a rule of MemberPress"
         post.html = self._html(item, item["content:encoded"], post)
         post.summary = plain(self._html(item, item["excerpt:encoded"], post))
         description = next(filter(None, map(item.custom.get, DESCRIPTIONS)), "")
@@ -227,8 +238,8 @@ def _outline(item: Item) -> Post:
         return replace(post, left_out=LEFT_OUT[item["wp:status"]])
     by_id = [f"/?p={id}", f"/?page_id={id}"] if type == "page" else [f"/?p={id}"]
     before, _, after = link.rpartition(slug or "\0")
-    former = [before + old + after for old in item.former_slugs if before]
-    post.addresses = [*filter(None, [link]), *_on_site(item.site, *by_id), *former]
+    post.former_addresses = [before + old + after for old in item.former_slugs if before]
+    post.addresses = [*filter(None, [link]), *_on_site(item.site, *by_id)]
     return post
 
 

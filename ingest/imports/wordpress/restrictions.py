@@ -1,7 +1,7 @@
 """What WordPress and its membership plug-ins keep from some readers. In doubt, it is kept."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 STATUSES = {"draft": "a draft", "pending": "pending review", "private": "private"}
 
@@ -49,6 +49,36 @@ def why_private(status: str, password: str, fields: Mapping[str, str]) -> str:
         if not for_all and _RESTRICTING_FIELD.fullmatch(name):
             return "members-only"
     return ""
+
+
+class MemberPressRules:
+    """This plug-in keeps its rules as items of their own, which name what they restrict."""
+
+    def __init__(self) -> None:
+        self._rules: set[tuple[str, str]] = set()
+        self._slugs: dict[str | None, str | None] = {}  # Of categories and tags, by id.
+
+    def name_term(self, id: str | None, slug: str | None) -> None:
+        self._slugs[id] = slug
+
+    def add(self, fields: Mapping[str, str]) -> None:
+        self._rules.add((fields.get("_mepr_rules_type", ""), fields.get("_mepr_rules_content", "")))
+
+    def cover(self, post_type: str, id: str, parent: str, terms: Sequence[str]) -> bool:
+        """A rule that the export does not pin down, such as one on addresses, covers everything."""
+
+        def covers(rule: str, named: str) -> bool:
+            if rule.startswith("single_"):
+                return named == id
+            if rule.startswith("parent_"):
+                return named == parent
+            if rule in ("category", "tag") and named in self._slugs:
+                return self._slugs[named] in terms
+            if rule.startswith("all_") and not rule.startswith("all_tax"):
+                return rule == f"all_{post_type}s"
+            return rule != "partial"  # That one is for shortcodes.
+
+        return any(covers(*rule) for rule in self._rules)
 
 
 def public_part(content: str) -> str:

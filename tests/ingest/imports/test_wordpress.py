@@ -125,6 +125,29 @@ def test_what_was_not_for_all_readers_is_never_approved(editor, reader, fields):
         assert (reader.get(address).status_code, reader.get(address).text) == (404, nothing.text)
 
 
+@pytest.mark.parametrize(
+    ("rule", "named", "private"),
+    [
+        ("single_post", 1, "1"),
+        ("tag", 7, "2"),
+        ("all_pages", "", "3"),
+        ("partial", "", ""),
+        ("custom", "^/paid/", "123"),
+    ],
+)
+def test_a_rule_of_memberpress_keeps_what_it_may_cover_private(editor, rule, named, private):
+    tag = "<wp:tag><wp:term_id>7</wp:term_id><wp:tag_slug>paid</wp:tag_slug></wp:tag>"
+    posts = [item(1), item(2, terms=[("post_tag", "paid", "Paid")]), item(3, post_type="page")]
+    meta = {"_mepr_rules_type": rule, "_mepr_rules_content": named}
+    bring_in(editor, wordpress(tag, *posts, item(4, post_type="memberpressrule", meta=meta)))
+    assert {each.upstream_id for each in Article.objects.filter(state="draft")} == {*private}
+
+
+def test_a_posts_address_outranks_another_posts_former_one(editor, reader):
+    bring_in(editor, wordpress(item(1, meta={"_wp_old_slug": "story-2"}), item(2)))
+    assert reader.get("/2013/01/05/story-2/")["Location"] == "/articles/story-2/"
+
+
 def test_a_plug_ins_field_that_admits_everyone_restricts_nothing(editor):
     meta = {"_jetpack_newsletter_access": "everybody", "_is_paid": "", "rcp_user_level": "All"}
     assert bring_in(editor, wordpress(item(1, meta=meta))).counts["Published"] == 1
