@@ -77,7 +77,7 @@ class Store:
         terms = {("section", term) for post in posts for term in post.categories}
         terms |= {("tag", term) for post in posts for term in post.tags}
         terms |= {("author", term) for post in posts for term in post.authors}
-        targets = {}
+        targets: dict[str, bulk.Row] = {}
         for kind, term in terms - self._redirected:
             target = {"topic": topics.identity(topics.named(kind, term.name))}
             if kind == "section":

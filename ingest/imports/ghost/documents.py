@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from markdown_it import MarkdownIt
 
+from editorial.manuscripts.markdown import LONGEST_LINKS
 from ingest.imports.posts import RESTRICTED_PART, OldPicture, embed, gallery
 
 PAYWALL = "<!--members-only-->"
@@ -45,15 +46,18 @@ def from_lexical(document: str, notes: list[str]) -> str:
 
 
 def from_mobiledoc(document: str, notes: list[str]) -> str:
-    whole = msgspec.json.decode(document)
+    whole, length_of_links = msgspec.json.decode(document), 0
 
     def inline(markers: list[Any]) -> Iterator[str]:
+        nonlocal length_of_links
         opened = []
         for is_atom, opening, closing, value in markers:
             for number in opening:
                 tag, *attributes = whole["markups"][number]
                 names = attributes[0] if attributes else []
                 href = dict(zip(names[::2], names[1::2], strict=True)).get("href")
+                if (length_of_links := length_of_links + len(href or "")) > LONGEST_LINKS:
+                    raise ValueError  # One long address can be cited thousands of times.
                 opened.append(_name(tag))
                 yield f'<a href="{escape(href)}">' if href else f"<{opened[-1]}>"
             yield "<br>" if is_atom else escape(value)

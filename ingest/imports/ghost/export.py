@@ -24,7 +24,7 @@ RESTRICTED_PART_KEPT = "Its text includes a part that was marked as not for all 
 TERM_COLUMNS = ("name", "slug", "visibility")
 
 _GATED = re.compile(
-    r"<!--\s*kg-gated-block:begin([^>]*+)>.*?(?:<!--\s*kg-gated-block:end\s*-->|\Z)", re.DOTALL
+    r"<!--\s*kg-gated-block:begin([^<>]*+)>.*?(?:<!--\s*kg-gated-block:end\s*-->|\Z)", re.DOTALL
 )
 _PAYWALL = re.compile(r"<!--\s*members-only\s*-->")
 # These cards' markup is a player or a preview, whose words are not the writer's.

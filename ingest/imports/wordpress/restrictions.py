@@ -27,7 +27,7 @@ _RESTRICTING_NAME = re.compile(
     re.IGNORECASE,
 )
 _SHORTCODE = re.compile(r"\[(/?)([a-zA-Z_][\w-]*+)(\s[^\[\]]*+)?\]")
-_BLOCK = re.compile(r"<!--\s*+(/?)wp:([\w/-]++)((?:[^>]|(?<!--)>){0,20000}+)>")
+_BLOCK = re.compile(r"<!--\s*+(/?)wp:([\w/-]++)((?:(?!-->|<!--).)*+)-->", re.DOTALL)
 _RESTRICTING_BLOCK = re.compile(
     r"premium-content|paywall|restrict|members?-|membership|memberpress/|pmpro/|rcp/|protected"
     r"|subscribers?-only|content-gate"
@@ -90,7 +90,7 @@ def _without_blocks(content: str) -> str:
     kept, at, hiding, depth = [], 0, "", 0
     for block in _BLOCK.finditer(content):
         closing, name, settings = block.groups()
-        is_empty = settings.endswith("/--")
+        is_empty = settings.endswith("/")
         if hiding:
             if name == hiding and not is_empty:
                 depth += -1 if closing else 1

@@ -10,6 +10,7 @@ from msgspec import Struct
 from ingest.imports.posts import OldPicture, embed, gallery
 
 MOST_NESTED = 20
+MOST_PICTURES = 1000
 EMBEDS = {
     *("embed", "video", "audio", "youtube", "vimeo", "dailymotion", "soundcloud", "spotify"),
     *("tweet", "twitter", "instagram", "facebook", "tiktok", "gist", "slideshare", "scribd"),
@@ -44,6 +45,7 @@ class Shortcodes(Struct):
 
     pictures: Callable[[list[str]], list[OldPicture]]  # By id. With none, the post's own.
     notes: list[str]
+    shown: int = 0  # Pictures in galleries. A short text can name the same ones without end.
 
     def expand(self, content: str) -> str:
         found = list(_CODE_OR_SHORTCODE.finditer(content))
@@ -94,9 +96,11 @@ class Shortcodes(Struct):
             below = settings.get("caption") or text[: picture.start()] + text[picture.end() :]
             caption = f"<figcaption>{' '.join(below.split())}</figcaption>"
             return f"\n\n<figure>{picture['img']}{caption}</figure>\n\n"
-        if name in GALLERIES:
+        if name in GALLERIES and self.shown < MOST_PICTURES:
             ids = re.findall(r"\d+", settings.get("ids") or settings.get("include", ""))
+            ids = list(dict.fromkeys(ids))[:MOST_PICTURES]
             pictures = self.pictures(ids)
+            self.shown += len(pictures)
             if len(pictures) < max(len(ids), 1):
                 self.notes.append("A gallery names pictures that the export does not hold.")
             return f"\n\n{gallery(pictures)}\n\n" if pictures else ""
