@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from editorial.models import Site
-from editorial.public import site_settings
+from editorial.public import settings_verbs
 from editorial.public.appearance.identity import PICTURES
 from editorial.public.site_form import PictureUpload, SiteForm
 
@@ -39,4 +39,4 @@ class SiteAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def save_model(self, request: HttpRequest, obj: Site, form: SiteForm, change: bool) -> None:
         assert isinstance(request.user, User)
-        site_settings.change(values=form.changes(), by=request.user)
+        settings_verbs.change(values=form.changes(), by=request.user)

@@ -17,7 +17,7 @@ from editorial.manuscripts.words import Tag, Words, printable
 from editorial.vocabulary import Verdict
 from ingest.kinds.contentfeed import wire
 from ingest.kinds.contentfeed.error_wording import explain
-from ingest.kinds.contentfeed.versions import Version
+from ingest.kinds.contentfeed.versions import FeedVersion
 from ingest.network import http
 from ingest.network.errors import UpstreamError
 
@@ -48,7 +48,7 @@ class SoundItem(Struct, frozen=True):
     version: int
     available: bool
     words: Words
-    sent: Version
+    sent: FeedVersion
 
     @property
     def take_down(self) -> TakeDown | None:
@@ -111,7 +111,7 @@ def _sound_item(item: wire.PageItem) -> SoundItem:
         del fields["publisher_delivery"]["feed_id"]
     content = msgspec.to_builtins(fields)
     words = _words(article)
-    sent = Version(
+    sent = FeedVersion(
         number=article.version,
         digest=words.digest,
         verdict=verdict,

@@ -15,7 +15,7 @@ from ingest.kinds.contentfeed.kind import FeedOptions
 from ingest.kinds.contentfeed.models import VersionDetails
 from ingest.kinds.contentfeed.origin import FEED
 from ingest.kinds.contentfeed.step2_parse import SoundItem, TakeDown
-from ingest.kinds.contentfeed.versions import Version, VersionHistory
+from ingest.kinds.contentfeed.versions import FeedVersion, VersionHistory
 from ingest.models import Connection
 
 # By upstream id. An erased article has none, so nothing can bring it back.
@@ -26,7 +26,7 @@ FROM_DECISION = ("article", "manuscript", "verdict", "reference", "digest", "not
 class StoredItem(Struct):
     item: SoundItem
     history: VersionHistory
-    version: Version | None  # None for an older version, which is not kept.
+    version: FeedVersion | None  # None for an older version, which is not kept.
 
 
 def store_items(connection: Connection, items: Sequence[SoundItem]) -> list[StoredItem]:
@@ -51,7 +51,7 @@ def store_items(connection: Connection, items: Sequence[SoundItem]) -> list[Stor
 
 def store_take_downs(
     take_downs: Iterable[tuple[TakeDown, VersionHistory]],
-) -> list[tuple[VersionHistory, Version]]:
+) -> list[tuple[VersionHistory, FeedVersion]]:
     """Keep each new verdict as a decision on the words that we have already."""
     taken_down, fresh = [], []
     for item, history in take_downs:
@@ -60,7 +60,7 @@ def store_take_downs(
         said = (item.version, item.verdict)
         version = next((v for v in history.versions if (v.number, v.verdict) == said), None)
         if not version:
-            version = Version(
+            version = FeedVersion(
                 number=item.version,
                 verdict=item.verdict,
                 reference=item.reference,
@@ -87,7 +87,7 @@ def load_histories(articles: QuerySet[Article]) -> Histories:
         **{name: F(f"decision__{name}") for name in FROM_DECISION},
     ):
         history = by_id[kept.pop("article")]
-        versions[kept["decision"]] = Version(**kept)
+        versions[kept["decision"]] = FeedVersion(**kept)
         history.versions.append(versions[kept["decision"]])
     for row in rows:
         by_id[row.id].governing = versions.get(row.ruling)
@@ -138,7 +138,7 @@ def _store_manuscripts(fresh: list[tuple[SoundItem, VersionHistory]]) -> None:
         item.sent.manuscript = ids[history.article, item.sent.digest]
 
 
-def _store_decisions(fresh: list[tuple[VersionHistory, Version]]) -> None:
+def _store_decisions(fresh: list[tuple[VersionHistory, FeedVersion]]) -> None:
     decisions = [
         {
             "article_id": history.article,

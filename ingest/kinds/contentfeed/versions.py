@@ -12,7 +12,7 @@ from editorial.vocabulary import Verdict
 PER_FEED = {"distribution_decision_id": None, "decision_id": None}
 
 
-class Version(Struct, kw_only=True):
+class FeedVersion(Struct, kw_only=True):
     """One version as it was sent. In a conflict, two have the same number."""
 
     number: int
@@ -31,13 +31,13 @@ class Version(Struct, kw_only=True):
     # A digest of the text alone. It is read only if a decision has come with two digests.
     text: str = ""
 
-    def repeats(self, other: "Version") -> bool:
+    def repeats(self, other: "FeedVersion") -> bool:
         """Whether they say the same, whichever feeds they came through."""
         if self.number != other.number:
             return False
         return self.fingerprint == other.fingerprint or self._content() == other._content()
 
-    def completes(self, other: "Version") -> bool:
+    def completes(self, other: "FeedVersion") -> bool:
         same = (self.number, self.verdict) == (other.number, other.verdict)
         return same and not other.fingerprint
 
@@ -51,9 +51,9 @@ class VersionHistory(Struct):
 
     article: int
     staged: bool
-    versions: list[Version] = []  # In the order first seen.
-    governing: Version | None = None
-    conflicting: Version | None = None
+    versions: list[FeedVersion] = []  # In the order first seen.
+    governing: FeedVersion | None = None
+    conflicting: FeedVersion | None = None
     changed: bool = False
 
     def unstage(self) -> None:
@@ -61,7 +61,7 @@ class VersionHistory(Struct):
         if self.staged:
             self.governing, self.staged, self.changed = None, False, True
 
-    def receive(self, version: Version) -> None:
+    def receive(self, version: FeedVersion) -> None:
         """Let it govern, conflict or be ignored. Receiving one twice changes nothing."""
         governing = self.governing
         if governing and (version is governing or version.number < governing.number):
@@ -80,7 +80,7 @@ class VersionHistory(Struct):
         elif not version.contested:
             self._contest(version)
 
-    def with_shared_approvals(self) -> list[Version]:
+    def with_shared_approvals(self) -> list[FeedVersion]:
         """The versions whose approval has come with more than one digest."""
         approved = [version for version in self.versions if version.verdict == Verdict.PUBLISH]
         digests = defaultdict(set)
@@ -88,18 +88,18 @@ class VersionHistory(Struct):
             digests[version.reference].add(version.digest)
         return [version for version in approved if len(digests[version.reference]) > 1]
 
-    def _contest(self, version: Version) -> None:
+    def _contest(self, version: FeedVersion) -> None:
         version.contested = self.changed = True
         if not self.conflicting or self.conflicting.number <= version.number:
             self.conflicting = version
 
-    def _is_sound(self, version: Version) -> bool:
+    def _is_sound(self, version: FeedVersion) -> bool:
         if version.verdict == Verdict.WITHDRAW:
             return True
         disputed = any(v.contested and v.number == version.number for v in self.versions)
         return not (disputed or self._borrows_approval(version))
 
-    def _borrows_approval(self, version: Version) -> bool:
+    def _borrows_approval(self, version: FeedVersion) -> bool:
         """Whether its decision is one first seen on other text. Players and the like may change."""
         if version.verdict != Verdict.PUBLISH:
             return False

@@ -134,7 +134,8 @@ def _rows(ids: list[int]) -> list[dict[str, Any]]:
             notes.get(id),
         )
         row["seen"] = seen.name(row, row["last"])
-        row["labels"], row["state"] = " · ".join(filter(None, labels)), State(row["state"])
+        row["labels"] = " · ".join(label for label in labels if label)
+        row["state"] = State(row["state"])
         if row["attention"] and row["state"] not in (State.REVIEW, State.CONFLICT):
             row["waits"] = Attention(row["attention"]).label
     return [rows[id] for id in ids]

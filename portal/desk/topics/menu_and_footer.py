@@ -12,7 +12,7 @@ from editorial.public import navigation
 from editorial.public.stories import topic_path
 from editorial.roles import Can
 from editorial.topics import checks
-from editorial.topics import links as verbs
+from editorial.topics import menu_and_footer as verbs
 from portal.desk.topics.forms import SeenForm
 from portal.desk.topics.lists import moved
 from portal.staff import StaffRequest, needs

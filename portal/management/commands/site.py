@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
 from editorial.models import Site
-from editorial.public import site_settings
+from editorial.public import settings_verbs
 from editorial.roles import OPERATOR
 from portal.management.base import PortalCommand, argument
 
@@ -25,7 +25,7 @@ class Command(PortalCommand):
     def handle(self, **options: Any) -> None:
         given = {name: options[name].strip() for name in SETTINGS if options[name] is not None}
         try:
-            site_settings.change(values=given, by=OPERATOR)
+            settings_verbs.change(values=given, by=OPERATOR)
         except ValidationError as error:
             name, messages = next(iter(error.message_dict.items()))
             raise CommandError(f"--{name.replace('_', '-')}: {messages[0]}") from None

@@ -4,7 +4,7 @@ from editorial.decisions import verbs
 from editorial.errors import Overtaken, Refused
 from editorial.models import Article, MenuLink
 from editorial.topics import checks, finding, pages
-from editorial.topics.links import list_in_footer, set_links
+from editorial.topics.menu_and_footer import list_in_footer, set_links
 from tests.editorial.public.surfaces import standing_page
 from tests.editorial.topics.helpers import drafted, footer, menu, story, version, withdraw
 from tests.newsroom import decide

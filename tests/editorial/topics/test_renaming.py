@@ -9,7 +9,7 @@ from editorial.manuscripts.words import Tag
 from editorial.models import Article, AuditEntry, Topic
 from editorial.public import navigation
 from editorial.topics import finding, renaming
-from editorial.topics.links import set_links
+from editorial.topics.menu_and_footer import set_links
 from portal.maintenance import verify
 from tests.editorial.public.surfaces import headlines
 from tests.editorial.topics.helpers import menu, story, withdraw
