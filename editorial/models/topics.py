@@ -58,7 +58,7 @@ class MenuLink(models.Model):
     label = models.CharField(max_length=80, blank=True)  # If empty, the topic's name or the title.
     topic = models.ForeignKey(Topic, models.CASCADE, null=True, related_name="+")
     article = models.ForeignKey("Article", models.CASCADE, null=True, related_name="+")
-    address = models.CharField(max_length=500, blank=True)
+    address = models.CharField(max_length=500, blank=True)  # Or what follows the path of either.
 
     class Meta:
         ordering = ["pk"]

@@ -129,7 +129,8 @@ def _record(article: int, held: dict[str, dict[str, str]]) -> None:
         given = held[entry.image.digest]
         lacking = {name: text for name, text in given.items() if text and not getattr(entry, name)}
         # Words from one article at most, so that its erasure can take them back.
-        is_blank = not any(getattr(entry, name) for name in LONGEST)
+        owned = LONGEST_WORDS if entry.article_key else LONGEST  # Its file's name is among them.
+        is_blank = not any(getattr(entry, name) for name in owned)
         if lacking and (is_blank or entry.article_key == key):
             entry.article_key = key
             _set_words(entry, lacking)

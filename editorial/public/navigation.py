@@ -60,11 +60,11 @@ def shown(link: MenuLink) -> Link | None:
     """None while it leads to nothing public, since its label may repeat a name or a headline."""
     if topic := link.topic:
         name = public_name(topic.listing, fiction=settings.PORTAL_SHOW_SYNTHETIC)
-        path = topic_path(topic.kind, topic.slug)
+        path = topic_path(topic.kind, topic.slug) + link.address
         return Link(link.label or topic.name or name, path) if name else None
     if link.article_id:
-        public = Publication.objects.public().filter(pk=link.article_id)
-        return next((Link(link.label or each.label, each.path) for each in _links(public)), None)
+        found = _links(Publication.objects.public().filter(pk=link.article_id))
+        return Link(link.label or found[0].label, found[0].path + link.address) if found else None
     return Link(link.label, link.address)
 
 

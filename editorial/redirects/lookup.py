@@ -30,12 +30,13 @@ def answer(request: HttpRequest, masthead: Masthead) -> HttpResponse:
         story = articles.find(redirect.article.key)
         if isinstance(story, Notice):
             return articles.article.function(masthead, Kind.STORY, redirect.article.key)
-        target = story.path
-    else:
-        target = redirect.target or topic_path(redirect)
-        if not target:
+        target = story.path + redirect.target
+    elif redirect.topic:
+        if not (target := topic_path(redirect)):
             raise NotFound
-        target += "rss.xml" if is_feed and redirect.topic else ""
+        target += redirect.target or ("rss.xml" if is_feed else "")
+    else:
+        target = redirect.target
     # A campaign's link keeps its parameters.
     rest = [(name, v) for name, v in request.GET.lists() if name not in addresses.PARAMETERS]
     if rest and not {"?", "#"} & set(target):

@@ -15,12 +15,12 @@ class Redirect(models.Model):
     # A topic's identity, since it has no row or address until one of its stories is public.
     topic = models.CharField(max_length=120, blank=True)
     other_topic = models.CharField(max_length=120, blank=True)  # If the first has nothing public.
-    target = models.TextField(blank=True)
+    target = models.TextField(blank=True)  # Or what follows the path of the article or topic.
 
 
 @receiver(erasing)
 def _forget_addresses(article: Article, **_: object) -> None:
-    Redirect.objects.filter(article=article).update(address="")
+    Redirect.objects.filter(article=article).update(address="", target="")
     known = Topic.objects.exclude(identity=None).values("identity")
     to_topics = Redirect.objects.exclude(topic="").exclude(address="")
     to_topics.exclude(topic__in=known).exclude(other_topic__in=known).update(address="")

@@ -12,12 +12,13 @@ from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.manuscripts import slugs
-from editorial.models import Article, AuditEntry, Publication, SiteVersion
+from editorial.models import Article, AuditEntry, Publication, SiteVersion, Topic
 from editorial.public.urls import urlpatterns
 from editorial.redirects import addresses, lookup
 from editorial.redirects.audit_actions import RedirectAction
 from editorial.redirects.models import Redirect
 from editorial.roles import Actor, Can, require
+from editorial.topics import finding, targets
 
 LONGEST_ADDRESS = 2000
 MOST_HOPS = 20
@@ -88,7 +89,7 @@ def _old_address(typed: str) -> str:
 
 
 def _target(old: str, typed: str) -> bulk.Row:
-    """A story is kept as itself, so that its slug shows only while it is public."""
+    """A story or topic is kept as itself, so that its slug shows only while it is public."""
     if typed.startswith(f"{settings.PORTAL_URL}/"):
         typed = typed.removeprefix(settings.PORTAL_URL)
     wrong = Refused("Begin the new address with / or https://, and leave no space in it.")
@@ -100,6 +101,11 @@ def _target(old: str, typed: str) -> bulk.Row:
         except ValidationError:
             raise wrong from None
         return {"target": typed}
+    match targets.find(typed):
+        case (Publication(pk=id), rest):
+            return {"article_id": id, "target": rest}
+        case (Topic() as topic, rest):
+            return {"topic": finding.current(topic).identity, "target": rest}
     address = addresses.normal(typed)
     if article := _article_at(address):
         return {"article_id": article}

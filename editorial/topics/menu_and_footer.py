@@ -1,19 +1,17 @@
 """Editing the menu and the footer."""
 
 from collections.abc import Collection, Sequence
-from urllib.parse import unquote
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator, validate_email
-from django.urls import Resolver404, resolve
 
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.models import Article, AuditEntry, MenuLink, Publication, SiteVersion, Topic
-from editorial.public.stories import TOPIC_FOLDERS
+from editorial.redirects import addresses, lookup
 from editorial.roles import Actor, Can, require
-from editorial.topics import checks, finding
+from editorial.topics import checks, finding, targets
 from editorial.topics.audit_actions import TopicAction
 
 MOST_LINKS = 30
@@ -64,15 +62,14 @@ def _link(place: str, label: str, address: str) -> MenuLink:
     if address.startswith(f"{settings.PORTAL_URL}/"):
         address = address.removeprefix(settings.PORTAL_URL)
     _require_address(address)
-    match _target(address):
+    page, link.address = _target(address)
+    match page:
         case Topic() as topic:
             link.topic = finding.current(topic)
         case Publication(pk=article):
             link.article_id = article
         case None if not link.label:
             raise Refused(f"Give the link to {address} a label.")
-        case None:
-            link.address = address
     return link
 
 
@@ -89,19 +86,14 @@ def _require_address(address: str) -> None:
         ) from None
 
 
-def _target(address: str) -> Topic | Publication | None:
-    try:
-        route = resolve(f"{unquote(address).rstrip('/')}/", "editorial.public.urls")
-    except Resolver404:
-        return None
-    found: Topic | Publication | None
-    if route.url_name in TOPIC_FOLDERS:
-        found = finding.find(route.kwargs["kind"], route.kwargs["slug"])
-    elif route.url_name in ("article", "page"):
-        known, name = Publication.objects.visible(), route.kwargs["name"].lower()
-        found = known.filter(slug=name).first() or known.filter(key=name).first()
-    else:
-        return None
-    if not found:
-        raise Refused(f"This site has nothing at {address}.")
-    return found
+def _target(address: str) -> targets.Target:
+    if found := targets.find(address):
+        if not found.page:
+            raise Refused(f"This site has nothing at {address}.")
+        return found
+    old = lookup.find(addresses.normal(address))[0] if address.startswith("/") else None
+    if old and old.article_id:
+        return targets.Target(Publication(pk=old.article_id), old.target)
+    if old and old.topic and (found := targets.find(lookup.topic_path(old))):
+        return found
+    return targets.Target(None, address)

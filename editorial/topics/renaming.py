@@ -58,7 +58,6 @@ def merge(*, topic: Topic, into: Topic, by: Actor) -> Topic:
         MenuLink.objects.filter(topic=topic).update(topic=into)
         carriers = topics.Carrying.objects.filter(topic=topic).values_list("publication", flat=True)
         topics.note_carriers((into.pk, publication) for publication in carriers)
-        _republish(topic)
         _republish(into)
         AuditEntry.write(by, TopicAction.MERGED, topic, f"Into {into}")
         return into

@@ -36,10 +36,7 @@ def index(request: StaffRequest) -> HttpResponse:
         found = found.filter(pk__lt=int(before[:18]))
     ids = list(found.values_list("pk", flat=True)[: PAGE_SIZE + 1])
     shown = Redirect.objects.filter(pk__in=ids[:PAGE_SIZE]).order_by("-pk")
-    rows = [
-        (each, lookup.topic_path(each) if each.topic else each.target)
-        for each in shown.select_related("article__manuscript")
-    ]
+    rows = [(each, _address_led_to(each)) for each in shown.select_related("article__manuscript")]
     last = ids[PAGE_SIZE - 1] if len(ids) > PAGE_SIZE else None
     context = {"form": form, "rows": rows, "query": query, "last": last}
     return render(request, "imports/redirects.html", context)
@@ -75,3 +72,11 @@ def remove(request: StaffRequest, pk: int) -> HttpResponse:
         verbs.remove(redirect=found, by=request.user)
         messages.success(request, f"{found.address or 'That address'} no longer redirects.")
     return redirect("dashboard:imports:redirects")
+
+
+def _address_led_to(each: Redirect) -> str:
+    """Empty for a topic with no public story."""
+    if not each.topic:
+        return each.target
+    path = lookup.topic_path(each)
+    return path and path + each.target

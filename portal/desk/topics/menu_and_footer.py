@@ -87,5 +87,7 @@ def _row(link: MenuLink) -> LinkRow:
     if shown := navigation.shown(link):
         return LinkRow(link.label, shown.path, shown.label)
     if link.topic:
-        return LinkRow(link.label, topic_path(link.topic.kind, link.topic.slug), hidden=True)
-    return LinkRow(link.label, Publication.objects.get(article=link.article_id).path, hidden=True)
+        path = topic_path(link.topic.kind, link.topic.slug)
+    else:
+        path = Publication.objects.get(article=link.article_id).path
+    return LinkRow(link.label, path + link.address, hidden=True)
