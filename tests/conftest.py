@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from editorial.database import triggers
 from editorial.database.postgres_locks import limit_silence
 from editorial.public.masthead import Masthead
+from portal.signing import last_seen
 
 pytest_plugins = ["tests.equipment", "tests.browsing", "tests.readers", "tests.processes"]
 
@@ -42,8 +43,9 @@ def _flush_past_the_safeguards():
 
 
 @pytest.fixture(autouse=True)
-def _forget_the_last_tests_language():
+def _forget_what_outlives_the_last_tests_database():
     Masthead.last_language = "en"
+    last_seen.keep("")
 
 
 @pytest.fixture

@@ -67,8 +67,9 @@ def test_a_writer_sees_trouble_and_gets_no_button(service, token, client, writer
     service.offer("Grips").fields.pop("post")
     sync(token)
     client.force_login(writer)
-    assert "missing required field" in text(client)
-    assert "/desk/tokens/" not in text(client)
+    waiting = text(client, "/desk/?tab=waiting")
+    assert "missing required field" in waiting
+    assert "/desk/tokens/" not in waiting
     assert client.post(f"/desk/tokens/{Item.objects.get().pk}/reject/").status_code == 403
 
 
