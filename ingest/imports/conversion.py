@@ -48,6 +48,7 @@ class Conversion:
 
     def run(self) -> None:
         post = self.post
+        post.private = post.private or post.locked
         copy = self._copy()
         try:
             text = html_to_markdown.convert(

@@ -13,6 +13,7 @@ from typing import IO
 
 from editorial.errors import Refused
 from ingest.imports.ghost.export import GhostExport
+from ingest.imports.outside_rules import OutsideRules
 from ingest.imports.posts import Export
 from ingest.imports.wordpress.export import WordPressExport
 
@@ -22,15 +23,20 @@ CHUNK = 2**18
 NOT_AN_EXPORT = "This is neither a WordPress export (XML) nor a Ghost export (JSON)."
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
+# The ZIP file of `ghost backup` has these beside the export.
+_NO_EXPORT = re.compile(r"(^|/)(__MACOSX/|(content/)?(themes|files)/|redirects[^/]*\.json$)")
+
+_System = Callable[[sqlite3.Connection, OutsideRules], Export]
 
 
 def read_exports(
     files: Sequence[tuple[str, IO[bytes]]],
     scratch: sqlite3.Connection,
+    rules: OutsideRules,
     on_read: Callable[[int], None],
 ) -> list[Export]:
     """Read these named files to their ends. `on_read` hears how many of their bytes that is."""
-    exports: dict[Callable[[sqlite3.Connection], Export], Export] = {}
+    exports: dict[_System, Export] = {}
     before = 0
     for name, file in files:
         try:
@@ -39,17 +45,18 @@ def read_exports(
                 first = next(chunks, "").lstrip()
                 system = _system_of(first)
                 if system not in exports:
-                    exports[system] = system(scratch)
+                    exports[system] = system(scratch, rules)
                 exports[system].read(chain([first], chunks))
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
             raise Refused(f"{name}: The ZIP file is damaged. Nothing was imported.") from None
         except Refused as refusal:
             raise Refused(f"{name}: {refusal} Nothing was imported.") from None
         before += file.seek(0, 2)
+    rules.require_all_met()
     return list(exports.values())
 
 
-def _system_of(start: str) -> Callable[[sqlite3.Connection], Export]:
+def _system_of(start: str) -> _System:
     if start.startswith(("{", "[")):
         return GhostExport
     if re.search(r"<(\?xml|rss)\b", start):
@@ -72,7 +79,8 @@ def _unpacked(file: IO[bytes]) -> Iterator[IO[bytes]]:
         parts = [
             part
             for part in archive.infolist()
-            if part.filename.lower().endswith((".xml", ".json")) and "__MACOSX" not in part.filename
+            if part.filename.lower().endswith((".xml", ".json"))
+            and not _NO_EXPORT.search(part.filename)
         ]
         if not parts or any(part.flag_bits & 1 for part in parts):
             raise Refused("The ZIP file holds no .xml or .json file that opens without a password.")

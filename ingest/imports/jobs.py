@@ -30,6 +30,7 @@ from ingest.imports import run
 from ingest.imports.files import LARGEST_FILE
 from ingest.imports.media import OldSite
 from ingest.imports.models import ReportEntry, SiteImport, UploadPiece
+from ingest.imports.outside_rules import UnknownName
 from ingest.imports.report import Entry
 
 State = SiteImport.State
@@ -38,6 +39,7 @@ PIECE = 4 * 2**20  # Bytes.
 MOST_FILES = 500
 UPLOAD_KEPT_FOR = timedelta(days=1)
 WAITING = (State.UPLOADING, State.PREVIEWED, State.STOPPED)
+AFRESH = {"step": "", "done": 0, "total": 0, "problem": "", "summary": []}
 LOST = "The upload is no longer here. Upload the export again: nothing is added twice."
 
 logger = logging.getLogger(__name__)
@@ -76,11 +78,19 @@ def preview(*, job: SiteImport, size: int, editor: User) -> None:
     _move(job, [State.UPLOADING], State.PREVIEWING)
 
 
+def name_members_only(*, job: SiteImport, names: str, editor: User) -> None:
+    """What a plug-in locked on the old site. A worker makes the preview again."""
+    require(editor, Can.IMPORT_SITES)
+    with transaction.atomic():
+        if _move(job, [State.PREVIEWED], State.PREVIEWING, members_only=one_line(names), **AFRESH):
+            job.entries.all().delete()
+
+
 def start(*, job: SiteImport, editor: User) -> None:
     """The decisions are recorded as this editor's. A second click does nothing."""
     require(editor, Can.IMPORT_SITES)
     with transaction.atomic():
-        fresh = {"editor": editor, "step": "", "done": 0, "total": 0, "problem": "", "summary": []}
+        fresh = {"editor": editor, **AFRESH}
         if _move(job, [State.PREVIEWED], State.IMPORTING, **fresh):
             job.entries.all().delete()
         _move(job, [State.STOPPED], State.IMPORTING, **fresh)
@@ -114,11 +124,14 @@ def carry_out(job: SiteImport) -> None:
                 files=_files(job, stack),
                 editor=job.editor,
                 media=OldSite(job.media) if job.media else None,
+                members_only=job.members_only,
                 dry_run=is_preview,
                 listener=_Progress(job),
             )
     except _Interrupted:
         return
+    except UnknownName as refusal:  # The upload stays, so that the editor can try again.
+        ended = _move(job, [state], State.PREVIEWED, problem=str(refusal))
     except (Refused, PermissionDenied) as refusal:
         ended = _end(job, [state], State.ENDED, problem=one_line(str(refusal)))
     except Exception:
@@ -128,7 +141,7 @@ def carry_out(job: SiteImport) -> None:
     else:
         end = _move if is_preview else _end
         new_state = State.PREVIEWED if is_preview else State.DONE
-        ended = end(job, [state], new_state, summary=report.lines)
+        ended = end(job, [state], new_state, summary=report.lines, question=report.question)
     if ended and not is_preview:
         notify([job.editor], Reason.IMPORT_ENDED, path=f"/dashboard/imports/{job.pk}/")
 

@@ -41,6 +41,8 @@ class SiteImport(models.Model):
     editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     file_names = models.JSONField()
     media = models.CharField(max_length=500, blank=True)  # An address, never a folder.
+    question = models.TextField(blank=True)  # Why the editor must give `members_only`.
+    members_only = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.UPLOADING, db_index=True)
     changed_at = models.DateTimeField(default=timezone.now)
     step = models.CharField(max_length=50, blank=True)

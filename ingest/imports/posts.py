@@ -56,6 +56,7 @@ class Post(Struct, kw_only=True):
     modified: datetime | None = None
     scheduled: bool = False
     private: str = ""  # What it was, if not for all readers: "a draft", "members-only".
+    locked: str = ""  # The same, by a rule that is outside the export.
     left_out: str = ""  # Why it does not come in at all.
     notes: list[str] = []  # What was dropped or changed.
 

@@ -9,10 +9,11 @@ from msgspec import Struct, field
 # What is counted, in the order in which it is told.
 PUBLISHED, SCHEDULED, DRAFTS = "Published", "Scheduled", "Kept private, as drafts"
 UPDATED, UNCHANGED, LEFT_OUT = "Brought up to date", "Here already", "Left out"
+IN_DOUBT = "Of those, possibly for members only"
 POSTS, PAGES = "New posts", "New pages"
 PICTURES, MISSING_PICTURES = "Pictures", "Pictures left out"
 ALWAYS = (POSTS, PAGES, PUBLISHED, SCHEDULED, DRAFTS)
-IF_ANY = (UPDATED, UNCHANGED, LEFT_OUT, PICTURES, MISSING_PICTURES)
+IF_ANY = (IN_DOUBT, UPDATED, UNCHANGED, LEFT_OUT, PICTURES, MISSING_PICTURES)
 
 
 class Entry(Struct, frozen=True):
@@ -33,6 +34,7 @@ class Listener(Protocol):
 
 class Report(Struct):
     systems: list[str] = []
+    question: str = ""  # Why the editor must say which posts were for members, if so.
     counts: Counter[str] = field(default_factory=Counter)
     never_imported: Counter[str] = field(default_factory=Counter)
 

@@ -25,6 +25,7 @@ from ingest.imports.files import read_exports
 from ingest.imports.links import Links, new_key, stored_articles
 from ingest.imports.media import Media, OldSite, Source
 from ingest.imports.origin import IMPORT
+from ingest.imports.outside_rules import IN_DOUBT, OutsideRules
 from ingest.imports.posts import Export, Post
 from ingest.imports.report import Entry, Listener, Report
 from ingest.imports.scratch import ScratchTable, open_scratch
@@ -44,14 +45,20 @@ def import_site(
     media: Source | None,
     dry_run: bool,
     listener: Listener,
+    members_only: str = "",
 ) -> Report:
     """Nothing is stored until every one of these named files has been read to its end."""
     require(editor, Can.DECIDE)
     size = sum(file.seek(0, 2) for _, file in files)
     with closing(open_scratch()) as scratch:
-        exports = read_exports(files, scratch, lambda at: listener.progress("Reading", at, size))
+        rules = OutsideRules(members_only)
+        exports = read_exports(
+            files, scratch, rules, lambda at: listener.progress("Reading", at, size)
+        )
         with nullcontext() if dry_run else named_lock("site import"):
-            return _Run(scratch, editor, media, dry_run, listener).bring_in(exports)
+            result = _Run(scratch, editor, media, dry_run, listener).bring_in(exports)
+    result.question = rules.question
+    return result
 
 
 class _Batch(Struct):
@@ -152,10 +159,13 @@ class _Run:
         for each in stored:
             post = each.post
             counts[report.PICTURES] += each.pictures
+            approved = report.SCHEDULED if post.date and post.date > now else report.PUBLISHED
             if each.is_new:
                 counts[report.PAGES if post.kind == Kind.PAGE else report.POSTS] += 1
-                approved = report.SCHEDULED if post.date and post.date > now else report.PUBLISHED
                 counts[report.DRAFTS if post.private else approved] += 1
+                counts[report.IN_DOUBT] += post.private == IN_DOUBT
+            elif each.article.importedpost.private and not post.private:
+                counts[approved] += 1
             else:
                 counts[report.UPDATED] += 1
         entries = [
@@ -198,4 +208,5 @@ def _adds_something(conversion: Conversion) -> bool:
         return True
     before = conversion.article.importedpost
     has_more_pictures = conversion.missing_pictures < before.missing_pictures
-    return has_more_pictures or conversion.fingerprint != before.fingerprint
+    is_unlocked = before.private and not conversion.post.private
+    return has_more_pictures or bool(is_unlocked) or conversion.fingerprint != before.fingerprint

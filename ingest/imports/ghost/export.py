@@ -13,6 +13,7 @@ from editorial.manuscripts.words import one_line
 from editorial.vocabulary import Kind
 from ingest.imports.ghost import documents
 from ingest.imports.ghost.rows import Row, rows
+from ingest.imports.outside_rules import OutsideRules
 from ingest.imports.posts import RESTRICTED_PART, OldPicture, Post, Term, embed, moment
 from ingest.imports.scratch import ScratchTable
 from ingest.imports.text import plain
@@ -41,7 +42,8 @@ _PLAYER_PART = re.compile(
 class GhostExport:
     name = "Ghost"
 
-    def __init__(self, scratch: sqlite3.Connection) -> None:
+    def __init__(self, scratch: sqlite3.Connection, outside_rules: OutsideRules) -> None:
+        self._outside_rules = outside_rules
         self.left_out: Counter[str] = Counter()
         self.redirects = {"/rss/": "/rss.xml", "/feed/": "/rss.xml"}
         self._posts = ScratchTable(scratch, "posts", Row)
@@ -93,6 +95,7 @@ class GhostExport:
         post.date = _date(row.get("published_at", ""))
         post.scheduled = row.get("status") == "scheduled"
         post.private = self._why_private(row, metas)
+        post.locked = self._outside_rules.lock(post, [])
         post.html = _html(row, post)
         if lead := row.get("feature_image", "").replace(OWN_ADDRESS, ""):
             alt, caption = row.get("feature_image_alt", ""), row.get("feature_image_caption", "")

@@ -19,11 +19,12 @@ from editorial.errors import Refused
 from editorial.manuscripts import slugs
 from editorial.models import Site
 from editorial.vocabulary import Kind
-from ingest.imports.addresses import bare, folder_of
+from ingest.imports.addresses import bare, folder_of, split
+from ingest.imports.outside_rules import OutsideRules
 from ingest.imports.posts import OldPicture, Post, Term, moment
 from ingest.imports.scratch import ScratchTable
 from ingest.imports.text import plain
-from ingest.imports.wordpress import content, restrictions
+from ingest.imports.wordpress import content, restrictions, traces
 from ingest.imports.wordpress.elements import elements
 from ingest.imports.wordpress.shortcodes import Shortcodes
 
@@ -31,7 +32,7 @@ KINDS = {"post": Kind.STORY, "page": Kind.PAGE}
 # Not writing, but WordPress's and its plug-ins' own records. Some hold readers' personal data.
 MACHINERY = re.compile(
     r"wp_|acf-|wpcf7|nav_menu_item|revision|custom_css|customize_changeset|oembed_cache|feedback"
-    r"|user_request|shop_|flamingo_|jp_"
+    r"|user_request|shop_|flamingo_|jp_|wc_(user_)?membership"
 )
 LEFT_OUT = {"trash": "It was in the trash.", "auto-draft": "It was never saved."}
 DESCRIPTIONS = (
@@ -62,7 +63,9 @@ class Item(Struct, array_like=True):
 class WordPressExport:
     name = "WordPress"
 
-    def __init__(self, scratch: sqlite3.Connection) -> None:
+    def __init__(self, scratch: sqlite3.Connection, outside_rules: OutsideRules) -> None:
+        self._outside_rules = outside_rules
+        self._restricted_terms: set[str] = set()  # Their slugs.
         self.left_out: Counter[str] = Counter()
         self.redirects: dict[str, str] = {}
         self._rules = restrictions.MemberPressRules()
@@ -89,16 +92,20 @@ class WordPressExport:
             elif element.tag == "wp:category":
                 term = _fields(element)
                 self._terms.add(f"{site} {term.get('wp:category_nicename')}", term)
-                self._rules.name_term(term.get("wp:term_id"), term.get("wp:category_nicename"))
-            elif element.tag == "wp:tag":
+                self._keep_rules_of_term(element, term.get("wp:category_nicename", ""))
+            elif element.tag in ("wp:tag", "wp:term"):
                 term = _fields(element)
-                self._rules.name_term(term.get("wp:term_id"), term.get("wp:tag_slug"))
+                self._keep_rules_of_term(
+                    element, term.get("wp:tag_slug") or term.get("wp:term_slug", "")
+                )
             elif element.tag == "item":
                 item = _item(site, element)
                 is_export = is_export or bool(item["wp:post_type"])
                 self._keep(item)
         if not is_export:
             raise Refused("This is XML, but no WordPress export. Make one under Tools, Export.")
+        if self._rules:  # Then the export does hold them.
+            self._outside_rules.plug_ins.discard(traces.MEMBERPRESS)
         for old, new in (FEEDS | SITEMAPS).items():
             self.redirects |= dict.fromkeys(_on_site(site, old), new)
 
@@ -108,8 +115,14 @@ class WordPressExport:
     def posts(self) -> Iterator[Post]:
         return map(self._post, self._items)
 
+    def _keep_rules_of_term(self, term: Element, slug: str) -> None:
+        self._rules.name_term(_fields(term).get("wp:term_id"), slug)
+        if restrictions.restricts(dict(map(_custom_field, term.iter("wp:termmeta")))):
+            self._restricted_terms.add(slug)
+
     def _keep(self, item: Item) -> None:
         site, type, key = item.site, item["wp:post_type"], f"{item.site} {item['wp:post_id']}"
+        self._outside_rules.plug_ins |= traces.plug_ins(type, item.custom, item["content:encoded"])
         if type == "attachment":
             address = item["wp:attachment_url"] or item["guid"]
             alt = plain(item.custom.get("_wp_attachment_image_alt", ""))
@@ -130,6 +143,7 @@ class WordPressExport:
         elif MACHINERY.match(type):
             self.left_out["menu entries, templates and plug-ins' records"] += 1
         else:
+            self._outside_rules.meet(self._names_of(item))
             self._outlines.add("", _outline(item))
             self._items.add(str(self._date(item) or ""), item)
 
@@ -143,6 +157,9 @@ class WordPressExport:
         post.scheduled = item["wp:status"] == "future"
         password = item["wp:post_password"]
         post.private = restrictions.why_private(item["wp:status"], password, item.custom)
+        post.locked = self._outside_rules.lock(post, self._names_of(item))
+        if self._restricted_terms and not self._restricted_terms.isdisjoint(self._names_of(item)):
+            post.private = post.private or "in a category or tag for members only"
         terms = [slug for _, slug, _ in item.terms]
         if self._rules.cover(item["wp:post_type"], post.id, item["wp:post_parent"], terms):
             post.private = post.private or "under a rule of MemberPress"
@@ -164,6 +181,18 @@ class WordPressExport:
             if taxonomy in ("post_tag", "tag")
         ]
         return post
+
+    def _names_of(self, item: Item) -> Iterator[str]:
+        """All that a rule may know it by: itself, its terms, and what those or it are below."""
+        yield from (item["wp:post_id"], item["wp:post_name"])
+        if item["wp:post_type"] == "page":
+            yield item["wp:post_parent"]
+            yield from split(item["link"]).path.split("/")
+        for taxonomy, slug, name in item.terms:
+            yield from (slug, unescape(name))
+            if taxonomy == "category":
+                for above, term in self._lineage(item.site, slug):
+                    yield from (above, unescape(term.get("wp:cat_name", "")))
 
     def _date(self, item: Item) -> datetime | None:
         """A draft has only a local time, which is read in this site's zone."""
@@ -210,19 +239,20 @@ class WordPressExport:
         ranked = []
         for taxonomy, slug, name in item.terms:
             if taxonomy == "category":
-                term = self._terms.get(f"{item.site} {slug}") or {}
-                paths = [f"/category/{slug}/", f"/category/{self._lineage(item.site, slug, term)}/"]
+                lineage = self._lineage(item.site, slug)
+                term, whole = lineage[-1][1], "/".join(each for each, _ in lineage)
+                paths = [f"/category/{slug}/", f"/category/{whole}/"]
                 paths += [f"/?cat={term['wp:term_id']}"] if "wp:term_id" in term else []
                 rank = (term.get("wp:term_id", "") != main, slug == "uncategorized")
                 ranked.append((rank, Term(plain(name), _on_site(item.site, *paths))))
         return [term for _, term in sorted(ranked, key=lambda each: each[0])]
 
-    def _lineage(self, site: str, slug: str, term: Fields) -> str:
-        lineage = [slug]
-        while (parent := term.get("wp:category_parent")) and len(lineage) < 10:
-            lineage.insert(0, parent)
-            term = self._terms.get(f"{site} {parent}") or {}
-        return "/".join(lineage)
+    def _lineage(self, site: str, slug: str) -> list[tuple[str, Fields]]:
+        """The categories above this one, and then itself, each with its slug."""
+        lineage = [(slug, self._terms.get(f"{site} {slug}") or {})]
+        while (parent := lineage[0][1].get("wp:category_parent")) and len(lineage) < 10:
+            lineage.insert(0, (parent, self._terms.get(f"{site} {parent}") or {}))
+        return lineage
 
 
 def _outline(item: Item) -> Post:
@@ -257,13 +287,17 @@ def _text(element: Element) -> str:
     return ("".join(element.itertext()) if len(element) else element.text or "").strip()
 
 
+def _custom_field(element: Element) -> tuple[str, str]:
+    field = _fields(element)
+    return field.get("wp:meta_key", ""), field.get("wp:meta_value", "")
+
+
 def _item(site: str, element: Element) -> Item:
     item = Item(site, {})
     terms: dict[tuple[str, str], str] = {}
     for child in element:
         if child.tag == "wp:postmeta":
-            field = _fields(child)
-            name, value = field.get("wp:meta_key", ""), field.get("wp:meta_value", "")
+            name, value = _custom_field(child)
             if name == "_wp_old_slug":
                 item.former_slugs.append(value)
             elif not item.custom.get(name):

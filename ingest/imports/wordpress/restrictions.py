@@ -10,7 +10,7 @@ _RESTRICTING_FIELD = re.compile(
     r"_?(is_paid|rcp_(subscription|access|user)_level|members_access_role|wpmem_(block|products)"
     r"|jetpack_newsletter_(access|tier_id)|s2member_ccaps_req|groups-(groups_)?read(_post)?"
     r"|issuem_leaky_paywall_visibility|um_content_restriction|ihc_mb_who|memberful_acl"
-    r"|arm_access_plan|pms-content-restrict-(user-status|subscription-plan)|patreon-level"
+    r"|arm_access_plan|pms-content-restrict-(user-status|subscription-plan)|patreon-level|rcp_restricted_meta"
     r"|(\w*_)?(paywall(ed)?|(is_)?premium(_content)?|(members?|subscribers?)[_-]only"
     r"|(is_)?restricted))",
     re.IGNORECASE,
@@ -44,11 +44,16 @@ def why_private(status: str, password: str, fields: Mapping[str, str]) -> str:
         return STATUSES.get(status, f"in the state “{status[:30] or 'unknown'}”")
     if password:
         return "password-protected"
-    for name, value in fields.items():
-        for_all = value.strip().lower() in _EVERYONE or _SERIALISED_EVERYONE.search(value)
-        if not for_all and _RESTRICTING_FIELD.fullmatch(name):
-            return "members-only"
-    return ""
+    return "members-only" if restricts(fields) else ""
+
+
+def restricts(fields: Mapping[str, str]) -> bool:
+    """Whether these custom fields, of a post or a term, keep it from some readers."""
+    return any(
+        _RESTRICTING_FIELD.fullmatch(name)
+        and not (value.strip().lower() in _EVERYONE or _SERIALISED_EVERYONE.search(value))
+        for name, value in fields.items()
+    )
 
 
 class MemberPressRules:
@@ -57,6 +62,9 @@ class MemberPressRules:
     def __init__(self) -> None:
         self._rules: set[tuple[str, str]] = set()
         self._slugs: dict[str | None, str | None] = {}  # Of categories and tags, by id.
+
+    def __bool__(self) -> bool:
+        return bool(self._rules)
 
     def name_term(self, id: str | None, slug: str | None) -> None:
         self._slugs[id] = slug

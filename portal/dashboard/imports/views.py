@@ -85,7 +85,10 @@ def piece(request: StaffRequest, pk: int) -> HttpResponse:
 def job(request: StaffRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(SiteImport, pk=pk)
     if request.method == "POST":
-        if action := ACTIONS.get(request.POST.get("action", "")):
+        if "members_only" in request.POST:
+            names = request.POST["members_only"].replace("\n", ",")
+            jobs.name_members_only(job=job, names=names, editor=request.user)
+        elif action := ACTIONS.get(request.POST.get("action", "")):
             action(job=job, editor=request.user)
         return redirect(request.path)
     page = Paginator(job.entries.order_by("pk"), PAGE_SIZE).get_page(request.GET.get("page"))

@@ -25,11 +25,24 @@ class Command(PortalCommand):
             metavar="FOLDER|URL",
             help="a copy of the uploads folder, or the old site's address",
         ),
+        argument(
+            "--members-only",
+            default="",
+            metavar="NAMES",
+            help="what a WordPress plug-in locked: categories, tags and posts, or all, or none",
+        ),
         argument("--dry-run", action="store_true", help="print the report, and change nothing"),
     ]
 
     def handle(
-        self, *, files: list[str], editor: str, media: str, dry_run: bool, **_: object
+        self,
+        *,
+        files: list[str],
+        editor: str,
+        media: str,
+        members_only: str,
+        dry_run: bool,
+        **_: object,
     ) -> None:
         try:
             with ExitStack() as stack:
@@ -37,6 +50,7 @@ class Command(PortalCommand):
                     editor=account_named(editor),
                     media=sources.source_named(media),
                     files=[(name, _opened(name, stack)) for name in files],
+                    members_only=members_only,
                     dry_run=dry_run,
                     listener=_Terminal(self.stdout, stack),
                 )
@@ -49,6 +63,11 @@ class Command(PortalCommand):
             self.stdout.write(f"  {name}: {count:,}")
         if result.counts[report.MISSING_PICTURES] and not media:
             self.stdout.write("To add the pictures, run this again with --media.")
+        if result.question:
+            self.stdout.write(
+                f"{result.question} Run this again with --members-only and their categories, tags"
+                " or slugs, as in --members-only premium,insiders. Or give --members-only none."
+            )
 
 
 def _opened(name: str, stack: ExitStack) -> IO[bytes]:

@@ -44,6 +44,14 @@ def test_a_file_as_it_is_saved_gives_the_clean_result(one, export, chunk, monkey
     assert (manuscript.title, manuscript.body) == (TITLE, "<p>a &amp; b ]]&gt; c</p>")
 
 
+def test_the_zip_file_of_a_ghost_backup_is_read_for_its_export(one):
+    with zipfile.ZipFile(file := BytesIO(), "w") as archive:
+        archive.writestr("data/content-from-v5.80.0.json", ghost(ghost_post(1)))
+        archive.writestr("data/redirects.json", "[]")
+        archive.writestr("themes/casper/package.json", '{"name": "casper"}')
+    assert one(file.getvalue())[0].title == "Story 1"
+
+
 def test_half_a_character_in_json_stops_nothing(one):
     post = ghost_post(1, "<p>A \ud83d b \udc00 c \0</p>", title="\udc00\ud83d Quay\0")
     manuscript, _ = one(ghost(post))

@@ -50,6 +50,24 @@ def test_an_export_is_previewed_then_imported_once(client, admin):
     assert "2,'=1+1,Not published" in client.get(f"{page}report.csv").text
 
 
+def test_the_preview_asks_which_posts_a_plug_in_locked(client):
+    paid = item(2, terms=[("category", "paid", "Paid")])
+    page = upload(client, wordpress(item(1, "[pmpro_levels]"), paid))
+    assert "The old site used Paid Memberships Pro" in client.get(page).text
+    client.post(page, {"members_only": "payed"})
+    client.post(page, {"action": "start"})  # From a stale tab.
+    work()
+    assert "filed under, “payed”" in client.get(page).text
+    assert "Import and publish" not in client.get(page).text
+    for fields in {"members_only": "Paid"}, {"action": "start"}:
+        client.post(page, fields)
+        work()
+    assert dict(Article.objects.values_list("upstream_id", "state")) == {
+        "1": "public",
+        "2": "draft",
+    }
+
+
 def test_an_import_is_stopped_and_goes_on(client):
     page = upload(client)
     client.post(page, {"action": "start"})
