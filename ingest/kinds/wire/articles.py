@@ -2,7 +2,7 @@
 
 from editorial.manuscripts import submissions
 from editorial.manuscripts.html_to_markdown import convert
-from editorial.models import Article
+from editorial.models import Article, Decision
 from editorial.publishing import publications
 from editorial.teamwork.notifications import notify_editors
 from editorial.teamwork.reasons import Reason
@@ -24,6 +24,7 @@ def create(item: Item, *, draft: bool) -> Article:
         embargo=item.embargo,
     )
     submissions.submit(article, _submission(item), draft=draft)
+    _record_embargo(article)
     item.article = article
     item.save(update_fields=["article"])
     return article
@@ -34,7 +35,10 @@ def follow(item: Item, *, digest: str, status: str) -> None:
     article = item.article
     assert article
     was, killed = article.state, item.status == Status.KILLED
-    article.available, article.embargo = item.status != Status.WITHHELD, item.embargo
+    article.available = item.status != Status.WITHHELD
+    if article.embargo != item.embargo:
+        article.embargo = item.embargo
+        _record_embargo(article)
     if not killed:
         article.ruling = None  # Its withdrawal stands until an editor ends it.
     elif status != Status.KILLED:
@@ -53,12 +57,21 @@ def _kill(article: Article) -> None:
     """The agency's own explanation may quote the story, so readers get only our fixed notice."""
     ours = article.decisions.filter(verdict=Verdict.WITHDRAW).order_by("pk").last()
     article.draft = False
-    article.ruling = article.decisions.create(
-        manuscript=article.latest,
-        digest=article.latest.digest,
-        verdict=Verdict.WITHDRAW,
-        version=article.decisions.count() + 1,
-        note=ours.note if ours and article.state == State.WITHDRAWN else "",
+    note = ours.note if ours and article.state == State.WITHDRAWN else ""
+    article.ruling = _record(article, Verdict.WITHDRAW, note=note)
+
+
+def _record_embargo(article: Article) -> None:
+    """Its end may become the date of publication, which the signed log must vouch for."""
+    if article.embargo:
+        _record(article, Verdict.PRIVATE, effective_at=article.embargo)
+
+
+def _record(article: Article, verdict: Verdict, **details: object) -> Decision:
+    """The agency's decision. Not every agency numbers its versions, so we do."""
+    words, version = article.latest, article.decisions.count() + 1
+    return article.decisions.create(
+        manuscript=words, digest=words.digest, verdict=verdict, version=version, **details
     )
 
 

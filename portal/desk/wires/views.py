@@ -109,7 +109,8 @@ def decide(request: StaffRequest, key: str) -> HttpResponse:
     try:
         with publication_lock():  # If the verdict is refused, the item stays untouched.
             article = verbs.take(key=key, digest=digest, by=request.user)
-            made = list(article.decisions.values_list("verdict", "editor", "digest"))
+            ours = article.decisions.exclude(editor=None)
+            made = list(ours.values_list("verdict", "editor", "digest"))
             if not made:
                 verb(article=article, digest=digest, editor=request.user)
             elif made != [(verdict, request.user.pk, digest)]:  # Or it is one form, sent twice.
