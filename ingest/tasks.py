@@ -21,6 +21,8 @@ from ingest.signals import housekeeping
 HEARTBEAT = timedelta(seconds=10)
 HISTORY = timedelta(days=14)
 
+_polled_here: set[int] = set()  # With hundreds under way, trying each one's lock slows the tick.
+
 
 @shared_task
 def tick() -> None:
@@ -29,8 +31,9 @@ def tick() -> None:
 
 def do_what_is_due(start: Callable[..., object]) -> None:
     """`start(task, *arguments)` has a task run, and does not wait for it."""
-    for connection in Connection.objects.due().order_by("failures").values_list("pk", flat=True):
-        if not _is_being_polled(connection):
+    due = Connection.objects.due().order_by("failures", "every")
+    for connection in due.values_list("pk", flat=True):
+        if connection not in _polled_here and not _is_being_polled(connection):
             start(poll, connection)
     end_stalled_readers()
     with named_lock("tick", wait=False) as alone:
@@ -54,7 +57,11 @@ def _is_being_polled(connection_id: int) -> bool:
 def poll(connection_id: int) -> None:
     with named_lock(f"poll {connection_id}", wait=False) as alone:
         if alone and (connection := Connection.objects.due().filter(pk=connection_id).first()):
-            polling.run(connection)
+            _polled_here.add(connection_id)
+            try:
+                polling.run(connection)
+            finally:
+                _polled_here.discard(connection_id)
 
 
 @shared_task

@@ -53,6 +53,12 @@ class DecisionRules:
     def overdue(self) -> bool:
         return bool(self.article.due_at and self.article.due_at <= self.now)
 
+    @property
+    def embargo(self) -> datetime | None:
+        """The end of its agency's embargo, while that lasts."""
+        ends = self.article.embargo
+        return ends if ends and ends > self.now else None
+
     def plan(
         self, verdict: Verdict, note: str = "", at: datetime | None = None, *, latest: bool = False
     ) -> list[gate.Ruling]:

@@ -50,7 +50,7 @@ def health(connection: Connection) -> Health:
 
 def stuck_feeds() -> list[Health]:
     """The feeds whose withdrawals are not arriving."""
-    feeds = Connection.objects.bringing_withdrawals()
+    feeds = Connection.objects.bringing_withdrawals().order_by("kind", "name")
     return [feed for feed in map(brief, feeds) if feed.state not in ON_TIME]
 
 

@@ -4,6 +4,7 @@ It looks at times, not at causes, so it holds for causes that nobody foresaw. It
 whenever it is read, since the cause may be that no worker runs, or that nothing can be written.
 """
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.utils import timezone
@@ -59,9 +60,15 @@ def open_alerts(connection: Connection) -> list[Alert]:
     return [*stored.values(), due]
 
 
+def with_alerts(connections: Iterable[Connection]) -> list[Connection]:
+    """Those that may have an open alert, found with one query however many there are."""
+    stored = set(Alert.objects.open().values_list("connection", flat=True))
+    return [each for each in connections if each.pk in stored or alert(each)]
+
+
 def review() -> None:
     """Store the alerts of overdue feeds, so that they are mailed and kept in the history."""
-    for feed in Connection.objects.bringing_withdrawals():
+    for feed in with_alerts(Connection.objects.bringing_withdrawals()):
         due = next((each for each in open_alerts(feed) if each.code == CODE), None)
         if due is None:
             close_alerts(feed, CODE)

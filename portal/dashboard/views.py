@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from editorial.database import disk
@@ -19,6 +20,7 @@ from portal.dashboard.cards import Card
 from portal.staff import StaffRequest, needs
 
 ALERTS_SHOWN = 20
+CARDS_A_PAGE = 18
 RUNS_A_PAGE = 50
 ACTIONS = {
     "sync": (connections.sync_soon, "{} will sync as soon as a worker is free."),
@@ -33,10 +35,12 @@ ACTIONS = {
 
 @needs(Can.SEE_DASHBOARD)
 def overview(request: StaffRequest) -> HttpResponse:
-    by_kind = sorted(Connection.objects.in_use(), key=lambda one: list(kinds()).index(one.kind))
-    alerts = [alert for connection in by_kind for alert in overdue.open_alerts(connection)]
+    by_kind = _by_kind()
+    alerts = [alert for one in overdue.with_alerts(by_kind) for alert in overdue.open_alerts(one)]
+    shown = Paginator(by_kind, CARDS_A_PAGE).get_page(request.GET.get("cards"))
     context = {
-        "cards": [Card.of(connection) for connection in by_kind],
+        "cards": [Card.of(connection) for connection in shown],
+        "shown": shown,
         "alerts": Paginator(alerts, ALERTS_SHOWN).get_page(request.GET.get("page")),
         "retired": Connection.objects.filter(retired=True),
         "kinds": kinds().values(),
@@ -75,7 +79,14 @@ def act(request: StaffRequest, pk: int) -> HttpResponse:
         messages.error(request, str(refusal))
     if "history" in request.POST:
         return redirect("dashboard:history", pk)
-    return redirect("dashboard:overview")
+    place = _by_kind().index(connection) if not connection.retired else 0
+    query = {"cards": place // CARDS_A_PAGE + 1} if place >= CARDS_A_PAGE else None
+    return redirect(reverse("dashboard:overview", query=query))
+
+
+def _by_kind() -> list[Connection]:
+    places = {name: place for place, name in enumerate(kinds())}
+    return sorted(Connection.objects.in_use(), key=lambda one: places[one.kind])
 
 
 def _worker_and_disk() -> dict[str, object]:

@@ -25,6 +25,11 @@ def create(item: Item, *, draft: bool) -> Article:
     )
     submissions.submit(article, _submission(item), draft=draft)
     _record_embargo(article)
+    if item.status == Status.KILLED:
+        _kill(article)
+        article.save(update_fields=["ruling", "draft"])
+        publications.derive_and_store([article.pk])
+        article.refresh_from_db()
     item.article = article
     item.save(update_fields=["article"])
     return article

@@ -12,6 +12,7 @@ from ingest.kinds.wire import storing
 from ingest.kinds.wire.formats import documents
 from ingest.kinds.wire.formats.fields import Source
 from ingest.kinds.wire.models import Document
+from ingest.kinds.wire.turns import turn
 from ingest.kinds.wire.versions import LONGEST_RAW, Unreadable, Version, hashed
 from ingest.models import Connection
 from ingest.network.errors import Advice, UpstreamError
@@ -30,29 +31,34 @@ def read(connection: Connection, folder: Path, progress: Progress) -> Counter[st
     counts: Counter[str] = Counter()
     for number, batch in enumerate(bulk.batches(files, FILES_AT_ONCE)):
         progress(f"File {number * FILES_AT_ONCE + 1:,} of {len(files):,}")
-        found, done, sound = [], [], []
-        for path, stamp in batch:
-            try:
-                found += _items(path, Source(connection.name))
-                sound.append(path.name)
-            except FileNotFoundError:
-                continue
-            except OSError as error:  # It is tried again at each poll.
-                found.append(Unreadable(path.name, f"It cannot be opened: {error.strerror}."))
-                continue
-            except documents.CutShort:
-                counts["still being written"] += 1
-                continue
-            except _Faulty as faulty:
-                found.append(faulty.item)
-            done.append(
-                {"connection_id": connection.pk, "identity": _identity(path), "stamp": stamp}
-            )
-        counts += storing.store(connection, found)
-        storing.forget_faults(connection, sound)
-        bulk.insert(Document, done, replacing="connection_id, identity")
+        with turn():
+            counts += _read_files(connection, batch)
     for gone in bulk.batches(stamps):
         documents_read.filter(identity__in=gone).delete()
+    return counts
+
+
+def _read_files(connection: Connection, files: list[tuple[Path, str]]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    found, done, sound = [], [], []
+    for path, stamp in files:
+        try:
+            found += _items(path, Source(connection.name))
+            sound.append(path.name)
+        except FileNotFoundError:
+            continue
+        except OSError as error:  # It is tried again at each poll.
+            found.append(Unreadable(path.name, f"It cannot be opened: {error.strerror}."))
+            continue
+        except documents.CutShort:
+            counts["still being written"] += 1
+            continue
+        except _Faulty as faulty:
+            found.append(faulty.item)
+        done.append({"connection_id": connection.pk, "identity": _identity(path), "stamp": stamp})
+    counts += storing.store(connection, found)
+    storing.forget_faults(connection, sound)
+    bulk.insert(Document, done, replacing="connection_id, identity")
     return counts
 
 

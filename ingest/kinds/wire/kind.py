@@ -21,10 +21,11 @@ class WireKind(ConnectionKind):
     description = "An agency's or another site's items, which editors can publish or edit."
     url_help = "The whole address of an RSS, Atom or JSON Feed, or of a ninjs document."
     test_help = "The test is a first poll: its items go to the desk's Wires tab."
-    default_interval = 300
+    default_interval = 60
     url_is_whole = takes_folder = secret_optional = True
     secret_label = "Bearer token, if it needs one"
     brings_articles = brings_withdrawals = True
+    card_template = "desk/wires/card.html"
     desk_urls = "portal.desk.wires.urls"
 
     def poll(self, connection: Connection, progress: Progress) -> PollResult:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from urllib.parse import urljoin
 
@@ -11,6 +10,7 @@ from ingest.kinds.wire import expiry, folders, storing
 from ingest.kinds.wire.formats import documents
 from ingest.kinds.wire.formats.fields import Source
 from ingest.kinds.wire.models import Document
+from ingest.kinds.wire.turns import turn
 from ingest.kinds.wire.versions import hashed
 from ingest.models import Connection
 from ingest.network import http
@@ -20,9 +20,6 @@ from ingest.schedule.polling import PollResult, Progress
 
 ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, */*;q=0.8"
 CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-
-# If every wire parsed at once, other polls would get too small a share of the processor.
-_parser = ThreadPoolExecutor(1, "wire parser")
 
 
 def poll(connection: Connection, progress: Progress) -> PollResult:
@@ -46,14 +43,14 @@ def _read_address(connection: Connection) -> Counter[str]:
         source = Source(connection.name, without_query(connection.url))
         kind = reply.headers.get("content-type", "")
         try:
-            found = http.result(_parser.submit(documents.read, reply.body, source, kind))
+            with turn():
+                counts = storing.store(connection, documents.read(reply.body, source, kind))
         except Refused as refusal:
             advice = Advice.RETRY if last.pk else Advice.STOP
             step = "Check that the address is the feed's own, and not a web page's."
             raise UpstreamError(
                 f"The reply cannot be read. {refusal}", advice, next_step=step
             ) from None
-        counts = storing.store(connection, found)
     given = {ours: reply.headers.get(theirs, "") for theirs, ours in CONDITIONS.items()}
     conditions = {name: value for name, value in given.items() if value and value.isascii()}
     if (stamp, conditions) != (last.stamp, last.conditions):

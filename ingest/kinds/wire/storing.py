@@ -1,7 +1,6 @@
 """What a version that arrives does to its item, and to the item's article if it has one."""
 
 import copy
-import threading
 from collections import Counter
 from collections.abc import Iterable
 
@@ -22,16 +21,20 @@ BATCH = 50  # A withdrawal from elsewhere waits for one batch at most.
 MOST_FINGERPRINTS = 50
 COLUMNS = [field.attname for field in Item._meta.concrete_fields if not field.primary_key]
 
-_one_wire_at_a_time = threading.Lock()
-
 
 def store(connection: Connection, found: Iterable[Version | Unreadable]) -> Counter[str]:
     """Returns how many were new, changed and unreadable."""
     counts: Counter[str] = Counter()
     for batch in bulk.batches(found, BATCH):
-        if _changes(connection, batch, Counter()):  # Most are repeats, and need no lock.
-            with _one_wire_at_a_time, publication_lock():
-                _write(_changes(connection, batch, counts))
+        # It is worked out before the lock is taken, and most are repeats, which need none.
+        known, tally = _known(connection, batch), Counter[str]()
+        if changed := _changes(connection, batch, known, tally):
+            with publication_lock():
+                if known or _known(connection, batch):  # They may have changed since.
+                    tally.clear()
+                    changed = _changes(connection, batch, _known(connection, batch), tally)
+                _write(changed)
+            counts += tally
     return counts
 
 
@@ -50,12 +53,19 @@ def _identity(found: Version | Unreadable) -> str:
     return hashed(f"\n{found.name or found.raw}")  # No id holds a newline.
 
 
+def _known(connection: Connection, batch: list[Version | Unreadable]) -> list[Item]:
+    known = Item.objects.filter(connection=connection, identity__in=map(_identity, batch))
+    return list(known.select_related("article"))
+
+
 def _changes(
-    connection: Connection, batch: list[Version | Unreadable], counts: Counter[str]
+    connection: Connection,
+    batch: list[Version | Unreadable],
+    known: list[Item],
+    counts: Counter[str],
 ) -> list[Item]:
     """Each item that would change, as it would then be."""
-    known = Item.objects.filter(connection=connection, identity__in=map(_identity, batch))
-    items = {item.identity: item for item in known.select_related("article")}
+    items = {item.identity: item for item in known}
     changed = {}
     for found in batch:
         identity = _identity(found)

@@ -11,9 +11,11 @@ from ingest.kinds.wire.models import Item
 from ingest.kinds.wire.versions import Status
 
 
-def take(*, key: str, digest: str, by: User, draft: bool = False) -> Article:
+def take(
+    *, key: str, digest: str, by: User, draft: bool = False, to_erase: bool = False
+) -> Article:
     """Make the item an article, which is kept for good. That approves nothing."""
-    require(by, Can.DRAFT)
+    require(by, Can.ERASE if to_erase else Can.DRAFT)
     with publication_lock():
         item = Item.objects.filter(key=key, listed=True).first()
         if not item:
@@ -22,7 +24,7 @@ def take(*, key: str, digest: str, by: User, draft: bool = False) -> Article:
             return item.article
         if item.fault:
             raise Refused(f"This item is unreadable. {item.fault}")
-        if item.status == Status.KILLED:
+        if item.status == Status.KILLED and not to_erase:
             raise Refused("Its agency has killed this item.")
         if digest != item.digest:
             raise StaleDigest("That digest is stale: the words have changed since they were read.")

@@ -22,6 +22,7 @@ NOT_PUBLIC = {
     State.WITHDRAWN: "it is withdrawn",
     State.ERASED: "an admin erased it",
 }
+WHEN = r"j M Y \a\t H:i"
 WORKER_LATE = "but the worker has not acted on that yet and may be down"
 FICTION = "it is marked as fiction (synthetic), which this site does not show"
 
@@ -46,8 +47,12 @@ def present_state(history: ArticleHistory) -> list[str]:
         lines.append("For now, though, the whole site is closed to readers after a restore.")
     if standing.schedule and article.due_at and article.state != State.SCHEDULED:
         lines.append(f"{capfirst(_due(history, article.due_at))}.")
-    if history.retracted:
+    if history.embargo:
+        lines.append(f"Its agency has embargoed it until {zoned(history.embargo, WHEN)}.")
+    if history.retracted and has_publisher:
         lines.append("The publisher withdrew it, and only they can bring it back.")
+    elif history.retracted:
+        lines.append("Its agency killed it. It cannot be used unless they send it again.")
     if standing.withdrawal and article.decisions.get(pk=standing.withdrawal.id).editor_id:
         lines.append("An editor here withdrew it. That lasts until an editor reinstates it.")
     elif standing.withdrawal and not history.retracted:
@@ -109,7 +114,7 @@ def _reason(history: ArticleHistory, state: str, due_at: datetime | None) -> str
 
 
 def _due(history: ArticleHistory, due_at: datetime) -> str:
-    when, schedule = zoned(due_at, r"j M Y \a\t H:i"), history.standing.schedule
+    when, schedule = zoned(due_at, WHEN), history.standing.schedule
     if not schedule:
         if history.overdue:
             return f"the publisher's embargo ended on {when}, {WORKER_LATE}"

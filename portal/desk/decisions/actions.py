@@ -48,7 +48,7 @@ class DeskAction(Struct, frozen=True, kw_only=True):
         refusal = rules.refusal(self.verdict, editor, latest=self.approves_latest)
         if refusal or self.applies(rules):
             return refusal
-        state = rules.article.get_state_display().lower()
+        state = "embargoed" if rules.embargo else rules.article.get_state_display().lower()
         return f"“{self.label}” does not apply to this article as it stands: {state}."
 
     def forecast(self, rules: DecisionRules, note: str = "") -> GateResult:
@@ -71,7 +71,7 @@ PUBLISH = DeskAction(
     label="Publish now",
     done="Approved.",
     effect="You approve exactly these words.",
-    applies=_unapproved,
+    applies=lambda rules: _unapproved(rules) and not rules.embargo,
     style="primary",
     key="p",
 )
@@ -81,7 +81,7 @@ CORRECT = DeskAction(
     label="Publish a correction",
     done="Correction approved.",
     effect="Your note appears on the article and on the corrections page.",
-    applies=lambda rules: rules.publication,
+    applies=lambda rules: rules.publication and not rules.embargo,
     note=note_field("Correction note", f"Say what was wrong. {PUBLIC}", required=True),
     key="c",
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from datetime import timedelta
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -102,6 +103,9 @@ def _form(action: DeskAction, history: ArticleHistory, data: dict[str, str] | No
     if standing.schedule and standing.schedule.effective_at and action.verb is verbs.publish:
         at = timezone.localtime(standing.schedule.effective_at)
         form.initial = {"day": at.date(), "time": at.time(), "note": standing.schedule.note}
+    elif history.embargo and action is actions.SCHEDULE:  # The form takes whole minutes.
+        at = timezone.localtime(history.embargo + timedelta(seconds=59, microseconds=999_999))
+        form.initial = {"day": at.date(), "time": at.time()}
     return form
 
 

@@ -9,4 +9,5 @@ urlpatterns = [
     path("<slug:key>/preview/", views.preview, name="preview"),
     path("<slug:key>/take/", views.take, name="take"),
     path("<slug:key>/decide/", views.decide, name="decide"),
+    path("<slug:key>/erase/", views.erase, name="erase"),
 ]

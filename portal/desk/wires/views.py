@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from editorial.database.locks import publication_lock
@@ -98,6 +99,18 @@ def take(request: StaffRequest, key: str) -> HttpResponse:
     except Refused as refusal:
         return _refused(request, key, refusal)
     return redirect("desk:writing:edit" if editing else "desk:article", key)
+
+
+@needs(Can.ERASE)
+@require_POST
+def erase(request: StaffRequest, key: str) -> HttpResponse:
+    """Only articles can be erased, so this makes it one and leads to the usual confirmation."""
+    digest = request.POST.get("digest", "")
+    try:
+        verbs.take(key=key, digest=digest, by=request.user, draft=True, to_erase=True)
+    except Refused as refusal:
+        return _refused(request, key, refusal)
+    return redirect(reverse("desk:erase", args=[key], query={"digest": digest}))
 
 
 @needs(Can.DECIDE)

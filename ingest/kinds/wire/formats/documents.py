@@ -17,6 +17,7 @@ from ingest.network import http
 from ingest.network.errors import UpstreamError
 
 LARGEST = 16 * 2**20
+NEWSML_ROOT = re.compile(r"<(\w+:)?news(Item|Message)\s")
 ENDS_EARLY = {
     errors.codes[error]
     for error in (
@@ -46,7 +47,7 @@ def read(
             raise CutShort
         if start.startswith(("{", "[")):
             return list(_json(body, encoding, source))
-        if in_folder or (f'"{newsml.NAMESPACE}"' in start and "<news" in start):
+        if in_folder or (newsml.NAMESPACE in start and NEWSML_ROOT.search(start)):
             return list(_xml(body, source))
         return list(feeds.read(body, source, content_type))
     except RecursionError:

@@ -4,13 +4,12 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
+from html import unescape
 from io import BytesIO
 from typing import Any
-from xml.etree.ElementTree import ParseError
 from xml.sax import SAXException
 
 import feedparser
-from defusedxml import DefusedXmlException, ElementTree
 
 from editorial.errors import Refused
 from ingest.kinds.wire.formats import fields
@@ -18,15 +17,22 @@ from ingest.kinds.wire.formats.fields import Fields, Found, Source
 from ingest.kinds.wire.versions import LONGEST_RAW, Status, Unreadable, Version, hashed, short_id
 
 TOMBSTONES = "http://purl.org/atompub/tombstones/1.0"
-LONG_ENTITY = re.compile(r"<!ENTITY\s[^>]{120}")
+DECLARATION = re.compile(r"<!ENTITY\s[^>]*")
+MOST_EXPANSION = 4_000_000  # Characters that a feed's own entities may add to it.
+NOT_MARKUP = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+ENTRY = re.compile(r"<entry[\s>].*?(?:</entry\s*>|\Z)", re.DOTALL)
+TOMBSTONE = re.compile(r"<(?:[\w.-]+:)?deleted-entry(\s[^<>]*)>")
+ATTRIBUTE = re.compile(r"""\s(\w+)\s*=\s*("[^"]*"|'[^']*')""")
 END = re.compile(r"</(\w+:)?(rss|feed|RDF)\s*>")
 NOTICES = {"withdrawn": "canceled", "unavailable": "withheld"}  # From another Imprimatur.
 
 
 def read(body: bytes, source: Source, content_type: str = "") -> Found:
     bytewise = body.replace(b"\0", b"").decode("latin-1")  # Enough to find ASCII in any encoding.
-    if LONG_ENTITY.search(bytewise):
-        raise Refused("It declares long XML entities, which could expand without limit.")
+    declared = DECLARATION.findall(re.split(r"<\w", bytewise, maxsplit=1)[0])
+    nested = any(re.search("&[^#]", each) for each in declared)
+    if nested or max(map(len, declared), default=0) * bytewise.count("&") > MOST_EXPANSION:
+        raise Refused("It declares XML entities that could expand too far.")
     parsed = feedparser.parse(
         BytesIO(body),  # Given bytes, it would first try them as a file's name.
         response_headers={"content-type": content_type} if "charset" in content_type else {},
@@ -40,7 +46,7 @@ def read(body: bytes, source: Source, content_type: str = "") -> Found:
     noticed = set()
     for entry in reversed(parsed.entries):  # The oldest first.
         try:
-            given = _fields(entry, parsed.feed)
+            given = _fields(entry, parsed.feed, is_atom=parsed.version.startswith("atom"))
         except Refused as refusal:
             yield Unreadable(entry.get("id", ""), str(refusal), _raw(entry))
             continue
@@ -48,10 +54,10 @@ def read(body: bytes, source: Source, content_type: str = "") -> Found:
             noticed.add(short_id(given.id))
         yield from fields.checked(given, source, partial(_raw, entry))
     if TOMBSTONES in bytewise and "deleted-entry" in bytewise:
-        yield from _tombstones(body, noticed)
+        yield from _tombstones(body.decode(parsed.encoding or "utf-8", "replace"), noticed)
 
 
-def _fields(entry: Any, feed: Any) -> Fields:
+def _fields(entry: Any, feed: Any, *, is_atom: bool) -> Fields:
     contents = sorted(entry.get("content", []), key=lambda each: "html" not in each.type)
     content = next((each for each in contents if _html(each).strip()), None)
     summary = entry.get("summary_detail")
@@ -60,7 +66,6 @@ def _fields(entry: Any, feed: Any) -> Fields:
     title, dated = _text(entry.get("title_detail")), _time(entry)
     enclosure = fields.first(each.get("href", "") for each in entry.get("enclosures", []))
     said = title or _html(summary or content)
-    names = (each.get("name", "") for each in entry.get("authors", []))
     rights = _text(entry.get("rights_detail") or feed.get("rights_detail"))
     agency = entry.get("source", {}).get("title") or _text(feed.get("title_detail"))
     notice = NOTICES.get(entry.get("imprimatur_notice"), "")
@@ -72,7 +77,7 @@ def _fields(entry: Any, feed: Any) -> Fields:
         link=link,
         base=(content or summary or {}).get("base", ""),
         language=(content or summary or {}).get("language") or feed.get("language") or "",
-        byline=", ".join(dict.fromkeys(filter(None, names))),
+        byline=_byline(entry) or (_byline(feed) if is_atom else ""),
         categories=[each.label or each.term or "" for each in entry.get("tags", [])],
         source_type="AI-assisted" if entry.get("imprimatur_assisted") else "",
     )
@@ -82,6 +87,15 @@ def _fields(entry: Any, feed: Any) -> Fields:
         described = "" if content else fields.paragraphs(entry.get("summary", ""))
         given.summary = _html(summary) or described
     return given
+
+
+def _byline(entry: Any) -> str:
+    authors = entry.get("authors", [])
+    names = [each.get("name", "") for each in authors]
+    if len(authors) == 1 and "email" in authors[0]:  # feedparser can leave part of it in the name.
+        words = (word for word in entry.get("author", "").split() if "@" not in word)
+        names = [re.sub(r"^\((.*)\)$", r"\1", " ".join(words))]
+    return ", ".join(dict.fromkeys(filter(None, names)))
 
 
 def _html(detail: Any) -> str:
@@ -115,13 +129,12 @@ def _raw(entry: Any) -> str:
     return "\n".join(lines)[:LONGEST_RAW]
 
 
-def _tombstones(body: bytes, noticed: set[str]) -> Found:
-    """Another Imprimatur sends a notice beside each, which says better what is meant."""
-    try:
-        root = ElementTree.fromstring(body.lstrip())
-    except (ParseError, DefusedXmlException, ValueError, LookupError) as error:
-        yield Unreadable("The feed's tombstones", f"The feed is not well-formed XML: {error}.")
-        return
-    for each in root.iterfind(f"{{{TOMBSTONES}}}deleted-entry"):
-        if (id := short_id(each.get("ref", ""))) and id not in noticed:
-            yield Version(id=id, dated=fields.moment(each.get("when", "")), status=Status.KILLED)
+def _tombstones(text: str, noticed: set[str]) -> Found:
+    """Found by pattern, so that a kill counts even where an entry spoils the feed's XML.
+
+    Another Imprimatur sends a notice beside each, which says better what is meant.
+    """
+    for tag in TOMBSTONE.findall(ENTRY.sub("", NOT_MARKUP.sub("", text))):
+        given = {name: unescape(value[1:-1]) for name, value in ATTRIBUTE.findall(tag)}
+        if (id := short_id(given.get("ref", ""))) and id not in noticed:
+            yield Version(id=id, dated=fields.moment(given.get("when", "")), status=Status.KILLED)

@@ -15,7 +15,7 @@ NAMESPACE = "http://iptc.org/std/nar/2006-10-01/"
 XML = "{http://www.w3.org/XML/1998/namespace}"
 AS_HTML = {"hl1": "h2", "hl2": "h2", "block": "div", "bq": "blockquote", "note": "div"}
 NOT_TEXT = {"head", "body.head", "media"}
-ORIGINALS = ("irel:alternate", "irel:altRep", "alternate", "canonical", "irel:seeAlso")
+ORIGINALS = ("irel:alternate", "irel:altRep", "alternate", "canonical")
 
 
 def read(root: Element, source: Source) -> Found:
@@ -43,7 +43,7 @@ def _fields(item: Element) -> Fields:
     tags = (each.get("tag", "") for each in every("contentMeta/language"))
     return Fields(
         id=item.get("guid", ""),
-        number=item.get("version", ""),
+        number=item.get("version", "1"),
         dated=fields.moment(text("itemMeta/versionCreated")),
         status=code("itemMeta/pubStatus"),
         embargo=text("itemMeta/embargoed") if every("itemMeta/embargoed") else None,

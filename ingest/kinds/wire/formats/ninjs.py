@@ -6,6 +6,7 @@ from ingest.kinds.wire.formats import fields
 from ingest.kinds.wire.formats.fields import Fields, Found, Source
 from ingest.kinds.wire.formats.json_values import Value
 
+CREDIT = "creditline"  # The role of a description that describes nothing.
 MARKUP = re.compile(r"</(p|div|a|b|i|em|strong|h\d|section|ul|ol)>|<(p|br) ?/?>", re.IGNORECASE)
 
 
@@ -42,7 +43,8 @@ def _fields(item: Value) -> Fields:
     embargo, kind = item["embargoeduntil"] or item["embargoed"], item["digitalsourcetype"]
     headline = fields.text_of(_texts(item, "headline", "headlines", prefer="main"))
     subjects = (item["subjects"] or item["subject"]).each
-    holder = item["copyrightholder"].text or item["source"].text
+    lines = (e["value"].text for e in item["descriptions"].each if e["role"].text == CREDIT)
+    holder = item["copyrightholder"].text or fields.first(lines) or item["source"].text
     return Fields(
         id=_id(item),
         number=item["version"].text,
@@ -71,5 +73,6 @@ def _texts(item: Value, one: str, many: str, prefer: str = "") -> str:
         named = re.search("html|nitf|xml", (kind or role).lower())
         return bool(named or (not kind and MARKUP.search(text)))
 
+    found = [each for each in found if each[0] != CREDIT]
     ranked = sorted(found, key=lambda each: (each[0] != prefer, not is_html(*each)))
     return fields.first(e[2] if is_html(*e) else fields.paragraphs(e[2]) for e in ranked)

@@ -1,7 +1,9 @@
 import pytest
 
-from editorial.models import Article
+from editorial.models import Article, Manuscript
 from ingest.kinds.wire.models import Item
+from ingest.models import Connection
+from tests.ingest.kinds.wire.conftest import Wire
 
 
 @pytest.fixture
@@ -66,3 +68,35 @@ def test_editing_first_opens_a_draft_of_its_text(item, client, writer):
     form = {"digest": item.digest, "edit": ""}
     assert "To Skärgård." in client.post(f"/desk/wire/{item.key}/take/", form, follow=True).text
     assert Article.objects.get().state == "draft"
+
+
+def test_an_embargoed_item_is_offered_a_schedule_from_the_embargos_end(item, client, agency, wire):
+    agency.send("a", embargoedUntil="2999-01-01T09:29:30Z")
+    wire.sync()
+    page = client.post(f"/desk/wire/{item.key}/take/", {"digest": item.digest}, follow=True).text
+    assert "embargoed it until 1 Jan 2999" in page and f"{item.key}/publish/" not in page
+    form = client.get(f"/desk/articles/{item.key}/schedule/", {"digest": item.digest}).text
+    assert 'value="2999-01-01"' in form and 'value="09:30"' in form
+
+
+def test_a_killed_item_that_nobody_took_can_be_erased(item, client, agency, wire, admin):
+    agency.send("a", pubStatus="canceled")
+    wire.sync()
+    client.force_login(admin)
+    page = client.post(f"/desk/wire/{item.key}/erase/", {"digest": item.digest}, follow=True)
+    assert Article.objects.get().state == "withdrawn"
+    form = page.context["form"].initial | {"reason": "A court order", "understood": "on"}
+    client.post(page.request["PATH_INFO"], form)
+    assert "erry" not in str([*Item.objects.values(), *Manuscript.objects.values()])
+
+
+def test_many_stuck_wires_leave_room_on_the_desk_and_the_dashboard(agency, client, admin):
+    wires = [Wire(agency.url, f"wire-{number:02}").connection for number in range(20)]
+    Connection.objects.update(paused="By hand.")
+    client.force_login(admin)
+    desk = client.get("/desk/").text
+    assert desk.count("are not arriving") == 3 and "from 17 more" in desk
+    assert len(client.get("/dashboard/").context["cards"]) == 18
+    action = f"/dashboard/connections/{wires[-1].pk}/act/"
+    cards = client.post(action, {"action": "resume"}, follow=True).context["cards"]
+    assert [card.connection for card in cards] == wires[18:]

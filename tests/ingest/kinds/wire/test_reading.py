@@ -58,10 +58,40 @@ def test_each_version_of_ninjs_gives_the_same_words(item, encoding):
     assert (words.title, words.body, words.byline) == ("Tea", "<p>One.</p>", "A")
 
 
-def test_entities_that_could_expand_are_refused():
-    doctype = f'<!DOCTYPE feed [<!ENTITY a "{"x" * 10_000}">]>'
+@pytest.mark.parametrize(
+    ("value", "uses"), [("x" * 10_000, 1000), ("x" * 90, 100_000), ("&b;&b;", 1)], ids=range(3)
+)
+def test_entities_that_could_expand_are_refused(value, uses):
+    doctype = f'<!DOCTYPE feed [<!ENTITY b "x"><!ENTITY a "{value}">]>'
     with pytest.raises(Refused, match="entities"):
-        read((doctype + ATOM.format("&a;" * 1000)).encode())
+        read((doctype + ATOM.format("&a;" * uses)).encode())
+
+
+@pytest.mark.parametrize(
+    "author",
+    [
+        "ann@coastal.example (Ann Lee)",
+        "Ann Lee (mailto:ann@coastal.example)",
+        "Ann Lee &lt;ann@coastal.example>",
+    ],
+)
+def test_a_byline_has_the_name_and_none_of_the_address(author):
+    item = f"<item><title>Tea</title><author>{author}</author></item>"
+    [version] = read(f"<rss version='2.0'><channel>{item}</channel></rss>".encode())
+    assert version.words.byline == "Ann Lee"
+
+
+def test_a_credit_line_is_the_credit_and_not_the_text():
+    texts = [{"role": "creditline", "value": "Coastal"}, {"role": "caption", "value": "A seal."}]
+    [version] = read(json.dumps({"uri": "a", "title": "Seal", "descriptions": texts}).encode())
+    assert (version.words.attribution, version.words.body) == ("Coastal", "<p>A seal.</p>")
+
+
+def test_a_tombstone_counts_in_a_spoilt_feed_but_not_in_an_entrys_text():
+    quoted = '<![CDATA[</entry><t:deleted-entry ref="c"/>]]>'
+    entry = f"<entry><id>a</id><title>Fish & chips</title><content>{quoted}</content></entry>"
+    found = read(ATOM.format(f"{entry}<t:deleted-entry ref='b&amp;1'/>").encode())
+    assert [(each.id, each.status) for each in found] == [("a", "usable"), ("b&1", "killed")]
 
 
 def test_real_feeds_and_agency_files_are_read(samples):
