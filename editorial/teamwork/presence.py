@@ -25,11 +25,15 @@ def leave(person: User, tab: str) -> None:
     Presence.objects.filter(person=person, tab=tab).delete()
 
 
-def others(article: Article, person: User) -> dict[str, bool]:
-    """Their names, each with whether they have the writing page open."""
+def others(article: Article, person: User) -> dict[str, list[str]]:
+    """Their names, by page. Someone who has both open counts as writing."""
     here = Presence.objects.filter(article=article, seen_at__gt=timezone.now() - GONE_AFTER)
     rows = here.exclude(person=person).order_by("person__username", "writing")
-    return dict(rows.values_list("person__username", "writing"))
+    is_writing = dict(rows.values_list("person__username", "writing"))
+    return {
+        "writing": [name for name, writing in is_writing.items() if writing],
+        "review": [name for name, writing in is_writing.items() if not writing],
+    }
 
 
 def delete_old() -> None:

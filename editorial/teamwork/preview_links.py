@@ -28,6 +28,8 @@ def why_not_shareable(article: Article) -> str:
         return "Only its publisher decides who may read a feed article."
     if article.state == State.WITHDRAWN:
         return "A withdrawn article cannot be shown through a link."
+    if not article.available:
+        return "Its agency is withholding this item, so no link shows it until it is usable."
     return ""
 
 
@@ -73,7 +75,8 @@ def find(token: str) -> PreviewLink | None:
         nonce = _signer().unsign(token)
     except BadSignature:
         return None
-    return PreviewLink.objects.alive().select_related("manuscript").filter(nonce=nonce).first()
+    shown = PreviewLink.objects.alive().filter(nonce=nonce, article__available=True)
+    return shown.select_related("manuscript").first()
 
 
 def record_opening(link: PreviewLink) -> None:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from editorial.decisions import verbs
 from editorial.models import AuditEntry, Site
-from editorial.teamwork import assignments
+from editorial.teamwork import assignments, presence
 from editorial.teamwork.models import Assignment, Presence
 from tests.newsroom import decide, write
 from tests.portal.desk.pages import address, text, titles
@@ -107,3 +107,9 @@ def test_pages_say_who_else_has_them_open_until_they_leave_or_fall_silent(
     assert "editor has the review page open" in text(writers_desk.get(address(story, "edit/")))
     Presence.objects.update(seen_at=timezone.now() - timedelta(minutes=2))
     assert "page open" not in text(desk.review(story))
+
+
+def test_those_on_one_page_are_named_together(desk, story, writer, admin):
+    for person in writer, admin:
+        presence.arrive(story, person, person.username, writing=False)
+    assert "admin, writer have the review page open" in text(desk.review(story))

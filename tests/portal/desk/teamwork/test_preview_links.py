@@ -125,3 +125,18 @@ def test_there_is_none_for_a_feed_article_or_a_withdrawn_one(desk, feed, story, 
         response = desk.post(address(article, LINKS), {"recipient": "A friend", "hours": 1})
         assert response.status_code == 400
     assert not PreviewLink.objects.exists()
+
+
+def test_it_shows_nothing_while_an_agency_withholds_the_item(reader, desk, link, story):
+    Article.objects.update(available=False)
+    assert reader.get(link).status_code == 404
+    refused = desk.post(address(story, LINKS), {"recipient": "A friend", "hours": 1})
+    assert (refused.status_code, PreviewLink.objects.count()) == (400, 1)
+    Article.objects.update(available=True)
+    assert reader.get(link).status_code == 200
+
+
+def test_the_note_of_a_later_correction_does_not_show_through_it(reader, link, story, editor):
+    decide(verbs.publish, story, editor)
+    decide(verbs.publish, write("Unguja", article=story), editor, note="It is called Unguja.")
+    assert "Unguja" not in reader.get(link).text
