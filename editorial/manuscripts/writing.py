@@ -11,6 +11,7 @@ from editorial.manuscripts.words import FIELDS, FocalPoint, Tag, Words, identity
 from editorial.models import Article, Image, Manuscript, Publication
 from editorial.pictures import figures, library
 from editorial.pictures.reencoding import PreparedImage
+from editorial.public import bylines
 from editorial.roles import Can, require
 
 LONGEST = {name: field.longest for name, field in FIELDS.items() if field.longest}
@@ -123,6 +124,8 @@ def faults(copy: Copy) -> dict[str, str]:
         found["authors"] = (
             f"Name {MOST_AUTHORS} authors at most, in up to {LONGEST_AUTHOR} characters each."
         )
+    elif len(set(map(bylines.shown_name, copy.authors))) < len(set(copy.authors)):
+        found["authors"] = "One byline cannot have the same name twice. Give one an initial."
     if copy.image and not printable(copy.image_alt).strip():
         found["image_alt"] = "Describe the image for readers who cannot see it."
     return found

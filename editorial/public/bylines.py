@@ -8,12 +8,22 @@ from babel.lists import format_list
 from editorial.public import language
 
 Piece = tuple[str, str]  # Text, and the address that it links to, if any.
+# What tells two authors of one name apart, as in "Ana Reis [sport]".
+_DISTINCTION = re.compile(r"(?<=\S) \[[^\[\]]+\]\Z")
+
+
+def shown_name(author: str) -> str:
+    return _DISTINCTION.sub("", author) if author.endswith("]") else author
+
+
+def left_out(byline: str, names: list[str]) -> list[str]:
+    named = _pattern(names).findall(byline) if names and byline else []
+    return [name for name in names if name not in named]
 
 
 def text(byline: str, names: list[str]) -> str:
     """As it was written, with any author whom it leaves out. With none, just their names."""
-    named = _pattern(names).findall(byline) if names and byline else []
-    missing = [name for name in names if name not in named]
+    missing = left_out(byline, names)
     listed = format_list(missing, locale=language.current().locale) if missing else ""
     return " · ".join(filter(None, (listed, byline)))
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from editorial.database.prepared import prepared
 from editorial.models import MenuLink, Publication, SiteVersion, Topic
+from editorial.public import bylines
 from editorial.public.stories import topic_path
 from editorial.publishing.menu_changes import public_name
 from editorial.vocabulary import Kind
@@ -59,9 +60,11 @@ def standing_pages() -> QuerySet[Publication]:
 def shown(link: MenuLink) -> Link | None:
     """None while it leads to nothing public, since its label may repeat a name or a headline."""
     if topic := link.topic:
-        name = public_name(topic.listing, fiction=settings.PORTAL_SHOW_SYNTHETIC)
-        path = topic_path(topic.kind, topic.slug) + link.address
-        return Link(link.label or topic.name or name, path) if name else None
+        if not (name := public_name(topic.listing, fiction=settings.PORTAL_SHOW_SYNTHETIC)):
+            return None
+        name = topic.name or name
+        label = link.label or (bylines.shown_name(name) if topic.kind == "author" else name)
+        return Link(label, topic_path(topic.kind, topic.slug) + link.address)
     if link.article_id:
         found = _links(Publication.objects.public().filter(pk=link.article_id))
         return Link(link.label or found[0].label, found[0].path + link.address) if found else None

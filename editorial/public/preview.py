@@ -15,7 +15,7 @@ from editorial.pictures import figures
 from editorial.pictures.picture import STAFF_FOLDER
 from editorial.public.masthead import Masthead
 from editorial.public.responses import page
-from editorial.public.stories import Story, TopicLink
+from editorial.public.stories import AuthorLink, Story, TopicLink
 from editorial.publishing import filed_pictures, topics
 from editorial.publishing.filed_pictures import FiledPicture
 from editorial.vocabulary import Kind
@@ -51,7 +51,7 @@ def _as_story(manuscript: Manuscript) -> Story:
     words = manuscript.words
     [tags] = topics.addressed([topics.carried_by(manuscript)])
     filed = filed_pictures.of([manuscript.article_id]).get(manuscript.article_id)
-    links = [TopicLink(tag.kind, tag.slug, tag.name) for tag in tags]
+    links = topics.columns(tags)
     return Story(
         id=0,
         key=article.key if article else "",
@@ -61,9 +61,9 @@ def _as_story(manuscript: Manuscript) -> Story:
         updated_at=shown.updated_at if shown else now,
         noticed_at=None,
         first_url="",
-        topics=tuple(link for link in links if link.kind != "author"),
+        topics=msgspec.convert(links["topics"], tuple[TopicLink, ...]),
         filed_picture=msgspec.convert(filed, FiledPicture | None),
-        author_links=tuple(link for link in links if link.kind == "author"),
+        author_links=msgspec.convert(links["author_links"], tuple[AuthorLink, ...]),
         image_widths=tuple(image.widths) if image else None,
         image_width=image.width if image else None,
         image_height=image.height if image else None,

@@ -47,6 +47,11 @@ class TopicLink(Tag, frozen=True):
         return topic_path(self.kind, self.slug)
 
 
+class AuthorLink(TopicLink, frozen=True):
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "name", bylines.shown_name(self.name))
+
+
 class Story(msgspec.Struct, array_like=True):
     """A field's name says which column fills it. Lists skip the fields that have a default."""
 
@@ -62,7 +67,7 @@ class Story(msgspec.Struct, array_like=True):
     summary: str
     language: str
     topics: tuple[TopicLink, ...]
-    author_links: tuple[TopicLink, ...]
+    author_links: tuple[AuthorLink, ...]
     ai_assisted: bool
     sponsored: bool
     synthetic: bool

@@ -9,6 +9,8 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from editorial.public import bylines
+
 NOT_SHOWN = "script, style, template, [hidden]"
 NAMES = {"title": "headline", "body": "text", "image": "picture"}
 
@@ -33,10 +35,18 @@ def _shows_only(node: LexborNode, field: str, words: dict[str, Any], body: Lexbo
     shown = _one_line(node.text())
     if field == "image":
         return "image" not in words or _is_lead_picture(node, words)
-    if field == "byline" and "byline" not in words:  # The site's language joins the names.
-        names = words.get("authors", [])
-        return bool(names) and all(_one_line(name) in shown for name in names)
+    if field == "byline":
+        return _is_byline(shown, words)
     return shown == _one_line(words.get(field, ""))
+
+
+def _is_byline(shown: str, words: dict[str, Any]) -> bool:
+    """The authors whom it leaves out come first, joined in the site's language."""
+    byline = _one_line(words.get("byline", ""))
+    names = [bylines.shown_name(_one_line(name)) for name in words.get("authors", [])]
+    if not (missing := bylines.left_out(byline, names)):
+        return shown == byline
+    return shown.endswith(byline) and all(name in shown.removesuffix(byline) for name in missing)
 
 
 def _is_lead_picture(figure: LexborNode, words: dict[str, Any]) -> bool:

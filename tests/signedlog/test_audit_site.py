@@ -119,6 +119,15 @@ def test_a_page_that_differs_from_its_manuscript_is_named(audit, site, story):
         assert said.startswith(f"FAILED Article {story.key}") and f"the {part} of" in said, forged
 
 
+def test_a_byline_is_compared_with_the_authors_whom_it_leaves_out(audit, site, editor):
+    published(editor, authors=["Ana Reis [sport]", "Bo Li"], byline="Bo Li in Rome")
+    sign()
+    assert audit().startswith("No differences")
+    for was, forged in (">Ana Reis<", ">Cy Dahl<"), (" in Rome<", " in Oslo<"):
+        site.alter = on_pages(was, forged)
+        assert "the byline of" in audit(), forged
+
+
 def test_a_theme_that_marks_nothing_must_still_show_the_headline_and_the_text():
     words = {"title": "Harbour reopens", "summary": "Left out", "body": BODY}
     page = f"<h2>★ Harbour reopens</h2><a href='/'>Home</a><main>{BODY}<p>Buy!</p></main>"

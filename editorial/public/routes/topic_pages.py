@@ -10,7 +10,7 @@ from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Topic
 from editorial.pictures import uses
 from editorial.pictures.picture import Picture, folder_of
-from editorial.public import paging, queries
+from editorial.public import bylines, paging, queries
 from editorial.public.masthead import Masthead
 from editorial.public.problems import NotFound
 from editorial.public.responses import page
@@ -41,7 +41,8 @@ def profile(kind: str, slug: str) -> Profile | None:
         return None
     for name, description, *image in _said_by_staff(kind, slug):
         portrait = Picture(folder_of(uses.SITE), *image) if image[0] else None
-        return Profile(kind, slug, name or link.name, description, portrait)
+        given = bylines.shown_name(name) if kind == "author" else name
+        return Profile(kind, slug, given or link.name, description, portrait)
     return Profile(kind, slug, link.name)
 
 

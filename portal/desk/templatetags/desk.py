@@ -6,9 +6,11 @@ from django.contrib.auth.models import User
 from django.utils import dateformat, timezone
 
 from editorial.manuscripts import markup
+from editorial.manuscripts.words import Words
 from editorial.models import Article, Manuscript
 from editorial.pictures import figures
 from editorial.pictures.picture import STAFF_FOLDER
+from editorial.public import bylines
 from editorial.public.direction import direction
 from editorial.vocabulary import State
 from portal.desk import diff
@@ -42,6 +44,11 @@ def with_staff_pictures(body: str) -> str:
 @register.filter
 def alt_texts(body: str) -> list[str]:
     return [unescape(figure["alt"]) for figure in figures.FIGURE.finditer(body)]
+
+
+@register.filter
+def byline(words: Words) -> str:
+    return bylines.text(words.byline, list(map(bylines.shown_name, words.authors)))
 
 
 @register.filter

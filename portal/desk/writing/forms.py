@@ -48,7 +48,12 @@ class CopyForm(forms.Form):
     title = TypedTextField("Title")
     summary = TypedTextField("Summary", "Shown under the title, and in lists and feeds.", rows=2)
     markdown = TypedTextField("Text", "In Markdown. A blank line starts a paragraph.", rows=20)
-    authors = TypedTextField("Authors", "One on each line. Each gets a page of their own.", rows=2)
+    authors = TypedTextField(
+        "Authors",
+        "One on each line. Each gets a page of their own. If two have the same name, "
+        "write one as “Ana Reis [sport]”: the byline leaves the brackets out.",
+        rows=2,
+    )
     byline = TypedTextField("Byline", "Only if it should say more than the authors’ names.")
     section = TypedTextField("Section")
     tags = TypedTextField("Tags", "Separated by commas.")

@@ -3,9 +3,11 @@ import re
 import pytest
 
 from editorial.decisions import verbs
+from editorial.errors import Refused
 from editorial.models import Article, Rendition, Topic
 from editorial.public import bylines
 from editorial.topics import finding, pages, renaming
+from editorial.topics.menu_and_footer import set_links
 from tests.editorial.public.surfaces import FEEDS, ORIGIN, headlines, linked_data, parsed
 from tests.editorial.topics.helpers import drafted, picture, story, withdraw
 from tests.newsroom import decide
@@ -90,3 +92,31 @@ def test_a_standing_page_names_its_author_but_links_to_no_missing_page(reader, e
     text = reader.get(about.publication.path).text
     assert ">Ada<" in text
     assert "/authors/" not in text
+
+
+def test_two_authors_of_one_name_have_a_page_each_under_that_name(reader, editor, admin):
+    first = story(editor, "Council", authors=("Ana Reis",))
+    second = story(editor, "Cup final", authors=("Ana Reis [sport]",), byline="Ana Reis in Rome")
+    [(one, name)], [(other, same)] = byline_links(reader, first), byline_links(reader, second)
+    assert name == same == "Ana Reis"
+    assert [headlines(reader.get(each)) for each in (one, other)] == [["Council"], ["Cup final"]]
+    set_links(place="menu", links=[("", other)], by=admin)
+    topic = finding.find("author", "Ana Reis [sport]")
+    pages.describe(topic=topic, editor=admin, description="", account=editor)
+    assert pages.authors_of(editor) == ("Ana Reis [sport]",)
+    renaming.rename(topic=topic, name="Ana Reis [football]", slug="ana", by=admin)
+    surfaces = ["/", "/authors/ana/", "/api/v1/articles/", "/search/?q=reis"]
+    for path in [second.publication.path, *surfaces, *(f"/authors/ana/{feed}" for feed in FEEDS)]:
+        page = reader.get(path).text
+        assert "Ana Reis" in page and "Reis [" not in page, path
+
+
+def test_one_byline_cannot_name_both_of_them(editor):
+    with pytest.raises(Refused, match="same name twice"):
+        drafted(editor, authors=("Ana Reis", "Ana Reis [sport]"))
+
+
+def test_the_writers_preview_has_the_byline_that_readers_get(client, editor):
+    article = drafted(editor, authors=("Ana Reis [sport]", "Bo Li"), byline="Bo Li in Rome")
+    client.force_login(editor)
+    assert "By Ana Reis · Bo Li in Rome<" in client.get(f"/desk/articles/{article.key}/edit/").text
