@@ -94,6 +94,6 @@ def _target(address: str) -> targets.Target:
     old = lookup.find(addresses.normal(address))[0] if address.startswith("/") else None
     if old and old.article_id:
         return targets.Target(Publication(pk=old.article_id), old.target)
-    if old and old.topic and (found := targets.find(lookup.topic_path(old))):
+    if old and old.topic and (found := targets.find(lookup.topic_path(old.topic, old.other_topic))):
         return found
     return targets.Target(None, address)

@@ -88,7 +88,7 @@ class Links:
         key = self._keys.get(on_site) or self._former_keys.get(on_site)
         if not key and self._follows_earlier_import:
             redirect, _ = lookup.find(address)
-            key = redirect.article.key if redirect and redirect.article else None
+            key = redirect.key if redirect else None
         if key and address != "/":
             return Publication.path_of(Kind.STORY, key)
         if (address == "/" and not parts.query) or address.split("/")[1] in LISTS:

@@ -15,7 +15,7 @@ from editorial.database import bulk
 from editorial.database.locks import named_lock
 from editorial.models import Article, AuditEntry, Listing, Manuscript, Publication
 from editorial.redirects import addresses
-from editorial.redirects.verbs import is_reserved
+from editorial.redirects.planning import is_reserved
 from editorial.roles import Can, require
 from editorial.vocabulary import Kind
 from ingest.imports import report, reruns, second_process

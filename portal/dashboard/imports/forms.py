@@ -28,5 +28,5 @@ class RedirectForm(forms.Form):
 class RedirectFileForm(forms.Form):
     file = forms.FileField(
         help_text="CSV or xlsx with the old address before the new one in each row,"
-        " or Ghost's redirects.json."
+        " or Ghost's redirects.yaml or redirects.json."
     )

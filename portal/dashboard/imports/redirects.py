@@ -78,5 +78,5 @@ def _address_led_to(each: Redirect) -> str:
     """Empty for a topic with no public story."""
     if not each.topic:
         return each.target
-    path = lookup.topic_path(each)
+    path = lookup.topic_path(each.topic, each.other_topic)
     return path and path + each.target

@@ -62,8 +62,9 @@ def test_every_old_address_answers_301_to_the_new_one(reader, story, editor):
 def test_an_old_address_answers_as_the_permalink_once_the_story_is_off(
     reader, story, admin, ending
 ):
-    assert not redirects.save(pairs=[("/tags/x/", "/articles/zanzibar-cafe/")], by=admin)
-    addresses = [*STORY, "/tags/x/"]
+    pairs = [("/tags/x/", "/articles/zanzibar-cafe/"), ("/older/", STORY[0]), ("/a/", "/older/")]
+    assert not redirects.save(pairs=pairs, by=admin)
+    addresses = [*STORY, *dict(pairs)]
     for address in addresses:
         moved(reader, address)
     decide(getattr(verbs, ending), story, admin, **{"note": "No."} if ending == "withdraw" else {})
@@ -74,6 +75,15 @@ def test_an_old_address_answers_as_the_permalink_once_the_story_is_off(
     assert {reader.get(address).status_code for address in TOPICS} == {404}
     kept = Redirect.objects.filter(target="").exclude(address="")
     assert kept.exists() == (ending != "erase")
+
+
+def test_a_list_of_redirects_takes_no_more_queries_for_being_long(
+    story, admin, django_assert_max_num_queries
+):
+    kinds = ["/articles/zanzibar-cafe/", "/new-{}/", "https://other.example/{}", STORY[0]]
+    pairs = [(f"/old-{number}/", kinds[number % 4].format(number)) for number in range(400)]
+    with django_assert_max_num_queries(20):
+        assert not redirects.save(pairs=pairs, by=admin)
 
 
 def test_a_closed_site_names_no_slug(reader, story):
@@ -105,6 +115,7 @@ def test_a_redirect_holds_from_its_commit_until_its_removal(reader, admin):
         ("/a", "/articles/unknown/", "No article"),
         ("/a", "/A/", "circle"),
         ("/a", "/b", "circle"),
+        ("/a", "/a/amp/", "circle"),
     ],
 )
 def test_a_redirect_that_cannot_work_is_refused(story, admin, old, new, fault):

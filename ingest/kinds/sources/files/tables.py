@@ -23,7 +23,8 @@ MAX_SHEET_ROWS = 1_048_576  # Excel's own.
 SEPARATORS = ",;\t|"
 END = "\x00"
 TOO_LARGE = "The file is larger than 20 MB. Split it, or keep only the column of addresses."
-TOO_LONG = f"There are more than {MAX_ROWS:,} rows. Split the list and import each part."
+TOO_MANY = "There are more than {:,} rows. Split the list and import each part."
+TOO_LONG = TOO_MANY.format(MAX_ROWS)
 UNREADABLE = "This file cannot be read as text, CSV, xlsx or OPML. Save it as one of those."
 
 # Looser than what can be added: an address that will be refused still shows where its column is.
@@ -49,9 +50,9 @@ def looks_like_address(cell: str) -> bool:
     return bool(ADDRESS.fullmatch(cell[:300]))
 
 
-def sheets(contents: bytes | str) -> dict[str, list[Row]]:
+def sheets(contents: bytes | str, most: int = MAX_ROWS) -> dict[str, list[Row]]:
     """The rows that hold something, by sheet. Text is one sheet without a name."""
-    return {"": _text(contents)} if isinstance(contents, str) else _workbook(contents)
+    return {"": _text(contents, most)} if isinstance(contents, str) else _workbook(contents, most)
 
 
 def opened(data: bytes) -> bytes | str:
@@ -81,14 +82,14 @@ def _rows(records: Iterable[tuple[int, Iterable[object]]]) -> Iterator[Row]:
             yield Row(number, cells)
 
 
-def _limited(rows: Iterator[Row]) -> list[Row]:
-    kept = list(islice(rows, MAX_ROWS + MAX_HEADING_ROWS))
+def _limited(rows: Iterator[Row], most: int) -> list[Row]:
+    kept = list(islice(rows, most + MAX_HEADING_ROWS))
     if next(rows, None):
-        raise FileError(TOO_LONG)
+        raise FileError(TOO_MANY.format(most))
     return kept
 
 
-def _text(text: str) -> list[Row]:
+def _text(text: str, most: int) -> list[Row]:
     def fit(separator: str) -> tuple[int, int]:
         sample: list[Row] = []
         with suppress(FileError):  # The rows before the fault still count.
@@ -98,7 +99,7 @@ def _text(text: str) -> list[Row]:
 
     present = [separator for separator in SEPARATORS if separator in text]
     separator = max(present, key=fit) if len(present) > 1 else (*present, ",")[0]
-    rows = _limited(_split(text, separator))
+    rows = _limited(_split(text, separator), most)
     if any(looks_like_address(cell) for row in rows for cell in row.cells.values()):
         return rows
     return [_among_words(row) for row in rows]
@@ -135,7 +136,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         raise FileError(f"Line {line} is too long, or leaves a quotation mark open.") from None
 
 
-def _workbook(data: bytes) -> dict[str, list[Row]]:
+def _workbook(data: bytes, most: int) -> dict[str, list[Row]]:
     from openpyxl.reader.excel import ExcelReader
 
     from ingest.kinds.sources.files.hyperlinks import web_links
@@ -153,7 +154,7 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
                 if sheet.sheet_state == "visible":
                     values = sheet.iter_rows(1, MAX_SHEET_ROWS, 1, MAX_SHEET_COLUMNS, True)
                     filled = ((number, row) for number, row in enumerate(values, 1) if any(row))
-                    found[sheet.title] = rows = _limited(_rows(filled))
+                    found[sheet.title] = rows = _limited(_rows(filled), most)
                     _use_link_targets(rows, web_links(archive, paths[sheet.title]))
             return found
     except FileError:

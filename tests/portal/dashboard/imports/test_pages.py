@@ -131,6 +131,8 @@ def test_redirects_are_added_found_and_removed(client):
     [
         "source,target,code\n/a/,/archive/,301\n/b,https://other.example/b,301\n/c/*,/,301\n",
         "Our list\r\n\r\nNew;Old\r\n/archive/;/a/\r\nhttps://other.example/b;/b\r\n/c/;\r\n",
+        "# Ours\n301:\n  /a/?$: /archive/\n  ^/c/([a-z]+): /$1\n302:\n  /b: https://other.example/b",
+        "301:\n302:\n  /^\\/A/i: /archive/\n  '/b': 'https://other.example/b'\n  /c/:\n",
         json.dumps(
             [
                 {"from": r"^\/a\/?$", "to": "/archive/"},
@@ -146,6 +148,21 @@ def test_a_list_of_redirects_is_imported_and_its_bad_rows_are_named(client, text
     assert "Saved 2 redirects" in page and "1 row was not saved" in page
     saved = dict(Redirect.objects.values_list("address", "target"))
     assert saved == {"/a": "/archive/", "/b": "https://other.example/b"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("301:\n/a/: /b/\n", "Line 2 is not indented"),
+        ("301:\n  /a/: " + "[" * 10_000, "Line 2 is not as in"),
+        ("301:\n  /a/: /b/\n\t/c/: /d/\n", "damaged at line 3"),
+    ],
+    ids=range(3),
+)
+def test_yaml_that_ghost_could_not_read_is_refused_by_its_line(client, text, cause):
+    file = SimpleUploadedFile("redirects.yaml", text.encode())
+    assert cause in client.post(f"{REDIRECTS}import/", {"file": file}).text
+    assert not Redirect.objects.exists()
 
 
 def test_the_command_reports_and_articles_lists_the_posts(editor, writer, tmp_path, capsys):
