@@ -8,7 +8,9 @@ SCHEMES = {"http", "https", "mailto", "tel"}
 
 _EXTERNAL = re.compile(r"https?://[^/]|mailto:.|tel:.", re.IGNORECASE)
 # Most addresses, which need no encoding and so no slow parsing.
-_PLAIN = re.compile(r"https?://(?:[a-z0-9-]{1,63}\.){1,3}[a-z]{2,20}/[\w./?=&#~+-]*", re.ASCII)
+_PLAIN = re.compile(
+    r"(?:https?://(?:[a-z0-9-]{1,63}\.){1,3}[a-z]{2,20}/|/(?!/))[\w./?=&#~+-]*", re.ASCII
+)
 _ON_THIS_SITE = re.compile(r"/(?!/)|#.")
 _MISSING_SCHEMES = {
     "https://": re.compile(r"www\.[^/@]+(/|$)", re.IGNORECASE),
@@ -17,11 +19,15 @@ _MISSING_SCHEMES = {
 }
 
 
+def encoded(address: str) -> str:
+    return address if _PLAIN.fullmatch(address) else normalizeLink(address)
+
+
 def address(typed: str, *, own_paths: bool) -> str | None:
     """The address that readers get, or None if they may not follow it."""
     typed = typed.strip()
     if _PLAIN.fullmatch(typed):
-        return typed
+        return typed if own_paths or not typed.startswith("/") else None
     scheme = next((name for name, shape in _MISSING_SCHEMES.items() if shape.match(typed)), "")
     whole = normalizeLink(scheme + typed)
     allowed = _EXTERNAL.match(whole) or (own_paths and _ON_THIS_SITE.match(whole))

@@ -156,8 +156,13 @@ def _keep_typed_tokens(state: StateCore) -> None:
     state.env["as_typed"] = list(state.tokens)
 
 
+class _Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:  # noqa: N802
+        return links.encoded(url)
+
+
 # Tables and strikethrough; typed HTML stays text. Writers indent paragraphs, so code needs a fence.
-_parser = MarkdownIt("js-default", {"maxNesting": DEEPEST + 3, "store_labels": True})
+_parser = _Parser("js-default", {"maxNesting": DEEPEST + 3, "store_labels": True})
 _parser.disable("code").use(footnote_plugin, inline=False).use(anchors_plugin, max_level=6)
 _parser.block.ruler.before("table", "limits", _require_within_limits)
 _parser.use(pictures_plugin).use(bare_addresses.plugin).use(cards.plugin)

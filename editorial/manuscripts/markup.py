@@ -73,7 +73,7 @@ def opening(safe_html: str) -> str:
     """Its first paragraph, cut to the length of a summary."""
     marked_up = (found[1].replace("<br>", " ") for found in _PARAGRAPH.finditer(safe_html))
     paragraphs = (unescape(strip_tags(paragraph)).split() for paragraph in marked_up)
-    return Truncator(" ".join(next(filter(None, paragraphs), []))).chars(LONGEST_OPENING)
+    return Truncator(" ".join(next(filter(None, paragraphs), []))).chars(LONGEST_OPENING, "…")
 
 
 def with_scrolling_tables(safe_html: str, label: str = "Table") -> str:
