@@ -94,7 +94,9 @@ class CachingHandler:
 
     def __call__(self, environ):
         self._app = self._app or CachingApp(
-            WSGIHandler(), lambda name, **size: SimpleNamespace(run=self.run)
+            WSGIHandler(),
+            lambda name, **size: SimpleNamespace(run=self.run),
+            open_probe=lambda query: None,  # Its connection would not see the test's transaction.
         )
         exchange = Exchange(request := WSGIRequest(environ))
         serving = self._app.__rsgi__(exchange, exchange)

@@ -9,7 +9,7 @@ from django.core.signals import setting_changed
 from django.dispatch import receiver
 from django.http.request import split_domain_port, validate_host
 from django.urls import Resolver404, resolve
-from granian.rsgi import Scope
+from granian.rsgi import Headers, Scope
 
 from editorial.public.views import PublicView
 from editorial.redirects import addresses
@@ -17,13 +17,15 @@ from editorial.redirects import addresses
 LONGEST_ADDRESS = 2000  # Longer ones are answered, but not cached.
 
 
-def may_use_cache(scope: Scope) -> bool:
-    """False too where Django would refuse the host, or redirect to HTTPS."""
-    headers = scope.headers
+def may_use_cache(scope: Scope, path: str, query: str, headers: Headers) -> bool:
+    """False too where Django would refuse the host, or redirect to HTTPS.
+
+    The scope's parts are passed beside it, since granian makes each anew when asked.
+    """
     return (
         scope.method in ("GET", "HEAD")
-        and "?" not in scope.path  # An escaped one would pass for the start of a query.
-        and len(scope.path) + len(scope.query_string) <= LONGEST_ADDRESS
+        and "?" not in path  # An escaped one would pass for the start of a query.
+        and len(path) + len(query) <= LONGEST_ADDRESS
         and _is_allowed_host(headers.get("host") or scope.authority or "")
         and (
             headers.get("x-forwarded-proto", "https") == "https" or not settings.SECURE_SSL_REDIRECT

@@ -10,9 +10,15 @@ from granian.rsgi import HTTPProtocol, Scope
 
 from editorial.public.language import ENGLISH
 from editorial.public.masthead import Masthead
-from portal.pagecache import addresses
+from portal.pagecache import addresses, probes
 from portal.pagecache.changes import ChangeTracker
-from portal.pagecache.pages import CachedPage, PageStore, accepts_gzip
+from portal.pagecache.pages import (
+    QUICK_TO_DECOMPRESS,
+    CachedPage,
+    PageStore,
+    accepts_gzip,
+    decompress,
+)
 from portal.pagecache.pools import BoundedPool
 from portal.pagecache.refusals import HttpRefusal
 from portal.pagecache.rendering import PageRenderer
@@ -20,20 +26,22 @@ from portal.pagecache.wsgi_bridge import WsgiBridge
 from portal.serving.health import CHECKS
 from portal.staff import STAFF_PATHS
 
-QUICK_TO_DECOMPRESS = 2**15  # Compressed bytes. More would hold the loop up.
 REDIRECTS = range(300, 400)
 
 
 class CachingApp:
     def __init__(
-        self, django: WSGIHandler, new_pool: Callable[..., BoundedPool] = BoundedPool
+        self,
+        django: WSGIHandler,
+        new_pool: Callable[..., BoundedPool] = BoundedPool,
+        open_probe: Callable[[str], probes.Probe | None] = probes.open_probe,
     ) -> None:
         self._bridge = WsgiBridge(django)
         self._renderer = PageRenderer(self._bridge)
         self._pages = PageStore()
         # It reads on one thread. The spares are for when that one hangs.
         self._changes = ChangeTracker(
-            new_pool("changes", threads=3, capacity=3), on_new_version=self._pages.clear
+            new_pool("changes", threads=3, capacity=3), open_probe, on_new_version=self._pages.clear
         )
         self._rendering: dict[str, asyncio.Task[CachedPage]] = {}
         # Rendering holds the interpreter's lock, so more threads would only take turns.
@@ -47,42 +55,56 @@ class CachingApp:
 
     async def __rsgi__(self, scope: Scope, protocol: HTTPProtocol) -> None:
         try:
-            if page := await self._cached_page(scope):
-                await self._send(page, scope, protocol)
-            else:
-                pool = (
-                    self._staff.get(scope.path[: scope.path.find("/", 1) + 1])
-                    or self._monitors.get(scope.path)
-                    or self._pool_for(f"{scope.path}?{scope.query_string}", self._others)
-                )
-                await self._bridge.forward(
-                    scope, protocol, pool, disconnect=pool is not self._searches
-                )
+            if not await self._send_from_cache(scope, protocol):
+                await self._forward(scope, protocol)
         except HttpRefusal as refusal:
             for_staff = scope.path.startswith(STAFF_PATHS)
             refusal.send(protocol, ENGLISH if for_staff else Masthead.last_language)
 
-    async def _cached_page(self, scope: Scope) -> CachedPage | None:
-        if not addresses.may_use_cache(scope):
-            return None
-        path, query = scope.path, scope.query_string
-        known = not query and self._pages.get(path)
-        if not (address := path if known else addresses.address_of(path, query)):
-            return None
-        try:
-            now = await self._changes.fresh_state()
-        except HttpRefusal:
-            if path.startswith(str(settings.STATIC_URL)):
-                return None  # The page that reports the outage needs its styles.
-            raise
-        page = self._pages.get(address)
+    async def _forward(self, scope: Scope, protocol: HTTPProtocol) -> None:
+        pool = (
+            self._staff.get(scope.path[: scope.path.find("/", 1) + 1])
+            or self._monitors.get(scope.path)
+            or self._pool_for(f"{scope.path}?{scope.query_string}", self._others)
+        )
+        await self._bridge.forward(scope, protocol, pool, disconnect=pool is not self._searches)
+
+    async def _send_from_cache(self, scope: Scope, protocol: HTTPProtocol) -> bool:
+        """False if this request is for Django to answer. A hit waits for nothing."""
+        path, query, headers = scope.path, scope.query_string, scope.headers
+        if not addresses.may_use_cache(scope, path, query, headers):
+            return False
+        page = None if query else self._pages.get(path)
+        if not (address := path if page else addresses.address_of(path, query)):
+            return False
+        if not (now := self._changes.unchanged_state()):
+            try:
+                now, page = await self._changes.fresh_state(), None
+            except HttpRefusal:
+                if path.startswith(str(settings.STATIC_URL)):
+                    return False  # The page that reports the outage needs its styles.
+                raise
+        page = page or self._pages.get(address)
         # A rendering that is under way may have begun too early. The one after it cannot have.
         while not (page and self._changes.is_current(page.state, page.articles, now)):
             if address not in self._rendering:
                 self._rendering[address] = asyncio.create_task(self._render(address))
             page = await asyncio.shield(self._rendering[address])
-        # A redirect passes this reader's query on, so it is not the same for everyone.
-        return None if query and page.status in REDIRECTS else page
+        if query and page.status in REDIRECTS:
+            return False  # A redirect passes this reader's query on.
+
+        gzip = page.compressed and accepts_gzip(headers.get("accept-encoding", ""))
+        if (etags := headers.get("if-none-match")) and page.matches_etag(etags):
+            protocol.write(304, page.headers_for(gzip=gzip))
+            return True
+        if gzip or not page.compressed:
+            body = page.body
+        elif len(page.body) <= QUICK_TO_DECOMPRESS:
+            body = self._pages.decompressed(page.body)
+        else:
+            body = await self._readers.run(partial(decompress, page.body))
+        protocol.write_bytes(page.status, page.headers_for(gzip=gzip), body)
+        return True
 
     async def _render(self, address: str) -> CachedPage:
         render = partial(self._renderer.render, address, self._changes.state)
@@ -95,17 +117,3 @@ class CachingApp:
 
     def _pool_for(self, address: str, usual: BoundedPool) -> BoundedPool:
         return self._searches if "?q=" in address or "&q=" in address else usual
-
-    async def _send(self, page: CachedPage, scope: Scope, protocol: HTTPProtocol) -> None:
-        headers = scope.headers
-        gzip = page.compressed and accepts_gzip(headers.get("accept-encoding", ""))
-        if (etags := headers.get("if-none-match")) and page.matches_etag(etags):
-            protocol.write(304, page.headers_for(gzip=gzip))
-            return
-        if gzip or not page.compressed:
-            body = page.body
-        elif len(page.body) <= QUICK_TO_DECOMPRESS:
-            body = page.decompressed()
-        else:
-            body = await self._readers.run(page.decompressed)
-        protocol.write_bytes(page.status, page.headers_for(gzip=gzip), body)

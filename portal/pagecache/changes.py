@@ -7,6 +7,7 @@ changed one article. The *site version* changes when every page does, as with th
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from django.db import connection
 
 from editorial.public import related
 from portal.pagecache.pools import BoundedPool
+from portal.pagecache.probes import Probe
 from portal.pagecache.refusals import NO_DATABASE, HttpRefusal
 
 logger = logging.getLogger(__name__)
@@ -22,10 +24,10 @@ READ_TIMEOUT = 5  # Seconds.
 MOST_CHANGES = 20_000  # Past this many changed articles, it is cheaper to drop every page.
 
 EVENTS = "editorial_publicationevent"
-NEWEST = (
-    f"SELECT version, number, at FROM editorial_siteversion LEFT JOIN {EVENTS}"
-    f" ON number = (SELECT MAX(number) FROM {EVENTS})"
-)
+LAST = f"editorial_siteversion LEFT JOIN {EVENTS} ON number = (SELECT MAX(number) FROM {EVENTS})"
+STAMP = "version || COALESCE(' ' || number || ' ' || at, '')"
+NEWEST = f"SELECT {STAMP}, version, number, at FROM {LAST}"
+NEWEST_STAMP = f"SELECT {STAMP} FROM {LAST}"
 SINCE = (
     f"SELECT number, at, publication_id FROM {EVENTS}"
     " WHERE number BETWEEN {first:d} AND {last:d} ORDER BY number LIMIT {most:d}"
@@ -41,6 +43,7 @@ class SiteState(NamedTuple):
 
 
 class ChangeReport(NamedTuple):
+    stamp: str  # The next two as one text, for a probe to compare.
     stored_version: str
     event: tuple[int, object]  # The number and time of the last publication event.
     # Each article changed since the last report, with its event number. None if that is unknown.
@@ -48,7 +51,15 @@ class ChangeReport(NamedTuple):
 
 
 class ChangeTracker:
-    def __init__(self, pool: BoundedPool, *, on_new_version: Callable[[], None]) -> None:
+    """A probe says that nothing has changed. What has changed is read on a thread."""
+
+    def __init__(
+        self,
+        pool: BoundedPool,
+        open_probe: Callable[[str], Probe | None],
+        *,
+        on_new_version: Callable[[], None],
+    ) -> None:
         self.state = SiteState(0, 0)
         self._pool = pool
         self._on_new_version = on_new_version
@@ -56,6 +67,22 @@ class ChangeTracker:
         self._last: ChangeReport | None = None
         self._waiting: list[asyncio.Future[SiteState]] = []
         self._reader: asyncio.Task[None] | None = None
+        self._open_probe = open_probe
+        self._probe: Probe | None = None
+        self._probed = False  # In this turn of the loop.
+        self._confirmed: SiteState | None = None
+
+    def unchanged_state(self) -> SiteState | None:
+        """The state, if a probe that began after the caller's request arrived finds it unchanged.
+
+        The loop runs callbacks in the order that they were queued. So whatever runs before
+        `_end_turn` was queued before the probe began, and may share its answer.
+        """
+        if not self._probed:
+            self._probed = True
+            asyncio.get_running_loop().call_soon(self._end_turn)
+            self._confirmed = self.state if self._is_unchanged() else None
+        return self._confirmed
 
     def fresh_state(self) -> asyncio.Future[SiteState]:
         """By a read that begins after this call. Callers who wait together share it."""
@@ -72,7 +99,22 @@ class ChangeTracker:
             return True
         if articles is None or rendered.site_version != self.state.site_version:
             return False
-        return all(self._changed.get(id, 0) <= rendered.event_number for id in articles)
+        for id in articles:  # noqa: SIM110  # `all` takes twice as long.
+            if self._changed.get(id, 0) > rendered.event_number:
+                return False
+        return True
+
+    def _end_turn(self) -> None:
+        self._probed = False
+
+    def _is_unchanged(self) -> bool:
+        if self._probe and self._last:
+            try:
+                return self._probe.ask() == self._last.stamp
+            except Exception:  # The thread's read will meet the cause, and say it.
+                self._probe.close()
+                self._probe = None
+        return False
 
     async def _read_while_wanted(self) -> None:
         while self._waiting:
@@ -95,6 +137,10 @@ class ChangeTracker:
             if self._last:
                 logger.error("No page is served until the database answers: %r", error)
             self._last = None
+        if self._last and not self._probe:
+            with suppress(Exception):  # Without one, readers are only answered more slowly.
+                opening = self._pool.run(partial(self._open_probe, NEWEST_STAMP))
+                self._probe = await asyncio.wait_for(opening, READ_TIMEOUT)
 
     def _apply(self, report: ChangeReport) -> None:
         self._last = report
@@ -117,8 +163,8 @@ def read_changes(last: ChangeReport | None) -> ChangeReport:
 
 
 def _compare(last: ChangeReport | None) -> ChangeReport:
-    [(version, number, at)] = _rows(NEWEST)
-    now = ChangeReport(version, (number or 0, at), None)
+    [(stamp, version, number, at)] = _rows(NEWEST)
+    now = ChangeReport(stamp, version, (number or 0, at), None)
     if not last or version != last.stored_version:
         return now
     if now.event == last.event:

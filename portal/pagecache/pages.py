@@ -2,12 +2,12 @@
 
 import re
 import zlib
+from collections import OrderedDict
 from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
 from typing import Self
 
-from cachetools import LRUCache
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.cache import patch_vary_headers
@@ -24,6 +24,8 @@ OVERHEAD = 700  # Bytes that Python spends on each page beside its body and its 
 
 GZIP = 31  # zlib's name for the format.
 GZIP_LEVEL = 3  # Higher levels take twice as long to save a few per cent.
+QUICK_TO_DECOMPRESS = 2**15  # Compressed bytes. More would hold the loop up.
+KEPT_DECOMPRESSED = 32  # Pages, for readers who take no gzip.
 TEXT = re.compile(r"text/|.*(json|xml|javascript)")
 ENTITY_TAG = re.compile(r'"[^"]*"')
 
@@ -79,39 +81,59 @@ class CachedPage(Struct, frozen=True, gc=False):
             )
         return headers
 
-    def decompressed(self) -> bytes:
-        return zlib.decompress(self.body, GZIP)
+
+class Shelf:
+    """Pages up to a total size, the least recently read first."""
+
+    def __init__(self, room: int) -> None:
+        self.pages = OrderedDict[str, CachedPage]()
+        self._room, self._used = room, 0
+
+    def put(self, address: str, page: CachedPage) -> None:
+        if (size := _size(address, page)) <= self._room / 4:
+            self.pages[address] = page
+            self._used += size
+        while self._used > self._room:
+            self.remove(next(iter(self.pages)))
+
+    def remove(self, address: str) -> None:
+        if page := self.pages.pop(address, None):
+            self._used -= _size(address, page)
 
 
 class PageStore:
     """Anyone can make up a query string, so pages with one cannot push the others out."""
 
     def __init__(self) -> None:
-        self._pages, self._extras = (
-            LRUCache[str, tuple[CachedPage, int]](size, getsizeof=lambda entry: entry[1])
-            for size in (PAGES_BYTES, EXTRAS_BYTES)
-        )
+        self.decompressed = lru_cache(KEPT_DECOMPRESSED)(decompress)
+        self.clear()
 
     def get(self, address: str) -> CachedPage | None:
-        for cache in self._pages, self._extras:
-            if address in cache:
-                page, _ = cache[address]
+        for shelf in self._shelves:
+            if page := shelf.pages.get(address):
+                shelf.pages.move_to_end(address)
                 return None if page.expires_at and page.expires_at <= timezone.now() else page
         return None
 
     def put(self, address: str, page: CachedPage) -> None:
-        # Images go with the extras: each would take the room of fifty articles.
-        cache = self._pages if page.compressed and "?" not in address else self._extras
-        size = len(address) + len(page.body) + OVERHEAD
-        if page.storable and size <= cache.maxsize / 4:
-            cache[address] = page, size
-        else:
-            self._pages.pop(address, None)
-            self._extras.pop(address, None)
+        plain, extras = self._shelves
+        plain.remove(address)
+        extras.remove(address)
+        if page.storable:
+            # Images go with the extras: each would take the room of fifty articles.
+            (plain if page.compressed and "?" not in address else extras).put(address, page)
 
     def clear(self) -> None:
-        self._pages.clear()
-        self._extras.clear()
+        self._shelves = Shelf(PAGES_BYTES), Shelf(EXTRAS_BYTES)
+        self.decompressed.cache_clear()
+
+
+def decompress(body: bytes) -> bytes:
+    return zlib.decompress(body, GZIP)
+
+
+def _size(address: str, page: CachedPage) -> int:
+    return len(address) + len(page.body) + OVERHEAD
 
 
 @lru_cache(maxsize=256)

@@ -17,12 +17,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return opened
 
     def ensure_connection(self) -> None:
-        if self.connection and not self.connection.in_transaction:
-            if not (file := self._file_at_path()):
-                raise OperationalError("The database's file is gone.")
-            if file != self._file:
-                self.close()
+        if self.connection and not self.connection.in_transaction and self.file_was_replaced():
+            self.close()
         super().ensure_connection()
+
+    def file_was_replaced(self) -> bool:
+        if not (file := self._file_at_path()):
+            raise OperationalError("The database's file is gone.")
+        return file != self._file
 
     def _file_at_path(self) -> tuple[int, int] | None:
         try:

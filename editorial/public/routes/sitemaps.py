@@ -23,7 +23,7 @@ from editorial.vocabulary import Kind
 
 SITEMAP = "http://www.sitemaps.org/schemas/sitemap/0.9"
 NEWS = "http://www.google.com/schemas/sitemap-news/0.9"
-URLS_PER_FILE = 50_000
+URLS_PER_FILE = 5000  # A tenth of what is allowed, since any event means writing a file again.
 # Google's own limits.
 NEWS_AGE = timedelta(days=2)
 NEWS_URLS = 1000

@@ -61,7 +61,7 @@ def addresses(article):
         "file": ["ads.txt"],
         "width": [480, 960],
         "slug": ["shared", "own"],
-        "number": [(article.pk - 1) // 50_000 + 1],
+        "number": [(article.pk - 1) // 5000 + 1],
     }
     queries = {
         "q": ["findable", "harbour"],

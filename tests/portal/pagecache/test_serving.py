@@ -12,7 +12,7 @@ import pytest
 from django.db import connection
 
 from editorial.decisions import verbs
-from portal.pagecache import changes, pools, uploads
+from portal.pagecache import changes, pools, probes, uploads
 from portal.pagecache.refusals import LARGEST_REQUEST
 from tests.equipment import eventually
 from tests.newsroom import decide, published
@@ -29,7 +29,12 @@ def ask(served, small_site):
 
 @pytest.fixture
 def reads(monkeypatch):
-    """The change tracker's finished reads. Each is kept back while `reads.gate` is closed."""
+    """The change tracker's finished reads. Each is kept back while `reads.gate` is closed.
+
+    No probe gets its answer in time, so every request needs one.
+    """
+    for probe in probes.SqliteProbe, probes.PostgresProbe:
+        monkeypatch.setattr(probe, "ask", lambda self: None)
     read = changes.read_changes
 
     def gated(last):
@@ -139,7 +144,8 @@ def test_nothing_is_served_from_memory_while_the_read_fails(served, small_site):
 
 def test_a_lost_connection_costs_the_memory_and_no_reader(served, small_site, thread_connections):
     served.get("/")
-    thread_connections[0].close()  # The change tracker's.
+    for each in thread_connections[:2]:  # The change tracker's, and its probe's.
+        each.close()
     assert served.get("/").status_code == 200
     assert small_site.renders["titles"] == 2
 
