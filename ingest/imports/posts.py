@@ -1,6 +1,6 @@
 """What every kind of export is read into."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
@@ -32,6 +32,18 @@ class Term(Struct, frozen=True):
 
     name: str
     addresses: tuple[str, ...] = ()
+
+
+class Namesakes:
+    """Two accounts with one name had a page each, and keep them. Readers see no mark."""
+
+    def __init__(self) -> None:
+        self._accounts: dict[str, dict[str, int]] = defaultdict(dict)  # Numbered, by name.
+
+    def name(self, name: str, account: str) -> str:
+        accounts = self._accounts[name.casefold()]
+        number = accounts.setdefault(account, len(accounts) + 1)
+        return f"{name} [{number}]" if name and number > 1 else name
 
 
 class Post(Struct, kw_only=True):

@@ -1,13 +1,16 @@
 """What an export may still do to an article that an earlier run brought in."""
 
 import hashlib
+from datetime import datetime
 
 import msgspec
 from django.contrib.auth.models import User
 
 from editorial.decisions import imports, verbs
 from editorial.models import Article
+from editorial.pictures.syntax import pictures_in
 from editorial.vocabulary import State
+from ingest.imports.conversion import Conversion
 from ingest.imports.outside_rules import IN_DOUBT, NAMED
 from ingest.imports.posts import Post
 
@@ -28,38 +31,58 @@ def is_outdated(article: Article, post: Post, holder: User | None, has_media: bo
     The `holder` holds an article that has since left the old site. A dry run has none.
     """
     before = article.importedpost
-    changed = fingerprint(post) != before.fingerprint
     notes, post.notes = post.notes, []
-    is_approved = article.state in (State.PUBLIC, State.SCHEDULED)
-    if post.locked == IN_DOUBT and not changed:  # What the editor said of it before still holds.
+    differs = fingerprint(post) != before.fingerprint
+    is_revised = differs and _is_later(post.modified, before.modified)
+    is_stale = differs and _is_later(before.modified, post.modified)
+    if post.locked == IN_DOUBT and not is_revised:  # What the editor said of it still holds.
         post.locked = before.private
-    is_unlocked = before.private in (IN_DOUBT, NAMED) and not post.locked
-    has_left = is_approved and (post.private or post.left_out or post.locked == NAMED)
-    lacks_pictures = before.missing_pictures and has_media
-    is_locked_now = has_left and post.locked == NAMED
-    if article.state == State.ERASED or not (
-        changed or lacks_pictures or is_unlocked or is_locked_now
-    ):
+    is_approved = article.state in (State.PUBLIC, State.SCHEDULED)
+    is_hidden = post.private or post.left_out
+    must_go = is_approved and (post.locked == NAMED or (is_hidden and differs and not is_stale))
+    is_unlocked = before.private in (IN_DOUBT, NAMED) and not (post.locked or is_hidden)
+    lacks_pictures = has_media and before.missing_pictures
+    if article.state == State.ERASED or not (differs or must_go or is_unlocked or lacks_pictures):
         return False
-    is_newer = bool(post.modified and before.modified and post.modified > before.modified)
-    is_older = bool(post.modified and before.modified and post.modified < before.modified)
     if not imports.untouched(Article.objects.filter(pk=article.pk)).exists():
-        lacks = "its changes on the old site" if changed else "its missing pictures"
-        outcome = f"{lacks} are not added"
-        if has_left:
-            outcome = "it stays public, though it is not for all readers on the old site"
+        outcome = (
+            f"its {'changes on the old site' if differs else 'missing pictures'} are not added"
+        )
+        if must_go:
+            outcome = "it is not held, though it is not for all readers on the old site"
         elif is_unlocked:
             outcome = "it is not published"
         post.notes = [f"It has been edited or decided on here, so {outcome}."]
-    elif is_locked_now or (has_left and not is_older):
+    elif must_go:
         post.notes = ["It is not for all readers on the old site, so it is held."]
         if holder:
             verbs.hold(article=article, digest=article.latest.digest, editor=holder, note=HOLD_NOTE)
-    elif changed and not is_newer:
+    elif is_stale or not (is_revised or is_unlocked or has_media):
         post.notes = ["It differs in this export, which is no newer, so it stays as it is."]
     elif is_approved and post.locked:
         post.notes = [f"It is {IN_DOUBT}, so its changes on the old site are not added."]
     elif not post.left_out:
+        if not (is_revised or is_unlocked):  # Other files may lack what kept it private.
+            post.locked = post.locked or before.private
         post.notes = notes
         return True
     return False
+
+
+def adds_something(conversion: Conversion) -> bool:
+    """Whether a post that was outdated is worth storing, now that it is converted."""
+    post, article = conversion.post, conversion.article
+    before = article.importedpost
+    if before.private and not post.private:
+        return True
+    if conversion.fingerprint == before.fingerprint:
+        return conversion.missing_pictures < before.missing_pictures
+    if _is_later(post.modified, before.modified):
+        return True
+    # It is the same post, but other files came with it, which may name more of its pictures.
+    shown = len(pictures_in(article.latest.markdown)) + bool(article.latest.image_id)
+    return conversion.pictures > shown
+
+
+def _is_later(one: datetime | None, other: datetime | None) -> bool:
+    return bool(one and other and one > other)

@@ -151,7 +151,7 @@ class _Run:
 
     def _finish(self, batch: _Batch, store: Store) -> None:
         now, counts = timezone.now(), self._report.counts
-        stored = [each for each in batch.conversions if _adds_something(each)]
+        stored = [each for each in batch.conversions if each.is_new or reruns.adds_something(each)]
         if stored and not self._dry_run:
             stored = store.batch(stored)
         counts[report.UNCHANGED] += len(batch.conversions) - len(stored)
@@ -201,12 +201,3 @@ def _convert(batch: _Batch) -> _Batch:
     for conversion in batch.conversions:
         conversion.run()
     return batch
-
-
-def _adds_something(conversion: Conversion) -> bool:
-    if conversion.is_new:
-        return True
-    before = conversion.article.importedpost
-    has_more_pictures = conversion.missing_pictures < before.missing_pictures
-    is_unlocked = before.private and not conversion.post.private
-    return has_more_pictures or bool(is_unlocked) or conversion.fingerprint != before.fingerprint

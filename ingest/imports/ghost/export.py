@@ -14,7 +14,7 @@ from editorial.vocabulary import Kind
 from ingest.imports.ghost import documents
 from ingest.imports.ghost.rows import Row, rows
 from ingest.imports.outside_rules import OutsideRules
-from ingest.imports.posts import RESTRICTED_PART, OldPicture, Post, Term, embed, moment
+from ingest.imports.posts import RESTRICTED_PART, Namesakes, OldPicture, Post, Term, embed, moment
 from ingest.imports.scratch import ScratchTable
 from ingest.imports.text import plain
 
@@ -51,6 +51,7 @@ class GhostExport:
         self._related = ScratchTable(scratch, "related", Row)  # By table and id.
         self._site_is_private = False
         self._permalinks = ""
+        self._namesakes = Namesakes()
 
     def read(self, chunks: Iterator[str]) -> None:
         is_export = False
@@ -69,13 +70,16 @@ class GhostExport:
 
     def _keep(self, table: str, row: Row) -> None:
         if table == "posts":
-            row.pop("plaintext", None)
+            for form in ("plaintext", "lexical", "mobiledoc") if row.get("html") else ():
+                row.pop(form, None)
             self._outlines.add("", _outline(row))
             self._posts.add(str(_date(row.get("published_at", "")) or ""), row)
         elif table in ("posts_meta", "posts_tags", "posts_authors"):
             self._related.add(f"{table} {row.get('post_id')}", row)
         elif table in ("tags", "users"):
             kept = {name: row[name] for name in TERM_COLUMNS if name in row}
+            if table == "users":
+                kept["name"] = self._namesakes.name(row.get("name", ""), row.get("slug", ""))
             self._related.add(f"{table} {row.get('id')}", kept)
         elif table == "settings" and row.get("key") == "is_private":
             self._site_is_private |= row.get("value") in ("true", "1")

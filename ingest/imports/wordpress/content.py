@@ -1,7 +1,7 @@
 """A post's stored content as plain HTML, much as WordPress would have shown it."""
 
 import re
-from html import unescape
+from html import escape, unescape
 
 import msgspec
 
@@ -22,6 +22,8 @@ _BLOCK_TAG = re.compile(rf"(</?(?:{_BLOCKS})\b[^<>]*+>)", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _LINE_END = re.compile(r"(<br ?/?>\s*+)|(<[^<>]*+>)|\n", re.IGNORECASE)
 _LONE_ADDRESS = re.compile(r"^(?:<p>)?[ \t]*+(https?://[^\s<>\"]++)[ \t]*+(?:</p>)?$", re.MULTILINE)
+# It follows a link to the same file, with nothing between them.
+_DOWNLOAD_BUTTON = re.compile(r'(?<=</a>)<a [^<>]*"wp-block-file__button[^<>]*+>[^<]*+</a>')
 _FOOTNOTES = msgspec.json.Decoder(list[dict[str, str]])
 
 
@@ -48,6 +50,7 @@ def as_html(content: str, shortcodes: Shortcodes, shared_blocks: dict[str, str])
 
     html = _COMMENT.sub(without_comment, public(content.replace("\r\n", "\n")))
     html = shortcodes.expand(html) if "[" in html else html
+    html = _DOWNLOAD_BUTTON.sub("", html) if "wp-block-file" in html else html
     parts = _VERBATIM.split(html)
     del parts[2::3]  # The names of the tags.
     parts[::2] = [_paragraphs(_LONE_ADDRESS.sub(_embedded, part)) for part in parts[::2]]
@@ -60,7 +63,8 @@ def footnotes(field: str) -> str:
         notes = _FOOTNOTES.decode(field)
     except (msgspec.DecodeError, RecursionError):
         return ""
-    return "<ol>" + "".join(f"<li>{note.get('content', '')}</li>" for note in notes) + "</ol>"
+    items = (f'<li id="{escape(n.get("id", ""))}">{n.get("content", "")}</li>' for n in notes)
+    return f"<ol>{''.join(items)}</ol>"
 
 
 def _embedded(line: re.Match[str]) -> str:

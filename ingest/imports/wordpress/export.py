@@ -21,7 +21,7 @@ from editorial.models import Site
 from editorial.vocabulary import Kind
 from ingest.imports.addresses import bare, folder_of, split
 from ingest.imports.outside_rules import OutsideRules
-from ingest.imports.posts import OldPicture, Post, Term, moment
+from ingest.imports.posts import Namesakes, OldPicture, Post, Term, moment
 from ingest.imports.scratch import ScratchTable
 from ingest.imports.text import plain
 from ingest.imports.wordpress import content, restrictions, traces
@@ -69,6 +69,7 @@ class WordPressExport:
         self.left_out: Counter[str] = Counter()
         self.redirects: dict[str, str] = {}
         self._rules = restrictions.MemberPressRules()
+        self._namesakes = Namesakes()
         self._zone = zoneinfo.ZoneInfo(Site.current().time_zone)
         self._items = ScratchTable(scratch, "items", Item)
         self._outlines = ScratchTable(scratch, "item_outlines", Post)
@@ -87,8 +88,9 @@ class WordPressExport:
                 site = (element.text or "").strip().rstrip("/")
             elif element.tag == "wp:author":
                 author = _fields(element)
-                name = author.get("wp:author_display_name", "")
-                self._names.add(f"{site} {author.get('wp:author_login')}", name)
+                login = author.get("wp:author_login", "")
+                name = self._namesakes.name(author.get("wp:author_display_name", ""), login)
+                self._names.add(f"{site} {login}", name)
             elif element.tag == "wp:category":
                 term = _fields(element)
                 self._terms.add(f"{site} {term.get('wp:category_nicename')}", term)

@@ -7,7 +7,7 @@ from editorial.manuscripts import writing
 from editorial.models import Article, Publication
 from editorial.publishing import publications
 from ingest.imports import run
-from tests.ingest.imports.exports import UPLOADS, Outcome, bring_in, item, wordpress
+from tests.ingest.imports.exports import UPLOADS, Outcome, attachment, bring_in, item, wordpress
 from tests.newsroom import decide
 from tests.pictures import photo
 
@@ -93,6 +93,18 @@ def test_a_scheduled_post_that_has_appeared_since_gets_its_pictures(editor, time
     (tmp_path / "a.jpg").write_bytes(photo(size=(60, 40)))
     bring_in(editor, export, media=tmp_path)
     assert "<img" in Publication.objects.get().manuscript.body
+
+
+def test_a_lead_picture_comes_with_a_later_file_and_stays_without_it(editor, tmp_path):
+    lead = {"meta": {"_thumbnail_id": "9"}}
+    posts = wordpress(item(1, **lead), item(2, **lead))
+    meta = {"_mepr_rules_type": "single_post", "_mepr_rules_content": "2"}
+    bring_in(editor, posts, wordpress(item(3, post_type="memberpressrule", meta=meta)))
+    (tmp_path / "a.jpg").write_bytes(photo(size=(60, 40)))
+    for files in [posts, wordpress(attachment(9, "a.jpg"))], [posts]:
+        bring_in(editor, *files, media=tmp_path)
+        assert all(article.latest.image for article in Article.objects.all())
+        assert states() == {"1": "public", "2": "draft"}
 
 
 class Killed(Outcome):

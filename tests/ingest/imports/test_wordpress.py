@@ -233,3 +233,27 @@ PIECES += ["[embed]", "[/embed]", "<pre>", "</pre>", "<!--", "-->", "<!-- wp:x /
 def test_no_markup_around_a_restricted_part_lets_it_out(before, after):
     stored = "".join([*before, "[members_only]secret[/members_only]", *after])
     assert "secret" not in content.as_html(stored, Shortcodes(lambda ids: [], []), {})
+
+
+def test_the_block_editors_footnotes_stay_footnotes(one):
+    stored = '<p>Quay<sup class="fn"><a href="#n-1" id="n-1-link">1</a></sup></p>'
+    meta = {"footnotes": '[{"id": "n-1", "content": "A note"}]'}
+    manuscript, _ = one(wordpress(item(1, f"{stored}<!-- wp:footnotes /-->", meta=meta)))
+    assert manuscript.markdown == "Quay[^1]\n\n[^1]: A note"
+
+
+def test_a_files_button_does_not_run_into_its_name(one):
+    link = '<a href="https://a.example/b.pdf"'
+    stored = f'{link}>Minutes</a>{link} class="wp-block-file__button" download>Download</a>'
+    assert one(wordpress(item(1, stored)))[0].markdown == "[Minutes](https://a.example/b.pdf)"
+
+
+def test_two_accounts_with_one_name_keep_a_page_each(editor, reader):
+    other = (
+        "<wp:author><wp:author_login>sport</wp:author_login>"
+        "<wp:author_display_name>News Desk</wp:author_display_name></wp:author>"
+    )
+    bring_in(editor, wordpress(other, item(1), item(2, creator="sport")))
+    page = reader.get(reader.get("/author/sport/")["Location"]).text
+    assert "Story 2" in page and "Story 1" not in page
+    assert "News Desk" in page and "[2]" not in page
