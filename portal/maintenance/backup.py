@@ -1,15 +1,19 @@
 import os
 import tempfile
 import zipfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 import portal
 from editorial.database import bulk
+from editorial.models import Rendition
 from portal.maintenance.backup_format import (
     FORMAT,
     MANIFEST,
@@ -21,7 +25,7 @@ from portal.maintenance.backup_format import (
 from portal.maintenance.backup_identity import founded_at, require_own_backup
 from portal.maintenance.snapshot import snapshot
 
-ROWS_AT_ONCE = 40  # A row may hold an image or a very long article.
+LARGE_ROWS_AT_ONCE = 40  # A row may hold an image or a very long article.
 
 
 def backup(path: Path) -> Manifest:
@@ -54,11 +58,40 @@ def _write(archive: zipfile.ZipFile) -> Manifest:
 def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> BackupTable:
     fields = model._meta.concrete_fields
     table = BackupTable([str(field.column) for field in fields], 0)
-    rows = model._base_manager.order_by(model._meta.pk.attname).values_list(
-        *(field.attname for field in fields)
+    writers = {place: write for place, field in enumerate(fields) if (write := _writer(field))}
+    columns = (
+        Cast(field.attname, models.TextField()) if place in writers else field.attname
+        for place, field in enumerate(fields)
     )
-    with archive.open(table_file(model._meta.db_table), "w", force_zip64=True) as file:
-        for batch in bulk.batches(rows.iterator(ROWS_AT_ONCE), ROWS_AT_ONCE):
-            file.write(msgspec.json.Encoder().encode_lines(batch))
+    rows = model._base_manager.order_by(model._meta.pk.attname).values_list(*columns)
+    entry: str | zipfile.ZipInfo = table_file(model._meta.db_table)
+    if (
+        model is Rendition
+    ):  # Stored as it is: packing WebP again is slow, and gains only its base64.
+        entry = zipfile.ZipInfo(str(entry))
+    at_once = LARGE_ROWS_AT_ONCE if any(map(_may_be_large, fields)) else bulk.BATCH
+    with archive.open(entry, "w", force_zip64=True) as file, ThreadPoolExecutor(1) as packer:
+        packing = packer.submit(file.write, b"")  # One batch is packed while the next is read.
+        for batch in bulk.batches(map(list, rows.iterator(at_once)), at_once):
+            for place, write in writers.items():
+                for row in batch:
+                    row[place] = row[place] and write(row[place])
+            lines = msgspec.json.Encoder().encode_lines(batch)
+            packing.result()
+            packing = packer.submit(file.write, lines)
             table.rows += len(batch)
+        packing.result()
     return table
+
+
+def _may_be_large(field: object) -> bool:
+    return isinstance(field, models.BinaryField | models.TextField)
+
+
+def _writer(field: object) -> Callable[[str], object] | None:
+    """For a column whose own text is nearly its JSON, so that Django need not parse it."""
+    if isinstance(field, models.JSONField):
+        return lambda text: msgspec.Raw(text.replace("\n", " "))
+    if isinstance(field, models.DateTimeField) and connection.vendor == "sqlite":
+        return lambda text: text.replace(" ", "T") + "Z"
+    return None

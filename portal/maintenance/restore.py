@@ -1,3 +1,4 @@
+import io
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -34,13 +35,7 @@ from portal.maintenance.backup_format import (
 # What migrating and serving put into a portal that nobody has used.
 SEEDED = (Site, ContentType, Permission, Group, Group.permissions.through, Log)
 BYTES_AT_ONCE = 2 * 2**20
-AS_TEXT = (
-    models.DateField,
-    models.DurationField,
-    models.BinaryField,
-    models.UUIDField,
-    models.JSONField,
-)
+AS_TEXT = (models.DateField, models.DurationField, models.UUIDField)
 
 
 def restore(path: Path) -> tuple[Manifest, str]:
@@ -95,18 +90,18 @@ def _load_table(archive: zipfile.ZipFile, model: type[models.Model], table: Back
     fields = {field.column: field for field in model._meta.concrete_fields}
     if set(table.columns) != set(fields):
         return -1
-    readers = {
-        place: _reader(fields[column])
-        for place, column in enumerate(table.columns)
-        if isinstance(fields[column], AS_TEXT)
-    }
+    types, readers = zip(*(_reading(fields[column]) for column in table.columns), strict=True)
+    decoder = msgspec.json.Decoder(tuple[types])  # type: ignore[valid-type]
     loaded = 0
     with archive.open(table_file(model._meta.db_table)) as file:
-        while lines := file.readlines(BYTES_AT_ONCE):
-            rows = [msgspec.json.decode(line) for line in lines]
-            for row in rows:
-                for place, read in readers.items():
-                    row[place] = read(row[place])
+        buffered = io.BufferedReader(file, BYTES_AT_ONCE)  # type: ignore[type-var]
+        while lines := buffered.read(BYTES_AT_ONCE) + buffered.readline():
+            try:
+                columns = zip(readers, zip(*decoder.decode_lines(lines), strict=True), strict=True)
+            except msgspec.DecodeError:
+                return -1
+            values = (map(read, column) if read else column for read, column in columns)
+            rows = list(zip(*values, strict=True))
             _insert(model._meta.db_table, table.columns, rows)
             loaded += len(rows)
     return loaded
@@ -124,9 +119,20 @@ def _insert(table: str, columns: list[str], rows: list[Any]) -> None:
             cursor.executemany(f"INSERT INTO {target} VALUES ({blanks})", rows)
 
 
-def _reader(field: Any) -> Callable[[Any], Any]:
-    database = connection.cursor().db  # The connection itself: its proxy is slow in a loop.
-    return lambda value: field.get_db_prep_save(field.to_python(value), database)
+def _reading(field: Any) -> tuple[Any, Callable[[Any], Any] | None]:
+    """The type to decode a column as, and what then makes it fit for the database."""
+    if isinstance(field, models.JSONField):
+        return msgspec.Raw, lambda raw: None if (text := str(raw, "utf-8")) == "null" else text
+    if isinstance(field, models.BinaryField):
+        return bytes | None, None
+    if isinstance(field, models.DateTimeField):  # In UTC, so it needs no parsing.
+        is_sqlite = connection.vendor == "sqlite"
+        return Any, (
+            lambda at: at and at.replace("T", " ").removesuffix("Z")
+        ) if is_sqlite else None
+    if isinstance(field, AS_TEXT):
+        return Any, lambda value: field.get_db_prep_save(field.to_python(value), connection)
+    return Any, None
 
 
 def _finish(path: Path) -> str:
