@@ -7,6 +7,7 @@ from django.db.models.signals import post_migrate, pre_migrate
 from django.utils.module_loading import autodiscover_modules
 
 from editorial.database.postgres_locks import limit_silence
+from editorial.database.sqlite_turns import take_turns
 
 
 class EditorialConfig(AppConfig):
@@ -16,6 +17,7 @@ class EditorialConfig(AppConfig):
         autodiscover_modules("origin")
         autodiscover_modules("picture_uses")
         connection_created.connect(limit_silence)
+        connection_created.connect(take_turns)
         pre_migrate.connect(_before_migrating, sender=self)
         # The last app's signal, since by then every app's permissions exist.
         last = [app for app in apps.get_app_configs() if app.models_module][-1]

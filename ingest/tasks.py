@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from editorial.database.locks import named_lock
 from editorial.database.postgres_locks import end_stalled_readers
-from editorial.publishing import publications
+from editorial.publishing import publications, relisting
 from editorial.teamwork import tasks as teamwork
 from ingest.imports import tasks as imports
 from ingest.kinds.registry import kind_of
@@ -41,6 +41,7 @@ def do_what_is_due(start: Callable[..., object]) -> None:
             return
         publications.carry_out_due()
         teamwork.start_what_is_due(start)
+        relisting.start_what_is_due(start)
         imports.start_what_is_due(start)
         now = timezone.now()
         if not Heartbeat.objects.filter(at__range=(now - HEARTBEAT, now)).exists():

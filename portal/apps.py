@@ -1,3 +1,5 @@
+import gc
+
 from django.apps import AppConfig
 from django.db import transaction
 
@@ -9,6 +11,8 @@ class PortalConfig(AppConfig):
     name = "portal"
 
     def ready(self) -> None:
+        # By default Python looks for cycles after every 700 new objects: a tenth of an import.
+        gc.set_threshold(20_000)
         erasing.connect(_vacuum_erased_words)
         housekeeping.connect(_vacuum_erased_words)
 

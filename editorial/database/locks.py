@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db import connection, transaction
 from filelock import FileLock, Timeout
 
+from editorial.database import sqlite_turns
 from editorial.database.postgres_locks import AdvisoryLocks
 
 _advisory_locks = AdvisoryLocks()
@@ -33,7 +34,10 @@ def publication_lock() -> Iterator[None]:
         if on_postgres:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT 1 FROM editorial_siteversion FOR UPDATE")
+        began = time.monotonic()
         yield
+    if not (on_postgres or connection.in_atomic_block):
+        sqlite_turns.make_way(after=time.monotonic() - began)
 
 
 @contextmanager

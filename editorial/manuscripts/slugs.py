@@ -13,7 +13,8 @@ PLAIN_ID = re.compile(rf"[a-z0-9_-]{{1,{LENGTH}}}")
 
 
 def slugify(text: str) -> str:
-    plain = anyascii(text[: LENGTH * 4]).lower().replace("'", "")
+    start = text[: LENGTH * 4]
+    plain = (start if start.isascii() else anyascii(start)).lower().replace("'", "")
     slug = "-".join(re.findall("[a-z0-9]+", plain))
     return slug if len(slug) <= LENGTH else slug[:LENGTH].rsplit("-", 1)[0]
 

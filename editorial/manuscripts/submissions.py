@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.utils import timezone
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from editorial.database import bulk
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.manuscripts import markdown, slugs
-from editorial.manuscripts.words import FIELDS, Words
+from editorial.manuscripts.words import Words
 from editorial.models import Article, Image, Manuscript, Publication
 from editorial.pictures import library
 from editorial.publishing import publications
@@ -39,11 +40,11 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
     """Keep each submission as a manuscript of the article with that id."""
     now = timezone.now()
     rows = [
-        {name: getattr(given.words, name) for name in FIELDS if name != "image"}
+        asdict(given.words)
         | {
             "article_id": article,
             "digest": given.words.digest,
-            "markdown": markdown.tidy(given.markdown),
+            "markdown": given.markdown and markdown.tidy(given.markdown),
             "image_id": given.image.pk if given.image else None,
             "author_id": given.author.pk if given.author else None,
             "slug_stem": slugs.stem(given.chosen_slug, given.slug_suggestion, given.words.title),
@@ -52,6 +53,8 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
         }
         for article, given in submissions
     ]
+    for row in rows:
+        del row["image"]  # Its digest. The column holds its id.
     ids = bulk.insert(Manuscript, rows)
     fulltext.index({id: given.words for id, (_, given) in zip(ids, submissions, strict=True)})
     library.record_uses((article, given.words) for article, given in submissions)

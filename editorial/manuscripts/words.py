@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Annotated, Any, Literal, get_type_hints
 
 import msgspec
@@ -15,6 +16,8 @@ INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206
 
 def printable(text: str) -> str:
     """Without control characters. One that separates words, like a page break, leaves a space."""
+    if text.replace("\n", " ").isprintable():  # Several times quicker than the pattern.
+        return text
     return UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "", text)
 
 
@@ -22,6 +25,7 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+@lru_cache(maxsize=4096)
 def identity_of(kind: str, name: str) -> str:
     """The same for names that differ only in case, spacing or how their letters are encoded."""
     folded = unicodedata.normalize("NFKC", INVISIBLE.sub("", name)).casefold().replace("’", "'")
@@ -98,8 +102,8 @@ class Words(msgspec.Struct, frozen=True, kw_only=True):
     image_focus: Annotated[FocalPoint | None, Field("Focal point")] = None
 
     def __post_init__(self) -> None:
-        for name in self.__struct_fields__:
-            if value := getattr(self, name):
+        for name, value in msgspec.structs.asdict(self).items():
+            if value:
                 msgspec.structs.force_setattr(self, name, _all_printable(value))
         unique = {(tag.kind, tag.slug, tag.identity): tag for tag in self.tags}
         msgspec.structs.force_setattr(self, "tags", tuple(unique.values()))

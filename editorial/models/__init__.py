@@ -5,4 +5,4 @@ from editorial.models.images import Image, ImageUse, LibraryEntry, Rendition
 from editorial.models.publications import FormerSlug, Listing, Publication
 from editorial.models.search import SearchWord
 from editorial.models.site import Site, SiteVersion
-from editorial.models.topics import Filing, MenuLink, SourceSection, Topic
+from editorial.models.topics import Filing, MenuLink, Relisting, SourceSection, Topic

@@ -7,14 +7,21 @@ class PublicationEvent(models.Model):
     """One change to what readers get. It holds no words, names nobody, and never changes."""
 
     number = models.BigIntegerField(primary_key=True)  # From 1, in commit order, with no gap.
+    # PostgreSQL would check each reference by itself, holding the publication lock for a second
+    # at the end of a large snapshot. What they name is never deleted.
     publication = models.ForeignKey(
-        "Publication", models.DO_NOTHING, related_name="events", db_index=False
+        "Publication", models.DO_NOTHING, related_name="events", db_index=False, db_constraint=False
     )
     kind = models.CharField(max_length=10, choices=EventKind)
     digest = models.CharField(max_length=64, blank=True)  # Of the words that readers now get.
     at = models.DateTimeField()
     decision = models.ForeignKey(
-        "Decision", models.PROTECT, related_name="+", db_index=False, help_text="The one in force."
+        "Decision",
+        models.PROTECT,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+        help_text="The one in force.",
     )
 
     class Meta:

@@ -99,7 +99,10 @@ class FormerSlug(models.Model):
 class Listing(models.Model):
     """A story's place on the page of a player, competition, section, tag or author."""
 
-    publication = models.ForeignKey(Publication, models.CASCADE, related_name="listings")
+    # It is written with its publication, and a constraint would double what that costs.
+    publication = models.ForeignKey(
+        Publication, models.CASCADE, related_name="listings", db_constraint=False
+    )
     topic = models.CharField(max_length=120)  # "<kind>/<slug>"
     published_at = models.DateTimeField()
 

@@ -22,7 +22,7 @@ class Topic(models.Model):
     identity = models.CharField(max_length=120, null=True, blank=True, unique=True)
     redirects_to = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     # All that ever had this topic, so that it is deleted when the last of them is erased.
-    publications = models.ManyToManyField(Publication, related_name="+")
+    publications = models.ManyToManyField(Publication, related_name="+", db_constraint=False)
     made_by_staff = models.BooleanField(default=False)  # Then no erasure deletes it.
 
     # Readers get these only while the topic has a public story.
@@ -69,6 +69,14 @@ class SourceSection(models.Model):
 
     source = models.CharField(max_length=100, unique=True)  # As in `Article.source`.
     section = models.CharField(max_length=80)
+
+
+class Relisting(models.Model):
+    """The stories of a topic, or else of a connection, that have yet to follow a change to it."""
+
+    topic = models.ForeignKey(Topic, models.CASCADE, null=True, related_name="+")
+    source = models.CharField(max_length=100, blank=True)
+    next_story = models.BigIntegerField(default=0)  # Its id. They are taken from the highest down.
 
 
 class Filing(models.Model):

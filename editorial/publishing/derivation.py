@@ -6,10 +6,12 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from editorial import gate, origins
 from editorial.database import bulk
+from editorial.database.among import Among, prepared_for_many
+from editorial.database.prepared import Placeholder
 from editorial.models import Article, Decision, Publication
 from editorial.vocabulary import State, Status, Verdict
 
@@ -25,6 +27,8 @@ FACT_COLUMNS = (
     "true_date",
 )
 DERIVED_COLUMNS = ("state", "attention", "due_at")
+ARTICLE_COLUMNS = ("id", "key", "kind", "source", "staged_state", *FACT_COLUMNS, *DERIVED_COLUMNS)
+PUBLICATION_COLUMNS = [field.attname for field in Publication._meta.concrete_fields]
 STATUSES = {
     State.PUBLIC: Status.PUBLIC,
     State.WITHDRAWN: Status.WITHDRAWN,
@@ -59,22 +63,19 @@ def derive(
     kept = any(ruling.verdict == Verdict.KEEP for ruling in supposing)
     rulings: dict[int, gate.Ruling] = {}
     editors: dict[int, list[gate.Ruling]] = defaultdict(list)
-    decisions = Decision.objects.filter(article__in=articles).order_by("id")
-    columns = ("article", "article__origin", "editor", *RULING_COLUMNS)
-    for article, origin, editor, *fields in decisions.values_list(*columns):
+    for article, origin, editor, *fields in _decisions(articles):
         rulings[fields[0]] = ruling = gate.Ruling(*fields)
         if editor or not origins.BY_NAME[origin].has_publisher:
             editors[article].append(ruling)
-    stored = Publication.objects.filter(pk__in=articles).exclude(status=Status.STAGED)
-    publications: dict[int, Any] = {
-        row["article_id"]: row | {"record": msgspec.convert(row["record"], tuple[gate.Entry, ...])}
-        for row in stored.values()
-    }
+    publications: dict[int, Any] = {}
+    for values in _publications(articles):
+        row: Any = dict(zip(PUBLICATION_COLUMNS, values, strict=True))
+        row["record"] = msgspec.convert(row["record"], tuple[gate.Entry, ...])
+        publications[row["article_id"]] = row
     superseded = _superseded(publications, now)
     derivations = []
-    row: Any
-    with_words = Article.objects.filter(pk__in=articles, manuscript__isnull=False)
-    for row in with_words.values("id", "key", "kind", "source", *FACT_COLUMNS, *DERIVED_COLUMNS):
+    for values in _articles_with_words(articles):
+        row = dict(zip(ARTICLE_COLUMNS, values, strict=True))
         publication = publications.get(row["id"])
         # One publication never mixes fiction with fact. If the publisher relabels an article,
         # a real one is off the site while it is fiction, and a fiction starts afresh once real.
@@ -120,15 +121,10 @@ def _columns(result: gate.GateResult, true_date: datetime | None) -> tuple[bulk.
 
 def _superseded(articles: Collection[int], now: datetime) -> dict[int, list[gate.Ruling]]:
     """The publisher's decisions on lower versions, but for the later side of any conflict."""
-    decisions = Decision.objects.filter(
-        article__in=articles,
-        version__lt=F("article__ruling__version"),
-        manuscript__synthetic=F("article__manuscript__synthetic"),
-    ).order_by("version", "id")
     found = defaultdict(list)
     first_copies: dict[tuple[int, int], int] = {}
     first_words: dict[tuple[int, str, str], str] = {}
-    for article, version, *fields in decisions.values_list("article", "version", *RULING_COLUMNS):
+    for article, version, *fields in _lower_versions(articles):
         ruling = gate.Ruling(*fields)
         id = first_copies.setdefault((article, version), ruling.id)
         digest = first_words.setdefault((article, ruling.verdict, ruling.name), ruling.digest)
@@ -136,3 +132,31 @@ def _superseded(articles: Collection[int], now: datetime) -> dict[int, list[gate
         if sound or ruling.verdict == Verdict.WITHDRAW:
             found[article].append(ruling)
     return found
+
+
+@prepared_for_many
+def _decisions(articles: Placeholder) -> QuerySet[Decision, Any]:
+    decisions = Decision.objects.filter(Among("article", articles)).order_by("id")
+    return decisions.values_list("article", "article__origin", "editor", *RULING_COLUMNS)
+
+
+@prepared_for_many
+def _lower_versions(articles: Placeholder) -> QuerySet[Decision, Any]:
+    decisions = Decision.objects.filter(
+        Among("article", articles),
+        version__lt=F("article__ruling__version"),
+        manuscript__synthetic=F("article__manuscript__synthetic"),
+    )
+    return decisions.order_by("version", "id").values_list("article", "version", *RULING_COLUMNS)
+
+
+@prepared_for_many
+def _publications(articles: Placeholder) -> QuerySet[Publication, Any]:
+    stored = Publication.objects.filter(Among("pk", articles)).exclude(status=Status.STAGED)
+    return stored.values_list(*PUBLICATION_COLUMNS)
+
+
+@prepared_for_many
+def _articles_with_words(articles: Placeholder) -> QuerySet[Article, Any]:
+    with_words = Article.objects.filter(Among("pk", articles), manuscript__isnull=False)
+    return with_words.order_by("pk").values_list(*ARTICLE_COLUMNS)

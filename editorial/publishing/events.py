@@ -1,14 +1,17 @@
 """Appending publication events. Call it inside `publication_lock`, which orders them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from editorial.database import bulk
-from editorial.models import Publication, PublicationEvent, SiteVersion
+from editorial.database.among import Among, prepared_for_many
+from editorial.database.prepared import Placeholder, prepared
+from editorial.models import Article, Publication, PublicationEvent, SiteVersion
 from editorial.vocabulary import EventKind, Status
 
 # What it is called when an article goes public, by its last event.
@@ -25,7 +28,7 @@ OFF_THE_SITE: dict[str, str] = {
 
 
 def last_number() -> int:
-    return int(PublicationEvent.objects.aggregate(last=Max("number", default=0))["last"])
+    return next((number for (number,) in _last()), 0)
 
 
 def append(
@@ -33,8 +36,7 @@ def append(
 ) -> None:
     """An event for each of these publications, just stored, with the decision behind it."""
     ids = [publication["article_id"] for publication in publications]
-    earlier = PublicationEvent.objects.filter(publication__in=ids)
-    last_kinds = dict(earlier.order_by("number").values_list("publication", "kind"))
+    last_kinds = dict(_kinds_so_far(ids))
     first, now = last_number() + 1, timezone.now()
     rows: list[bulk.Row] = []
     for publication, decision in zip(publications, decisions, strict=True):
@@ -71,13 +73,14 @@ def append_refiled(article: int) -> None:
     )
 
 
-def append_first(publications: QuerySet[Publication]) -> None:
-    """The first event of each of a publisher's articles, in one statement however many."""
-    if not settings.PORTAL_SHOW_SYNTHETIC and publications.filter(synthetic=True).exists():
-        publications = publications.filter(synthetic=False)
-        SiteVersion.renew()
-    columns = publications.values("article_id", "article__ruling_id", "article__ruling__digest")
+def append_first(articles: Sequence[int]) -> None:
+    """The first event of each of a publisher's articles that is public, in one statement."""
+    public = Article.objects.filter(Among("pk", articles), publication__isnull=False)
+    if not settings.PORTAL_SHOW_SYNTHETIC:
+        public = public.filter(publication__synthetic=False)
+    columns = public.values("id", "ruling_id", "ruling__digest")
     source, parameters = columns.query.sql_with_params()
+    before = last_number()
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
         cursor.execute(
@@ -86,8 +89,11 @@ def append_first(publications: QuerySet[Publication]) -> None:
             " (number, kind, at, publication_id, decision_id, digest)"
             " SELECT %s + ROW_NUMBER() OVER (ORDER BY article), %s, %s, article, decision, digest"
             " FROM staged",
-            [*parameters, last_number(), EventKind.PUBLISHED.value, now],
+            [*parameters, before, EventKind.PUBLISHED.value, now],
         )
+    fiction = Publication.objects.filter(Among("pk", articles), synthetic=True)
+    if last_number() - before < len(articles) and fiction.exists():
+        SiteVersion.renew()  # Hidden fiction has no event, but another process may show it.
 
 
 def _kind(publication: bulk.Row, last: str, same_words: bool) -> str:
@@ -98,3 +104,14 @@ def _kind(publication: bulk.Row, last: str, same_words: bool) -> str:
         change = EventKind.UPDATED if same_words else str(publication["record"][-1].event)
         return GOING_PUBLIC.get(last) or change
     return last and OFF_THE_SITE[publication["status"]]
+
+
+@prepared
+def _last() -> QuerySet[PublicationEvent, Any]:
+    return PublicationEvent.objects.order_by("-number").values_list("number")[:1]
+
+
+@prepared_for_many
+def _kinds_so_far(publications: Placeholder) -> QuerySet[PublicationEvent, Any]:
+    earlier = PublicationEvent.objects.filter(Among("publication", publications))
+    return earlier.order_by("publication_id", "number").values_list("publication", "kind")

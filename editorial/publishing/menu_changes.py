@@ -12,10 +12,11 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
 from editorial.database import bulk
+from editorial.database.among import Among, prepared_for_many
 from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Listing, MenuLink, Publication, SiteVersion
 from editorial.publishing import topics
-from editorial.vocabulary import Status
+from editorial.vocabulary import Kind, Status
 
 
 @contextmanager
@@ -24,7 +25,7 @@ def watching(publications: Sequence[bulk.Row]) -> Iterator[None]:
     articles = {row["article_id"] for row in publications}
     joining = {listing for row in publications for listing in topics.listings(row)}
     links = _links()
-    leaving = Listing.objects.filter(publication__in=articles).values_list("topic", flat=True)
+    leaving = (topic for (topic,) in _listed_under(articles))
     linked = {f"{kind}/{slug}" for _, kind, slug in links}
     watched = [t for t in {*leaving, *joining} if t.startswith("section/") or t in linked]
     before = _names(watched)
@@ -50,13 +51,21 @@ def _newest_of(listing: Placeholder, **only: bool) -> QuerySet[Listing, Any]:
         pk=OuterRef("publication"), manuscript__isnull=False, **only
     )
     shown = Subquery(public.exclude(status=Status.STAGED).values("key"))
-    newest = Listing.objects.filter(IsNull(shown, False), topic=listing)
+    # So as not to read through all the newer stories that a snapshot has staged.
+    stories = Publication.objects.filter(status=Status.PUBLIC, kind=Kind.STORY)
+    latest = Subquery(stories.order_by("-published_at").values("published_at")[:1])
+    newest = Listing.objects.filter(IsNull(shown, False), topic=listing, published_at__lte=latest)
     columns = ("publication__topics", "publication__author_links")
     return newest.order_by("-published_at", "-publication_id").values_list(*columns)[:1]
 
 
 _newest = prepared(_newest_of)
 _newest_fact = prepared(lambda listing: _newest_of(listing, synthetic=False))
+
+
+@prepared_for_many
+def _listed_under(articles: Placeholder) -> QuerySet[Listing, Any]:
+    return Listing.objects.filter(Among("publication", articles)).values_list("topic")
 
 
 @prepared

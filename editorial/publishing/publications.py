@@ -4,15 +4,18 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from editorial.database import bulk
+from editorial.database.among import Among, prepared_for_many
 from editorial.database.locks import publication_lock
+from editorial.database.prepared import Placeholder
 from editorial.manuscripts import slugs
 from editorial.models import Article, Manuscript, Publication, SiteVersion
 from editorial.publishing import events, filed_pictures, former_slugs, menu_changes, topics
 from editorial.publishing.derivation import Derivation, derive
-from editorial.vocabulary import Kind, Status
+from editorial.vocabulary import Kind, State, Status
 
 
 def derive_and_store(articles: Iterable[int]) -> None:
@@ -20,7 +23,10 @@ def derive_and_store(articles: Iterable[int]) -> None:
     for batch in bulk.batches(articles):
         now = timezone.now()
         derivations = derive(batch, now)
-        Publication.objects.filter(pk__in=batch, status=Status.STAGED).delete()
+        if staged := [d.article["id"] for d in derivations if d.article["state"] == State.STAGED]:
+            ahead = Publication.objects.filter(Among("pk", staged)).values_list("pk", "status")
+            unseen = [pk for pk, status in ahead if status == Status.STAGED]
+            Publication.objects.filter(pk__in=unseen).delete()
         states = [
             {"id": d.article["id"], "changed_at": now} | d.article_columns for d in derivations
         ]
@@ -54,11 +60,11 @@ def carry_out_due() -> None:
 
 def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
     """Write their publications, with slugs and topics, and return the rows."""
-    shown = Manuscript.objects.filter(pk__in=[each.result.manuscript for each in derivations])
-    columns = ("article", "slug_stem", "synthetic")
-    manuscripts = {row.article: row for row in shown.values_list(*columns, named=True)}
-    taken = set(former_slugs.owners([row.slug_stem for row in manuscripts.values()]))
-    tags = topics.register(topics.carried([each.result.manuscript for each in derivations]))
+    shown = [each.result.manuscript for each in derivations if each.result.manuscript]
+    manuscripts = {article: (stem, synthetic) for article, stem, synthetic in _manuscripts(shown)}
+    new = (each.article["id"] for each in derivations if not each.publication)
+    taken = set(former_slugs.owners([manuscripts[id][0] for id in new if id in manuscripts]))
+    tags = topics.register(topics.carried(shown))
     pictures = filed_pictures.of(manuscripts)
     rows, now = [], timezone.now()
     for derivation in derivations:
@@ -72,10 +78,9 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
         }
         row = row | {"noticed_at": now} | derivation.publication_columns | overrides
         row |= topics.columns(tags.get(id, [])) | {"filed_picture": pictures.get(id)}
-        if manuscript := manuscripts.get(id):
-            row["synthetic"] = manuscript.synthetic
+        if id in manuscripts:
+            stem, row["synthetic"] = manuscripts[id]
             if not derivation.publication:
-                stem = manuscript.slug_stem
                 row["slug"] = f"{stem}-{key}" if stem in taken else stem
                 taken.add(stem)
         elif row["status"] == Status.ERASED and not row["slug"].startswith("#"):
@@ -91,3 +96,9 @@ def store(derivations: list[Derivation], **overrides: Any) -> list[bulk.Row]:
 
 def _differs(derivation: Derivation) -> bool:
     return not derivation.publication_columns.items() <= (derivation.publication or {}).items()
+
+
+@prepared_for_many
+def _manuscripts(ids: Placeholder) -> QuerySet[Manuscript, Any]:
+    shown = Manuscript.objects.filter(Among("pk", ids))
+    return shown.values_list("article", "slug_stem", "synthetic")

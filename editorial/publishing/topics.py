@@ -7,12 +7,16 @@ id. Staff can rename and merge them all, which changes publications and never a 
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import msgspec
-from django.db.models import Exists, OuterRef, Subquery
+from django.db import connection
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from editorial.database import bulk
+from editorial.database.among import Among, prepared_for_many
+from editorial.database.prepared import Placeholder
 from editorial.manuscripts import slugs
 from editorial.manuscripts.words import Tag, identity_of, one_line
 from editorial.models import (
@@ -45,12 +49,9 @@ def named(kind: str, name: str) -> Tag:
 
 def carried(manuscripts: Collection[int | None]) -> dict[int, list[Tag]]:
     """By article: its section, tags and authors if readers get this one of its manuscripts."""
-    rows = Manuscript.objects.filter(pk__in=manuscripts).values_list(
-        "article", "tags", "authors", *_filing("article__")
-    )
     return {
         article: _together(msgspec.convert(tags, list[Tag]), *others)
-        for article, tags, *others in rows
+        for article, tags, *others in _tags_and_filing(manuscripts)
     }
 
 
@@ -63,10 +64,7 @@ def carried_by(manuscript: Manuscript) -> list[Tag]:
 def addressed(tag_lists: Sequence[Sequence[Tag]]) -> list[list[Tag]]:
     """Each list as readers get it: with its topics' own slugs and names, and each topic once."""
     distinct = {tag for tags in tag_lists for tag in tags}
-    known: dict[str | None, list[str]] = {}
-    for batch in bulk.batches(set(map(identity, distinct))):
-        rows = Topic.objects.filter(identity__in=batch).values_list("identity", *SHOWN)
-        known.update((each, address) for each, *address in rows)
+    known = {each: address for each, _, _, *address in _topics(set(map(identity, distinct)))}
     shown = {tag: _as_shown(tag, *known.get(identity(tag), ())) for tag in distinct}
     return [
         [*{(t.kind, t.slug): t for t in map(shown.__getitem__, tags)}.values()]
@@ -87,12 +85,7 @@ def register(tags: Mapping[int, Sequence[Tag]]) -> dict[int, list[Tag]]:
     firsts: dict[str, Tag] = {}
     for tag in (tag for each in tags.values() for tag in each):
         firsts.setdefault(identity(tag), tag)
-    ids: dict[str | None, set[int]] = {}
-    for batch in bulk.batches(firsts):
-        rows = Topic.objects.filter(identity__in=batch).values_list(
-            "identity", "pk", "redirects_to"
-        )
-        ids.update((each, {pk, merged_into or pk}) for each, pk, merged_into in rows)
+    ids = {each: {pk, merged_into or pk} for each, pk, merged_into, *_ in _topics(firsts)}
     new = [tag for each, tag in firsts.items() if tag.by_name and each not in ids]
     ids.update((identity(tag), {pk}) for tag, pk in zip(new, create(new), strict=True))
     note_carriers(
@@ -107,6 +100,17 @@ def note_carriers(pairs: Iterable[tuple[int, int]]) -> None:
     bulk.insert(Carrying, rows, replacing="topic_id, publication_id")
 
 
+def pass_on_carriers(topic: Topic, into: Topic) -> None:
+    """In one statement, since they may be all the stories of the site."""
+    table = Carrying._meta.db_table
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {table} (topic_id, publication_id) SELECT %s, publication_id"
+            f" FROM {table} WHERE topic_id = %s ON CONFLICT DO NOTHING",
+            [into.pk, topic.pk],
+        )
+
+
 def listings(publication: bulk.Row) -> list[str]:
     """The pages that list it, as `Listing.topic` names them."""
     tags = [*publication["topics"], *publication["author_links"]]
@@ -115,13 +119,23 @@ def listings(publication: bulk.Row) -> list[str]:
 
 def relist(publications: Sequence[bulk.Row]) -> None:
     """Put each story on the pages of just its present topics."""
-    Listing.objects.filter(publication__in=[row["article_id"] for row in publications]).delete()
-    bulk.insert(Listing, [_listing(row, topic) for row in publications for topic in listings(row)])
+    due = {(row["article_id"], topic): row for row in publications for topic in listings(row)}
+    places = _places(row["article_id"] for row in publications)
+    # Only the difference, since most changes leave a story's topics alone.
+    left = []
+    for pk, article, topic, date in places:
+        if (row := due.get((article, topic))) and row["published_at"] == date:
+            del due[article, topic]
+        else:
+            left.append(pk)
+    if left:
+        Listing.objects.filter(Among("pk", left)).delete()
+    bulk.insert(Listing, [_listing(row, topic) for (_, topic), row in due.items()])
 
 
 def outdated(articles: Collection[int]) -> list[bulk.Row]:
     """After a change to filing or to topics: the publications that differ, as they should be."""
-    shown = Publication.objects.filter(pk__in=articles, manuscript__isnull=False)
+    shown = Publication.objects.filter(Among("pk", articles), manuscript__isnull=False)
     names = ("article_id", "manuscript", "kind", "published_at", "topics", "author_links")
     rows: list[bulk.Row] = [dict(row) for row in shown.values(*names)]
     tags = register(carried([row["manuscript"] for row in rows]))
@@ -132,13 +146,7 @@ def update(publications: Sequence[bulk.Row]) -> None:
     """Store what `outdated` returned."""
     names = ("article_id", "topics", "author_links")
     bulk.update(Publication, [{name: row[name] for name in names} for row in publications])
-    due = {(row["article_id"], topic): row for row in publications for topic in listings(row)}
-    stored = Listing.objects.filter(publication__in=[row["article_id"] for row in publications])
-    # Only the difference, since a section may have very many stories, each with other topics too.
-    places = stored.values_list("pk", "publication", "topic")
-    left = [pk for pk, article, topic in places if not due.pop((article, topic), None)]
-    Listing.objects.filter(pk__in=left).delete()
-    bulk.insert(Listing, [_listing(row, topic) for (_, topic), row in due.items()])
+    relist(publications)
 
 
 def refresh(articles: Iterable[int]) -> None:
@@ -168,6 +176,24 @@ def meant(kind: str, typed: str) -> tuple[str, str]:
     by_name = topics.filter(identity=identity_of(kind, one_line(typed)))
     found: tuple[str, str] | None = topics.filter(slug=slug).first() or by_name.first()
     return found or (kind, slug)
+
+
+@prepared_for_many
+def _tags_and_filing(manuscripts: Placeholder) -> QuerySet[Manuscript, Any]:
+    shown = Manuscript.objects.filter(Among("pk", manuscripts))
+    return shown.values_list("article", "tags", "authors", *_filing("article__"))
+
+
+@prepared_for_many
+def _topics(identities: Placeholder) -> QuerySet[Topic, Any]:
+    known = Topic.objects.filter(Among("identity", identities))
+    return known.values_list("identity", "pk", "redirects_to", *SHOWN)
+
+
+@prepared_for_many
+def _places(publications: Placeholder) -> QuerySet[Listing, Any]:
+    stored = Listing.objects.filter(Among("publication", publications))
+    return stored.values_list("pk", "publication", "topic", "published_at")
 
 
 def _listing(publication: bulk.Row, topic: str) -> bulk.Row:

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -26,14 +27,14 @@ def plain_text(body: str) -> str:
 
 def fold(text: str) -> list[str]:
     """Its terms: without case, accents or what is invisible, such as a soft hyphen."""
-    plain = BEYOND_ASCII.sub(lambda found: _folded(found[0]), _small(text))
+    plain = _small(text, _folded)
     terms = plain.translate(PUNCTUATION_AS_SPACES).split()  # Quicker than the pattern.
     return terms if max(map(len, terms), default=0) <= LONGEST_WORD else TERM.findall(plain)
 
 
 def spell(text: str) -> list[str]:
     """The same words in their own letters, accents and all, as a stemmer needs them."""
-    return SPELLED_WORD.findall(BEYOND_ASCII.sub(lambda found: _spelled(found[0]), _small(text)))
+    return SPELLED_WORD.findall(_small(text, _spelled))
 
 
 @lru_cache(maxsize=8192)
@@ -42,8 +43,11 @@ def is_unspaced(character: str) -> bool:
     return unicodedata.name(character, "").startswith(UNSPACED)
 
 
-def _small(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+def _small(text: str, beyond_ascii: Callable[[str], str]) -> str:
+    if text.isascii():
+        return text.lower()
+    small = unicodedata.normalize("NFKC", text).casefold()
+    return BEYOND_ASCII.sub(lambda found: beyond_ascii(found[0]), small)
 
 
 @lru_cache(maxsize=8192)

@@ -1,11 +1,15 @@
 """Sections and pictures that are no part of an article's words, and so leave its digest alone."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from editorial.database import bulk
+from editorial.database.among import Among, prepared_for_many
 from editorial.database.locks import publication_lock
+from editorial.database.prepared import Placeholder
 from editorial.errors import Refused, StaleDigest
 from editorial.manuscripts.words import FIELDS
 from editorial.models import (
@@ -17,7 +21,7 @@ from editorial.models import (
     SourceSection,
 )
 from editorial.pictures import library
-from editorial.publishing import events, filed_pictures, menu_changes, topics
+from editorial.publishing import events, filed_pictures, menu_changes, relisting, topics
 from editorial.roles import Actor, Can, require
 from editorial.topics import checks
 from editorial.topics.audit_actions import TopicAction
@@ -93,8 +97,7 @@ def file_source(*, source: str, section: str, by: Actor, seen: str | None = None
         SourceSection.objects.filter(source=source).delete()
         if section:
             SourceSection.objects.create(source=source, section=section)
-        theirs = Publication.objects.filter(article__source=source)
-        topics.refresh(list(theirs.values_list("pk", flat=True)))
+        relisting.begin(source=source)
         AuditEntry.write(by, TopicAction.SOURCE_FILED, source, section or "Each article's own")
 
 
@@ -104,11 +107,14 @@ def sections_by_source() -> dict[str, str]:
 
 def set_defaults(sections: Mapping[int, str]) -> None:
     """Note the section that each of these articles arrived with. Hold `publication_lock`."""
-    for batch in bulk.batches(sections):
-        stored = Article.objects.filter(pk__in=batch).values_list("pk", "default_section")
-        changed = [pk for pk, section in stored if section != sections[pk]]
-        bulk.update(Article, [{"id": pk, "default_section": sections[pk]} for pk in changed])
-        topics.refresh(changed)
+    changed = [pk for pk, section in _defaults(sections) if section != sections[pk]]
+    bulk.update(Article, [{"id": pk, "default_section": sections[pk]} for pk in changed])
+    topics.refresh(changed)
+
+
+@prepared_for_many
+def _defaults(articles: Placeholder) -> QuerySet[Article, Any]:
+    return Article.objects.filter(Among("pk", articles)).values_list("pk", "default_section")
 
 
 def _show(article: Article) -> None:

@@ -6,7 +6,7 @@ from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.manuscripts import slugs
 from editorial.models import AuditEntry, Listing, MenuLink, SiteVersion, Topic
-from editorial.publishing import topics
+from editorial.publishing import relisting, topics
 from editorial.roles import Actor, Can, require
 from editorial.topics import checks, finding
 from editorial.topics.audit_actions import TopicAction
@@ -56,8 +56,7 @@ def merge(*, topic: Topic, into: Topic, by: Actor) -> Topic:
         _family(topic).update(redirects_to=into, account=None)
         into.save()
         MenuLink.objects.filter(topic=topic).update(topic=into)
-        carriers = topics.Carrying.objects.filter(topic=topic).values_list("publication", flat=True)
-        topics.note_carriers((into.pk, publication) for publication in carriers)
+        topics.pass_on_carriers(topic, into)
         _republish(into)
         AuditEntry.write(by, TopicAction.MERGED, topic, f"Into {into}")
         return into
@@ -100,7 +99,7 @@ def _take_name(topic: Topic, name: str) -> None:
 def _take_slug(topic: Topic, slug: str) -> None:
     holder = Topic.objects.filter(kind=topic.kind, slug=slug).first()
     listed = Listing.objects.filter(topic=f"{topic.kind}/{slug}").exists()
-    if listed or (holder and holder.redirects_to_id != topic.pk):
+    if holder.redirects_to_id != topic.pk if holder else listed:
         raise Refused(f"Another {topic.kind} has that address. Choose another, or merge the two.")
     former, topic.slug = topic.slug, slug
     if holder:
@@ -112,6 +111,5 @@ def _take_slug(topic: Topic, slug: str) -> None:
 
 
 def _republish(topic: Topic) -> None:
-    carriers = topics.Carrying.objects.filter(topic=topic).values_list("publication", flat=True)
-    topics.refresh(list(carriers))
+    relisting.begin(topic=topic)
     SiteVersion.renew()

@@ -23,7 +23,7 @@ from editorial.models import (
     Publication,
     PublicationEvent,
 )
-from editorial.publishing import events, filed_pictures, topics
+from editorial.publishing import events, filed_pictures, relisting, topics
 from editorial.publishing.derivation import derive
 from editorial.vocabulary import EventKind, State, Status
 from portal.maintenance import verify_log
@@ -158,6 +158,7 @@ def _listings() -> Faults:
     rows: Any = Publication.objects.values(
         "pk", "kind", "manuscript", "topics", "author_links", "filed_picture"
     )
+    waiting = relisting.waiting_stories()
     for batch in bulk.batches(rows.iterator()):
         listed = defaultdict(set)
         listings = Listing.objects.filter(publication__in=[row["pk"] for row in batch])
@@ -169,6 +170,6 @@ def _listings() -> Faults:
         for row, tags in zip(batch, addressed, strict=True):
             if row["filed_picture"] != pictures.get(row["pk"]):
                 yield row["pk"], "its picture is not the one that an editor gave it"
-            due = row | topics.columns(tags)
+            due = row if row["pk"] in waiting else row | topics.columns(tags)
             if row != due or listed[row["pk"]] != set(topics.listings(due)):
                 yield row["pk"], "it is not listed under just the topics that its words have"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from django.db.models import QuerySet
@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from editorial.database import bulk
+from editorial.database.prepared import Placeholder, prepared
 from ingest.kinds.contentfeed import positions, step1_fetch, step2_parse, step4_apply, wire
 from ingest.kinds.contentfeed.models import Coverage, Position, SeenAhead
 from ingest.kinds.contentfeed.step2_parse import BadItem, ParsedItem, SoundItem
@@ -151,6 +152,8 @@ def blocking_items(connection: Connection, page: list[ParsedItem]) -> list[BadIt
 
 def minus_later_take_downs(connection: Connection, sound: list[SoundItem]) -> list[SoundItem]:
     """Keep a version off the site if we have seen that a later one takes it down."""
+    if not _any_seen_ahead(connection.pk):
+        return sound
     versions = {item.upstream_id: item.version for item in sound}
     ahead = {row.upstream_id: row for row in _seen_ahead(connection, versions)}
     reached = [
@@ -163,6 +166,12 @@ def minus_later_take_downs(connection: Connection, sound: list[SoundItem]) -> li
         else item
         for item in sound
     ]
+
+
+def forget(connection: Connection) -> None:
+    """The cursor has passed all that was seen ahead of it."""
+    if _any_seen_ahead(connection.pk):
+        SeenAhead.objects.filter(connection=connection).delete()
 
 
 def _remember(connection: Connection, seen: list[ParsedItem], *, mending: bool) -> None:
@@ -181,6 +190,11 @@ def _remember(connection: Connection, seen: list[ParsedItem], *, mending: bool) 
         elif mending and not item.version:
             row["sound"] = 0  # With no version to go by, only what follows can mend it.
     bulk.insert(SeenAhead, list(rows.values()), replacing="connection_id, upstream_id")
+
+
+@prepared
+def _any_seen_ahead(connection: Placeholder) -> QuerySet[SeenAhead, Any]:
+    return SeenAhead.objects.filter(connection=connection).values_list("pk")[:1]
 
 
 def _seen_ahead(connection: Connection, ids: Iterable[str]) -> QuerySet[SeenAhead]:

@@ -59,9 +59,14 @@ class Coverage(models.Model):
 class StagedVersion(models.Model):
     """A version that takes effect when the connection's snapshot ends."""
 
-    connection = models.ForeignKey(Connection, models.CASCADE)
-    article = models.ForeignKey(Article, models.PROTECT, db_index=False, related_name="+")
-    decision = models.ForeignKey(Decision, models.PROTECT, db_index=False, related_name="+")
+    # There is a row for each article of a snapshot, and PostgreSQL checks constraints row by row.
+    connection = models.ForeignKey(Connection, models.CASCADE, db_constraint=False)
+    article = models.ForeignKey(
+        Article, models.PROTECT, db_index=False, db_constraint=False, related_name="+"
+    )
+    decision = models.ForeignKey(
+        Decision, models.PROTECT, db_index=False, db_constraint=False, related_name="+"
+    )
 
 
 class SeenAhead(models.Model):

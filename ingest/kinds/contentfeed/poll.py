@@ -3,12 +3,15 @@
 Each page goes through the four `step` modules in order, and then to `editorial.publishing`.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from django.utils import timezone
 
 from editorial.database import bulk
-from editorial.models import Article, Publication
+from editorial.database.unlocked_start import start_unlocked
+from editorial.models import Article, Decision, Publication
+from editorial.publishing import staged_articles
 from ingest.kinds.contentfeed import (
     conflicts,
     lookahead,
@@ -21,7 +24,7 @@ from ingest.kinds.contentfeed import (
     wire,
 )
 from ingest.kinds.contentfeed.lookahead import Lookahead
-from ingest.kinds.contentfeed.models import Coverage, Position, SeenAhead
+from ingest.kinds.contentfeed.models import Coverage, Position, StagedVersion
 from ingest.models import Connection
 from ingest.network.errors import UpstreamError
 from ingest.schedule.polling import PollResult, Progress, obstacle
@@ -54,6 +57,8 @@ class FeedPoll:
                 return PollResult(reason, caught_up=False, asked=False)
             with suppress(positions.PositionMoved):
                 caught_up = self._read_or_recover(position)
+        if self.taken > LARGE:
+            bulk.refresh_statistics()
         slower, taken = quota.interval(self.connection), self.taken
         read = f"Read {taken:,} {'article' if taken == 1 else 'articles'}."
         return PollResult(
@@ -119,34 +124,63 @@ def _obstacle(connection: Connection) -> str:
 def _commit(connection: Connection, position: Position, batch: step1_fetch.PageBatch) -> None:
     """Store and apply these pages in one transaction with the cursor."""
     page = batch.last
-    ends_large_snapshot = (
-        not page.has_more and position.in_snapshot and position.articles_staged > LARGE
-    )
-    if ends_large_snapshot:
-        bulk.refresh_statistics()
     with positions.claimed(position):
         sound = lookahead.minus_later_take_downs(connection, batch.sound_items)
         if superseded := batch.bad_items:
             step4_apply.take_down(connection, step2_parse.take_downs(superseded))
         stored = step3_store.store_items(connection, sound) if sound else []
-        if isinstance(page, wire.SnapshotPage):
-            passed_over = [item.upstream_id for item in superseded]
-            step4_apply.keep_listed(connection, position.generation, passed_over)
-            step4_apply.stage_snapshot_items(connection, position.generation, stored)
-            if not page.has_more:
-                step4_apply.finish_snapshot(connection, position.generation)
-            position.in_snapshot = page.has_more
-            position.snapshot_id = page.snapshot_id
-            position.coverage_revision = page.coverage_revision
-            position.pages_staged += batch.pages
-            position.articles_staged += len(sound)
-        else:
+        if isinstance(page, wire.ChangesPage):
             if stored:
                 position.in_doubt |= step4_apply.apply_changes(connection, stored)
             if not page.has_more:
-                SeenAhead.objects.filter(connection=connection).delete()
-        if ends_large_snapshot:
-            bulk.refresh_statistics(Article, Publication, Coverage)
-        position.cursor, position.lookahead = page.next_cursor, None
-        position.save()
+                lookahead.forget(connection)
+            _move_on(connection, position, batch)
+            return
+        passed_over = [item.upstream_id for item in superseded]
+        step4_apply.keep_listed(connection, position.generation, passed_over)
+        step4_apply.stage_snapshot_items(connection, position.generation, stored)
+        if page.has_more:
+            _move_on(connection, position, batch)
+            return
+        if position.articles_staged <= LARGE:
+            _finish_snapshot(connection, position, batch)
+            return
         connection.mark_stored()
+    # The last page is staged like any other. Should we die here, it is asked for again.
+    bulk.refresh_statistics(Article, Decision, Publication, Coverage, StagedVersion, roughly=True)
+    start_unlocked(
+        lambda: step4_apply.reveal_new_articles(connection, position.generation),
+        lambda revealed: _finish_large_snapshot(connection, position, batch, revealed),
+    )
+    bulk.refresh_statistics(Article, Publication, Coverage, roughly=True)
+
+
+def _finish_large_snapshot(
+    connection: Connection,
+    position: Position,
+    batch: step1_fetch.PageBatch,
+    revealed: Sequence[int],
+) -> None:
+    with positions.claimed(position):
+        staged_articles.announce(revealed)
+        _finish_snapshot(connection, position, batch)
+
+
+def _finish_snapshot(
+    connection: Connection, position: Position, batch: step1_fetch.PageBatch
+) -> None:
+    step4_apply.finish_snapshot(connection, position.generation)
+    _move_on(connection, position, batch)
+
+
+def _move_on(connection: Connection, position: Position, batch: step1_fetch.PageBatch) -> None:
+    page = batch.last
+    if isinstance(page, wire.SnapshotPage):
+        position.in_snapshot = page.has_more
+        position.snapshot_id = page.snapshot_id
+        position.coverage_revision = page.coverage_revision
+        position.pages_staged += batch.pages
+        position.articles_staged += len(batch.sound_items)
+    position.cursor, position.lookahead = page.next_cursor, None
+    position.save()
+    connection.mark_stored()

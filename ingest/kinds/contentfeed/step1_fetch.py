@@ -1,9 +1,13 @@
 """Step 1: fetch a feed's pages, and have step 2 parse their items."""
 
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import Any
 from urllib.parse import quote
 
+from django.db import Error, transaction
 from msgspec import Raw, Struct
 
 from ingest.kinds.contentfeed import quota, step2_parse, wire
@@ -17,7 +21,7 @@ from ingest.network.errors import UpstreamError
 FeedPage = wire.SnapshotPage | wire.ChangesPage
 
 BATCH_BYTES = 2**20
-NEXT_PAGE_WAIT = 0.05  # Seconds to wait for another page before committing those in hand.
+PAGES_WAIT = 0.25  # Seconds to wait for more pages before committing those in hand.
 
 # The cause and the next step, for each of the contract's errors.
 ERRORS = {
@@ -60,50 +64,97 @@ class PageBatch(Struct):
         return [item for item in self.items if isinstance(item, BadItem)]
 
 
+class _Reader:
+    """Asks for pages and parses them on a thread of its own, so without the database."""
+
+    def __init__(self, connection: Connection, endpoint: str, cursor: str, pin: object) -> None:
+        self.connection, self.endpoint, self.cursor, self.pin = connection, endpoint, cursor, pin
+        self.asked: set[int] = set()
+        self.pages: deque[PageBatch] = deque()
+        self.answered = self.counted = 0
+        self.has_more, self.stopped = True, False
+
+    def read_a_batch(self) -> bool:
+        """True if the next may be read before this one is committed."""
+        weight = 0
+        while weight < BATCH_BYTES and not self.stopped:
+            self.asked.add(hash(self.cursor))
+            body = _ask(self.connection, self.endpoint, self.cursor).body
+            self.answered += 1
+            pin = self.pin if self.cursor else None
+            page, items = _read(self.connection, self.endpoint, body, pin, self.asked)
+            self.cursor, self.has_more = page.next_cursor, page.has_more
+            self.pages.append(batch := PageBatch(page, 1, items))
+            if not isinstance(page, wire.SnapshotPage):
+                return False
+            self.pin = (page.snapshot_id, page.coverage_revision)
+            if batch.bad_items or not page.has_more:
+                return False
+            weight += max(len(body), BATCH_BYTES // 20)
+        return True
+
+    def take(self) -> list[PageBatch]:
+        """All that has been read so far."""
+        batches: list[PageBatch] = []
+        for _ in range(len(self.pages)):
+            page = self.pages.popleft()
+            if batches and not page.bad_items:
+                before = batches.pop()
+                page = PageBatch(page.last, before.pages + 1, before.items + page.items)
+            batches.append(page)
+        return batches
+
+    def count_requests(self) -> None:
+        if new := self.answered - self.counted:
+            self.counted += new
+            with transaction.atomic():
+                for _ in range(new):
+                    self.connection.count_request()
+
+
 def batches(
     connection: Connection, endpoint: str, cursor: str, pin: object = None
 ) -> Iterator[PageBatch]:
     """The rest of the snapshot or of the changes.
 
-    A snapshot is read one page ahead, and pages that come quickly share a commit.
+    A snapshot's next batch is read while the last is being stored.
     The next page of changes is asked for only when the last has been committed.
     """
-    asked: set[int] = set()
-    batch, weight = None, 0
+    reader = _Reader(connection, endpoint, cursor, pin)
     with ThreadPoolExecutor(1) as thread:
-        while True:
-            asked.add(hash(cursor))
-            answer = thread.submit(_ask, connection, endpoint, cursor)
-            if batch and (weight >= BATCH_BYTES or not wait([answer], NEXT_PAGE_WAIT).done):
-                yield batch
-                batch, weight = None, 0
-            try:
-                body = _body(connection, answer)
-                page, read = _read(connection, endpoint, body, pin if cursor else None, asked)
-            except UpstreamError:
-                yield from [batch] if batch else []
-                raise
-            bad = any(isinstance(item, BadItem) for item in read)
-            if bad and batch:
-                yield batch
-            before = batch if batch and not bad else PageBatch(page)
-            batch = PageBatch(page, before.pages + 1, before.items + read)
-            cursor, weight = page.next_cursor, weight + max(len(body), BATCH_BYTES // 20)
-            if isinstance(page, wire.SnapshotPage):
-                pin = (page.snapshot_id, page.coverage_revision)
-                if page.has_more and not bad:
-                    continue
-            yield batch
-            batch, weight = None, 0
-            if not page.has_more:
-                return
+        reading = thread.submit(reader.read_a_batch)
+        try:
+            while True:
+                done = _is_done(reading)
+                in_hand = reader.take()
+                if reads_on := done and not reading.exception() and reading.result():
+                    reading = thread.submit(reader.read_a_batch)
+                reader.count_requests()
+                yield from in_hand
+                if done and not reads_on:
+                    _raise_any_failure(connection, reading)
+                    if not reader.has_more:
+                        return
+                    reading = thread.submit(reader.read_a_batch)
+        finally:
+            reader.stopped = True
+            with suppress(Error):  # If the database has failed, that is being reported already.
+                reader.count_requests()
+
+
+def _is_done(reading: Future[bool]) -> bool:
+    if not wait([reading], PAGES_WAIT).done and not transaction.get_connection().in_atomic_block:
+        transaction.get_connection().close()  # Hundreds of feeds may hang at once.
+    return reading.done()
 
 
 def probe(connection: Connection) -> None:
     """Ask for one page and check it, storing nothing."""
     with ThreadPoolExecutor(1) as thread:
-        body = _body(connection, thread.submit(_ask, connection, "snapshot", ""))
-    for item in _read(connection, "snapshot", body, None, set())[1]:
+        answer = thread.submit(_ask, connection, "snapshot", "")
+        _raise_any_failure(connection, answer)
+    connection.count_request()
+    for item in _read(connection, "snapshot", answer.result().body, None, set())[1]:
         if isinstance(item, BadItem):
             raise UpstreamError(item.cause)
 
@@ -118,15 +169,15 @@ def _ask(connection: Connection, endpoint: str, cursor: str) -> http.HttpReply:
     )
 
 
-def _body(connection: Connection, answer: Future[http.HttpReply]) -> bytes:
+def _raise_any_failure(connection: Connection, answer: Future[Any]) -> None:
     try:
-        body = http.result(answer).body
+        http.result(answer)
+    except BadPage:
+        raise
     except UpstreamError as error:
         if error.status == 429:
             quota.exhausted(connection, error)
         raise error.reworded(*ERRORS.get(error.status or 0, (str(error), ""))) from None
-    connection.count_request()
-    return body
 
 
 def _read(

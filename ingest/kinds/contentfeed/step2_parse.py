@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -126,10 +127,15 @@ def _sound_item(item: wire.PageItem) -> SoundItem:
 
 
 def _fields(sent: Struct) -> dict[str, Any]:
-    return {
-        name: _plain(value) if isinstance(value, Raw) else value
-        for name, value in msgspec.structs.asdict(sent).items()
-    }
+    fields = msgspec.structs.asdict(sent)
+    for name in _unused(type(sent)):
+        fields[name] = _plain(fields[name])
+    return fields
+
+
+@cache
+def _unused(shape: type[Struct]) -> list[str]:
+    return [field.name for field in msgspec.structs.fields(shape) if field.type is Raw]
 
 
 def _plain(value: Raw) -> object:

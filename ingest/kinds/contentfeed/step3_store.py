@@ -1,26 +1,38 @@
 """Step 3: store new versions as manuscripts and decisions, in a fixed number of queries."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from msgspec import Struct
 from msgspec.structs import replace
 
 from editorial.database import bulk
+from editorial.database.among import Among, prepared_for_many
+from editorial.database.prepared import Placeholder
 from editorial.manuscripts import submissions
 from editorial.models import Article, Decision, Manuscript
 from editorial.models.articles import new_key
+from editorial.publishing import staged_articles
 from editorial.vocabulary import State, Verdict
 from ingest.kinds.contentfeed.kind import FeedOptions
 from ingest.kinds.contentfeed.models import VersionDetails
 from ingest.kinds.contentfeed.origin import FEED
+from ingest.kinds.contentfeed.sports import section_for
 from ingest.kinds.contentfeed.step2_parse import SoundItem, TakeDown
 from ingest.kinds.contentfeed.versions import FeedVersion, VersionHistory
 from ingest.models import Connection
 
 # By upstream id. An erased article has none, so nothing can bring it back.
 Histories = dict[str, VersionHistory | None]
-FROM_DECISION = ("article", "manuscript", "verdict", "reference", "digest", "note", "decided_at")
+ARTICLE_COLUMNS = ("id", "upstream_id", "state", "ruling", "conflicting")
+FROM_DECISION = ("manuscript", "verdict", "reference", "digest", "note", "decided_at")
+# Each field of a `FeedVersion` that is read back, and where `VersionDetails` has it.
+VERSION_COLUMNS = (
+    {name: name for name in ("details", "fingerprint", "contested", "decision")}
+    | {name: f"decision__{name}" for name in FROM_DECISION}
+    | {"number": "decision__version"}
+)
 
 
 class StoredItem(Struct):
@@ -31,7 +43,7 @@ class StoredItem(Struct):
 
 def store_items(connection: Connection, items: Sequence[SoundItem]) -> list[StoredItem]:
     """Keep whatever is new in these items. That changes nothing for readers or editors."""
-    histories = _load_or_create(connection, dict.fromkeys(item.upstream_id for item in items))
+    histories = _load_or_create(connection, {item.upstream_id: item for item in items})
     stored_items, fresh = [], []
     for item in items:
         if not (history := histories[item.upstream_id]):
@@ -76,28 +88,44 @@ def store_take_downs(
     return taken_down
 
 
-def load_histories(articles: QuerySet[Article]) -> Histories:
-    rows = articles.values_list("id", "upstream_id", "state", "ruling", "conflicting", named=True)
-    by_id = {row.id: VersionHistory(row.id, staged=row.state == State.STAGED) for row in rows}
-    versions = {}
-    details = VersionDetails.objects.filter(decision__article__in=by_id).order_by("decision")
-    for kept in details.values(
-        *("details", "fingerprint", "contested", "decision"),
-        number=F("decision__version"),
-        **{name: F(f"decision__{name}") for name in FROM_DECISION},
-    ):
-        history = by_id[kept.pop("article")]
-        versions[kept["decision"]] = FeedVersion(**kept)
-        history.versions.append(versions[kept["decision"]])
-    for row in rows:
-        by_id[row.id].governing = versions.get(row.ruling)
-        by_id[row.id].conflicting = versions.get(row.conflicting)
-    _read_texts(by_id.values())
-    return {row.upstream_id: None if row.state == State.ERASED else by_id[row.id] for row in rows}
+def load_histories(articles: Collection[int]) -> Histories:
+    return _histories(_articles(articles))
 
 
 def histories_by_id(connection: Connection, ids: Collection[str]) -> Histories:
-    return load_histories(Article.objects.filter(scope=_scope(connection), upstream_id__in=ids))
+    return _histories(_articles_by_upstream_id(ids, _scope(connection)))
+
+
+def _histories(articles: list[Any]) -> Histories:
+    by_id = {id: VersionHistory(id, staged=state == State.STAGED) for id, _, state, *_ in articles}
+    versions = {}
+    for article, *values in _versions(by_id):
+        version = FeedVersion(**dict(zip(VERSION_COLUMNS, values, strict=True)))
+        versions[version.decision] = version
+        by_id[article].versions.append(version)
+    histories: Histories = {}
+    for id, upstream_id, state, ruling, conflicting in articles:
+        by_id[id].governing, by_id[id].conflicting = versions.get(ruling), versions.get(conflicting)
+        histories[upstream_id] = None if state == State.ERASED else by_id[id]
+    _read_texts(by_id.values())
+    return histories
+
+
+@prepared_for_many
+def _articles(ids: Placeholder) -> QuerySet[Article, Any]:
+    return Article.objects.filter(Among("pk", ids)).values_list(*ARTICLE_COLUMNS)
+
+
+@prepared_for_many
+def _articles_by_upstream_id(ids: Placeholder, scope: Placeholder) -> QuerySet[Article, Any]:
+    known = Article.objects.filter(Among("upstream_id", ids), scope=scope)
+    return known.values_list(*ARTICLE_COLUMNS)
+
+
+@prepared_for_many
+def _versions(articles: Placeholder) -> QuerySet[VersionDetails, Any]:
+    details = VersionDetails.objects.filter(Among("decision__article", articles))
+    return details.order_by("decision").values_list("decision__article", *VERSION_COLUMNS.values())
 
 
 def _scope(connection: Connection) -> str:
@@ -105,17 +133,25 @@ def _scope(connection: Connection) -> str:
 
 
 def _read_texts(histories: Iterable[VersionHistory]) -> None:
-    versions = [v for history in histories for v in history.with_shared_approvals() if not v.text]
+    several = (history for history in histories if len(history.versions) > 1)
+    versions = [v for history in several for v in history.with_shared_approvals() if not v.text]
     stored = Manuscript.objects.in_bulk({version.manuscript for version in versions})
     for version in versions:
         version.text = replace(stored[version.manuscript].words, tags=(), language="").digest
 
 
-def _load_or_create(connection: Connection, ids: Collection[str]) -> Histories:
-    histories = histories_by_id(connection, ids)
-    new = [id for id in ids if id not in histories]
+def _load_or_create(connection: Connection, items: dict[str, SoundItem]) -> Histories:
+    histories = histories_by_id(connection, items)
+    new = [id for id in items if id not in histories]
     shared = {"origin": FEED.name, "source": connection.name, "scope": _scope(connection)}
-    keys = bulk.insert(Article, [shared | {"upstream_id": id, "key": new_key()} for id in new])
+    shared |= staged_articles.LIKELY
+    rows = [
+        shared
+        | {"upstream_id": id, "key": new_key()}
+        | {"default_section": section_for(items[id].sent.details)}
+        for id in new
+    ]
+    keys = bulk.insert(Article, rows)
     created = (VersionHistory(key, staged=True) for key in keys)
     return histories | dict(zip(new, created, strict=True))
 

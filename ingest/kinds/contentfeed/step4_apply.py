@@ -1,15 +1,18 @@
 """Step 4: choose each article's governing version and availability, and hand it to the gate.
 
-Call all of it inside `publication_lock`.
+Call all of it but `reveal_new_articles` inside `publication_lock`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from editorial.database import bulk
+from editorial.database.among import Among, prepared_for_many
+from editorial.database.prepared import Placeholder
 from editorial.models import Article
 from editorial.publishing import publications, staged_articles
 from editorial.topics import filing
@@ -21,6 +24,11 @@ from ingest.kinds.contentfeed.step2_parse import TakeDown
 from ingest.kinds.contentfeed.step3_store import StoredItem
 from ingest.kinds.contentfeed.versions import VersionHistory
 from ingest.models import Connection
+
+REVEALED_AT_ONCE = 2000
+AS_LISTED = {"available": F("listed"), "version": F("listed_version"), "omitted_at": None}
+NOT_COVERED: bulk.Row = {"version": 0, "available": False, "omitted_at": None}
+NOT_COVERED |= {"listed_in": 0, "listed_version": 0, "listed": False}
 
 
 def apply_changes(connection: Connection, stored_items: Sequence[StoredItem]) -> bool:
@@ -94,9 +102,10 @@ def take_down_staged(connection: Connection, generation: int) -> None:
 
 def keep_listed(connection: Connection, generation: int, upstream_ids: list[str]) -> None:
     """A snapshot's item that we pass over changes nothing, but is no absence."""
-    Coverage.objects.filter(connection=connection, article__upstream_id__in=upstream_ids).update(
-        listed_in=generation, listed_version=F("version"), listed=F("available")
+    passed_over = Coverage.objects.filter(
+        connection=connection, article__upstream_id__in=upstream_ids
     )
+    passed_over.update(listed_in=generation, listed_version=F("version"), listed=F("available"))
 
 
 def stage_snapshot_items(
@@ -125,6 +134,25 @@ def stage_snapshot_items(
     staged_articles.stage(_save_choices(stored.history for stored in stored_items))
 
 
+def reveal_new_articles(connection: Connection, generation: int) -> Iterator[list[int]]:
+    """The bulk of `finish_snapshot`, in steps that need no lock: the articles that were simply new.
+
+    The same transaction must go on to announce them, and to finish the snapshot.
+    """
+    coverage = Coverage.objects.filter(connection=connection)
+    staged = StagedVersion.objects.filter(connection=connection)
+    removed = coverage.filter(listed_in=generation, listed=False)
+    several = staged.exclude(article__ruling=F("decision"))
+    others = {pk for rows in (removed, several) for pk in rows.values_list("article", flat=True)}
+    for rows in bulk.batches(list(staged.values_list("article", "pk")), REVEALED_AT_ONCE):
+        revealed = staged_articles.reveal(article for article, _ in rows if article not in others)
+        theirs = Among("article", revealed)
+        Coverage.objects.filter(theirs, connection=connection).update(**AS_LISTED)
+        done = set(revealed)
+        StagedVersion.objects.filter(Among("pk", (pk for a, pk in rows if a in done))).delete()
+        yield revealed
+
+
 def finish_snapshot(connection: Connection, generation: int) -> None:
     """Apply what was staged, and take out of coverage what the snapshot did not list."""
     coverage = Coverage.objects.filter(connection=connection)
@@ -142,12 +170,10 @@ def finish_snapshot(connection: Connection, generation: int) -> None:
     }
     gone.update(available=False)
     coverage.filter(~in_snapshot).update(omitted_at=timezone.now())
-    coverage.filter(in_snapshot).update(
-        available=F("listed"), version=F("listed_version"), omitted_at=None
-    )
+    coverage.filter(in_snapshot).exclude(**AS_LISTED).update(**AS_LISTED)
     _receive_staged(staged, changed)
     _publish(changed)
-    staged_articles.publish_staged(Article.objects.filter(pk__in=staged.values("article")))
+    staged_articles.publish_staged(list(staged.values_list("article", flat=True)))
     staged.delete()
 
 
@@ -165,7 +191,7 @@ def _receive_staged(staged: QuerySet[StagedVersion], articles: set[int]) -> None
         if article in articles:
             decisions[article].append(decision)
     for batch in bulk.batches(decisions):
-        loaded = step3_store.load_histories(Article.objects.filter(pk__in=batch))
+        loaded = step3_store.load_histories(batch)
         histories = [history for history in loaded.values() if history]
         for history in histories:
             history.unstage()
@@ -192,23 +218,38 @@ def _save_choices(histories: Iterable[VersionHistory]) -> list[int]:
     whole = {pk: h.governing for pk, h in changed.items() if h.governing and h.governing.details}
     filing.set_defaults({pk: section_for(version.details) for pk, version in whole.items()})
     contested = [v.decision for each in changed.values() for v in each.versions if v.contested]
-    VersionDetails.objects.filter(pk__in=contested).update(contested=True)
+    if contested:
+        VersionDetails.objects.filter(pk__in=contested).update(contested=True)
     return list(changed)
 
 
 def _publish(articles: Iterable[int]) -> None:
-    carried = Exists(Coverage.objects.filter(article=OuterRef("pk"), available=True))
     for batch in bulk.batches(sorted(articles)):
-        Article.objects.filter(pk__in=batch).update(available=carried)
+        outdated = _with_outdated_availability(batch)
+        bulk.update(Article, [{"id": id, "available": not was} for id, was in outdated])
         publications.derive_and_store(batch)
 
 
+@prepared_for_many
+def _with_outdated_availability(ids: Placeholder) -> QuerySet[Article, Any]:
+    carried = Exists(Coverage.objects.filter(article=OuterRef("pk"), available=True))
+    articles = Article.objects.filter(Among("pk", ids))
+    return articles.exclude(available=carried).values_list("pk", "available")
+
+
 def _coverage(connection: Connection, articles: Iterable[int]) -> dict[int, bulk.Row]:
-    blank: bulk.Row = {"connection_id": connection.pk, "version": 0, "available": False}
-    blank |= {"listed_in": 0, "listed_version": 0, "listed": False, "omitted_at": None}
+    blank = NOT_COVERED | {"connection_id": connection.pk}
     rows = {article: blank | {"article_id": article} for article in articles}
-    saved = Coverage.objects.filter(connection=connection, article__in=rows)
-    return rows | {row["article_id"]: dict(row) for row in saved.values("article_id", *blank)}
+    for article, feed, *saved in _saved_coverage(rows):
+        if feed == connection.pk:
+            rows[article].update(zip(NOT_COVERED, saved, strict=True))
+    return rows
+
+
+@prepared_for_many
+def _saved_coverage(articles: Placeholder) -> QuerySet[Coverage, Any]:
+    saved = Coverage.objects.filter(Among("article", articles))
+    return saved.values_list("article", "connection", *NOT_COVERED)
 
 
 def _save_coverage(coverage: dict[int, bulk.Row]) -> None:

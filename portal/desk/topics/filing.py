@@ -8,6 +8,7 @@ from django.views.decorators.http import require_http_methods
 
 from editorial.errors import Refused
 from editorial.models import Article
+from editorial.publishing import relisting
 from editorial.roles import Can
 from editorial.topics import checks, filing
 from ingest.kinds.registry import kinds
@@ -21,6 +22,9 @@ class FilingForm(PictureForm):
     section = text_field("Section", "Leave it empty for its connection’s.", list="sections")
     image_alt = text_field("Alt text", "What the picture shows, for readers who cannot see it.")
     image_credit = text_field("Credit")
+
+
+REST_FOLLOW = " The newest stories show it already, and the worker is going through the rest."
 
 
 @needs(Can.DECIDE)
@@ -62,7 +66,8 @@ def connections(request: StaffRequest) -> HttpResponse:
             except Refused as refusal:
                 messages.error(request, str(refusal))
             else:
-                messages.success(request, f"The articles of {connection} are filed.")
+                rest = REST_FOLLOW if relisting.is_under_way() else ""
+                messages.success(request, f"The articles of {connection} are filed.{rest}")
             return redirect("desk:topics:connections")
     chosen = filing.sections_by_source()
     rows = [

@@ -11,9 +11,11 @@ from editorial.errors import Refused
 from editorial.manuscripts.words import one_line
 from editorial.models import Listing, Topic
 from editorial.public.stories import TOPIC_FOLDERS, topic_path
+from editorial.publishing import relisting
 from editorial.roles import Can
 from editorial.topics import checks, finding, pages, renaming
 from portal.desk.topics import lists
+from portal.desk.topics.filing import REST_FOLLOW
 from portal.desk.topics.forms import PictureForm, SeenForm, text_field
 from portal.desk.topics.lists import TopicRow
 from portal.staff import StaffRequest, needs
@@ -113,5 +115,5 @@ def _find(kind: str, slug: str) -> Topic:
 
 
 def _done(request: StaffRequest, topic: Topic, message: str) -> HttpResponse:
-    messages.success(request, message)
+    messages.success(request, message + (REST_FOLLOW if relisting.is_under_way() else ""))
     return redirect("desk:topics:topic", topic.kind, topic.slug)

@@ -7,14 +7,23 @@ from django.db import connection, connections
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from editorial.models import Article, Publication
+from editorial.models import Article, Publication, PublicationEvent
 from editorial.roles import OPERATOR
+from ingest.kinds.contentfeed import poll, step4_apply
 from ingest.kinds.contentfeed.models import StagedVersion
 from ingest.models import Connection
 from ingest.schedule import polling
 from ingest.setup.connections import retire, start_snapshot
+from portal.maintenance import verify
 from tests.feeds import connect_feed, public_ids, stored, sync
 from tests.ingest.kinds.contentfeed.rewriting import rewrite, with_fields
+
+
+@pytest.fixture(autouse=True, params=["small", "large"])
+def _size(request, monkeypatch):
+    """A large snapshot ends in another way."""
+    if request.param == "large":
+        monkeypatch.setattr(poll, "LARGE", -1)
 
 
 def publish(feed, count):
@@ -163,6 +172,21 @@ def test_a_late_worker_cannot_commit_an_obsolete_page(feed, endpoint):
         hold.release()
         assert late.result().caught_up
     assert not Article.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_snapshot_that_fails_at_its_very_end_shows_nothing(feed, monkeypatch):
+    monkeypatch.setattr(step4_apply, "REVEALED_AT_ONCE", 2)
+    stories = publish(feed, 5)
+    private = feed.newsroom.release()
+    with monkeypatch.context() as broken:
+        broken.setattr(step4_apply, "finish_snapshot", lambda *_: 1 / 0)
+        assert not sync().caught_up
+    assert not (Article.objects.arrived().exists() or PublicationEvent.objects.exists())
+    assert sync().caught_up
+    assert (public_ids(), stored(private).state) == (ids(stories), "private")
+    assert sorted(PublicationEvent.objects.values_list("number", flat=True)) == [1, 2, 3, 4, 5]
+    assert not [*verify.differences()]
 
 
 def test_retiring_a_feed_takes_its_articles_down_until_it_is_connected_again(feed):
