@@ -1,7 +1,7 @@
 """Telling staff of publication events, whatever caused them: an editor, a schedule or a feed."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from editorial.database.locks import publication_lock
 from editorial.decisions.imports import IMPORTED
@@ -34,7 +34,7 @@ def announce() -> None:
     """All new events at once, so that a snapshot is one piece of news. One caller at a time."""
     last = events.last_number()
     new = PublicationEvent.objects.filter(number__gt=last_announced(), number__lte=last)
-    new = _without_rewordings(new.exclude(IMPORTED)).order_by("number")
+    new = _without_repeats(new.exclude(IMPORTED)).order_by("number")
     # Sifted before taking the lock, since there may be 100,000 of them.
     ours = list(_on_staff_stories(new).values_list("number", flat=True))
     retractions = new.filter(kind=EventKind.WITHDRAWN, decision__editor=None)
@@ -52,13 +52,15 @@ def announce() -> None:
         LastAnnounced.objects.update_or_create(pk=1, defaults={"number": last})
 
 
-def _without_rewordings(new: QuerySet[PublicationEvent]) -> QuerySet[PublicationEvent]:
-    """A reworded notice is a second `withdrawn` event in a row."""
+def _without_repeats(new: QuerySet[PublicationEvent]) -> QuerySet[PublicationEvent]:
+    """A reworded notice and a new slug, date or filing are events too, but change no words."""
     earlier = PublicationEvent.objects.filter(
         publication=OuterRef("publication"), number__lt=OuterRef("number")
     )
-    before = Subquery(earlier.order_by("-number").values("kind")[:1])
-    return new.alias(before=before).exclude(kind=EventKind.WITHDRAWN, before=EventKind.WITHDRAWN)
+    kind, digest = (Subquery(earlier.order_by("-number").values(c)[:1]) for c in ("kind", "digest"))
+    reworded = Q(kind=EventKind.WITHDRAWN, kind_before=EventKind.WITHDRAWN)
+    same_words = Q(kind=EventKind.UPDATED, digest=digest)
+    return new.alias(kind_before=kind).exclude(reworded | same_words)
 
 
 def _on_staff_stories(new: QuerySet[PublicationEvent]) -> QuerySet[PublicationEvent]:

@@ -6,7 +6,7 @@ from aiosmtpd.controller import Controller
 from django.db import transaction
 from django.utils import timezone
 
-from editorial.decisions import imports, verbs
+from editorial.decisions import imports, slug_and_date, verbs
 from editorial.manuscripts.submissions import Submission
 from editorial.manuscripts.words import Words
 from editorial.models import Article
@@ -161,6 +161,17 @@ def test_a_writer_hears_of_publication_when_it_happens(story, writer, editor, wa
     tick()
     did = ["published", "published a correction to", "withdrew"]
     assert heard(writer) == [f"editor {each} your story" for each in did]
+
+
+def test_a_new_slug_or_date_is_not_announced_as_new_words(story, writer, editor, admin):
+    decide(verbs.publish, story, editor)
+    slug_and_date.change_slug(article=story, editor=admin, slug="moved")
+    slug_and_date.set_true_date(article=story, editor=admin, at=timezone.now() - timedelta(1))
+    tick()
+    assert heard(writer) == ["editor published your story"]
+    decide(verbs.publish, write("Reworded", article=story), admin)
+    tick()
+    assert heard(writer)[1:] == ["admin published new words for your story"]
 
 
 def test_a_publishers_withdrawal_reaches_the_editors_and_whoever_has_the_article(
