@@ -328,3 +328,11 @@ class TestFeedArticles:
         story = feed.newsroom.publish(synthetic=True)
         sync()
         assert ("Readers have manuscript 1" in text(desk.review(stored(story)))) == shown
+
+
+def test_correcting_a_headline_points_out_the_slug_that_repeats_it(desk, editor):
+    article = published(editor, "Jo Bloggs arrested")
+    write("Jo Bloggs arrested", article=article, summary="On Monday.")
+    assert "change the slug" not in text(desk.ask(article, "correct"))
+    write("Man arrested", article=article)
+    assert "still ends in jo-bloggs-arrested" in text(desk.ask(article, "correct"))
