@@ -142,14 +142,16 @@ class Connection(SharedRow):
     def requests_today(self) -> int:
         return self.requests_made if self.requests_day == utc_today() else 0
 
-    def count_request(self) -> None:
+    def count_request(self, count: int = 1) -> None:
         today = utc_today()
         so_far = models.Case(
             models.When(requests_day=today, then="requests_made"),
             default=0,
             output_field=models.IntegerField(),
         )
-        Connection.objects.filter(pk=self.pk).update(requests_day=today, requests_made=so_far + 1)
+        Connection.objects.filter(pk=self.pk).update(
+            requests_day=today, requests_made=so_far + count
+        )
 
     def mark_stored(self) -> None:
         """Bind the name to its upstream, in the transaction that stores a reply."""

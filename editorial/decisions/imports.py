@@ -17,8 +17,8 @@ from editorial.publishing import publications
 from editorial.roles import Can, require
 from editorial.vocabulary import State, Verdict
 
-# The publication events that an import causes, one for each article. Whatever passes events on as
-# news, as a webhook does, must not send these one by one: use `.exclude(IMPORTED)`. A post that an
+# The publication events that an import causes, one for each article. They are no news: whatever
+# tells people leaves them out with `.exclude(IMPORTED)`, and a webhook marks them. A post that an
 # import only scheduled is news when its time comes, and so is a later change to its slug.
 IMPORTED = Q(
     decision__imported_from__gt="",

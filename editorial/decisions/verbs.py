@@ -24,7 +24,7 @@ from editorial.pictures import library
 from editorial.publishing import publications
 from editorial.roles import Can, require
 from editorial.search import fulltext
-from editorial.signals import erasing
+from editorial.signals import about_to_erase, erasing
 from editorial.teamwork.notifications import notify
 from editorial.teamwork.people import working_on
 from editorial.teamwork.reasons import Reason
@@ -150,6 +150,7 @@ def erase(
 ) -> Decision:
     """Blank every word, image and note for good. The `reason` goes to the audit log."""
     with _locked(article, editor, Can.ERASE):
+        about_to_erase.send(Article, article=article)
         decision = _decide(Verdict.ERASE, article, digest, editor, seen, detail=_clean_note(reason))
         for model, blanks in triggers.ERASED.items():
             model._default_manager.filter(article=article).update(**blanks)

@@ -3,6 +3,7 @@
 So a new story changes only the pages next to it, which `neighbours` names for the page cache.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import connection
@@ -10,6 +11,7 @@ from django.db.models import F, Func, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import In
 from msgspec import Struct
 
+from editorial.database import bulk
 from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Listing, Publication, PublicationEvent
 from editorial.public import queries
@@ -67,6 +69,15 @@ def neighbours(after: int, last: int) -> set[int]:
     A page whose related stories should now include a changed one depends on one of these.
     """
     return {id for pair in _neighbours(after, last) for id in pair if id}
+
+
+def pages_that_may_name(story: Publication, topics: Iterable[tuple[str, str]]) -> list[str]:
+    """The paths of the stories around it on these topics, whether or not it is still public."""
+    date = connection.ops.adapt_datetimefield_value(story.published_at)
+    listed = sorted(f"{kind}/{slug}" for kind, slug in topics if kind != "author")
+    # Two topics at a time, as a page asks, so that the same two statements serve.
+    rows = [row for pair in bulk.batches(listed, 2) for row in _around(date, story.pk, *pair)]
+    return [RelatedStory(*row[:-1]).path for row in rows]
 
 
 def _beside(side: str, topic: Any, date: Any, id: Any) -> QuerySet[Listing, Any]:

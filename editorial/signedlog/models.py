@@ -35,6 +35,12 @@ class Log(models.Model):
     def newest(cls) -> Self | None:
         return cls.objects.order_by("number").last()
 
+    @classmethod
+    def after_restores(cls) -> "models.QuerySet[Log]":
+        """Those that began when the site went back to an earlier state, latest first."""
+        went_back = (StartReason.RESTORED, StartReason.PUT_BACK)
+        return cls.objects.filter(reason__in=went_back).order_by("-number")
+
     @property
     def origin(self) -> str:
         return self.verifier_key.partition("+")[0]

@@ -71,12 +71,16 @@ class ConnectionKind:
     has_snapshots = False  # See `restart`.
 
     card_template = ""  # More links for its card on the dashboard.
+    buttons_template = ""  # More buttons for its card, while it is not paused.
     waiting_template = ""  # Above the desk's list of what waits.
     desk_urls = ""  # A URLconf, served under /desk/<name>/.
 
     @property
     def secret_required(self) -> bool:
         return bool(self.secret_label) and not self.secret_optional
+
+    def begin(self, connection: Connection) -> None:
+        """Runs in the transaction that first saves it, under the publication lock."""
 
     def poll(self, connection: Connection, progress: polling.Progress) -> polling.PollResult:
         """Fetch or send whatever there is, or raise `UpstreamError`."""

@@ -57,6 +57,7 @@ def request(
     headers: Mapping[str, str] | None = None,
     params: Mapping[str, str] | None = None,
     json: object = None,
+    content: bytes | None = None,
     seconds: float = TOTAL_SECONDS,
     largest: int = LARGEST_REPLY,
 ) -> HttpReply:
@@ -73,7 +74,9 @@ def request(
     # No message below quotes an exception or the address: either may hold a secret.
     try:
         url = base.rstrip("/") + path if path else base
-        outgoing = client.build_request(method, url, headers=headers, params=params, json=json)
+        outgoing = client.build_request(
+            method, url, headers=headers, params=params, json=json, content=content
+        )
         exchange = asyncio.wait_for(_exchange(client, outgoing, largest), seconds)
         reply = result(asyncio.run_coroutine_threadsafe(_spacing_failures(exchange), loop))
     except TimeoutError:

@@ -108,6 +108,7 @@ def save(*, connection: Connection, secret: str | None, by: Actor) -> Connection
             changes |= {"untested": True, "failures": 0, "last_error": ""}
         if not stored:
             connection.save()
+            kind.begin(connection)
         connection.update(**changes, options=connection.options, next_poll_at=timezone.now())
         if stored and changed.keys() & kind.upstream_options:
             kind.restart(connection)

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from portal.dashboard import connecting, views
+from portal.dashboard import connecting, views, webhooks
 
 app_name = "dashboard"
 urlpatterns = [
@@ -10,6 +10,8 @@ urlpatterns = [
     path("connections/<int:pk>/", views.history, name="history"),
     path("connections/<int:pk>/act/", views.act, name="act"),
     path("connections/<int:pk>/settings/", connecting.reconnect, name="reconnect"),
+    path("connections/<int:pk>/test/", webhooks.send_test, name="send_test"),
+    path("connections/<int:pk>/again/", webhooks.send_again, name="send_again"),
     path("sources/", include("portal.dashboard.sources.urls")),
     path("", include("portal.dashboard.imports.urls")),
 ]

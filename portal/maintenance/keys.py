@@ -10,6 +10,7 @@ from editorial.errors import Refused
 from editorial.models import AuditEntry, Site
 from editorial.roles import OPERATOR
 from editorial.signedlog.models import Log
+from ingest.kinds.webhook.models import PendingPurge
 from ingest.models import Connection
 from ingest.network.errors import UpstreamError
 from ingest.setup.secrets import seal, unseal
@@ -54,6 +55,10 @@ def reseal_secrets(*, previous: str | None) -> str:
         log.save(update_fields=["sealed_key"])
         if not log.sealed_key:
             losses.append("The signed log's key is lost, so a new log starts and says so.")
+    for pending in PendingPurge.objects.all():
+        pending.sealed_paths = _resealed(pending.sealed_paths, keys)
+        pending.save(update_fields=["sealed_paths"])
+    PendingPurge.objects.filter(sealed_paths="").delete()
     Site.objects.update(key_check=secret_key.fingerprint())
     if names := ", ".join(paused):
         losses.append(f"Paused until you enter their secrets again with `connect`: {names}.")

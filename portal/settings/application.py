@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "ingest.kinds.spectra",
     "ingest.kinds.sources",
     "ingest.kinds.wire",
+    "ingest.kinds.webhook",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

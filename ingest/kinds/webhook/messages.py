@@ -1,0 +1,67 @@
+"""What a webhook posts."""
+
+import hashlib
+import secrets
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+import msgspec
+from django.utils import timezone
+from django.utils.encoding import iri_to_uri
+
+from editorial.decisions.imports import IMPORTED
+from editorial.models import PublicationEvent
+from editorial.public.masthead import absolute
+from editorial.public.purging import EVERY_PATH, paths_showing
+from editorial.publishing.event_json import Event
+from editorial.signedlog.models import Log
+from ingest.kinds.webhook import erasures
+from ingest.models import Connection
+
+
+class WebhookBody(msgspec.Struct, frozen=True):
+    type: str
+    timestamp: datetime
+    data: object
+    imported: bool = False
+    purge: list[str] = []
+    purge_all: bool = False
+
+
+class WebhookMessage(msgspec.Struct, frozen=True):
+    id: str
+    subject: str  # For the connection's history.
+    body: WebhookBody
+
+
+def for_events(webhook: Connection, events: Sequence[Event]) -> Iterator[WebhookMessage]:
+    keys = {event.key for event in events}
+    paths, kept = paths_showing(keys), erasures.kept_paths(webhook, keys)
+    rows = PublicationEvent.objects.filter(number__range=(events[0].number, events[-1].number))
+    imported = set(rows.filter(IMPORTED).values_list("number", flat=True))
+    site = absolute("")
+    for event in events:
+        distinct = dict.fromkeys([*kept.get(event.key, ()), *paths[event.key]], True)
+        everything = distinct.pop(EVERY_PATH, False)
+        body = WebhookBody(
+            f"article.{event.event}",
+            event.at,
+            event,
+            imported=event.number in imported,
+            purge=[site + (path if path.isascii() else iri_to_uri(path)) for path in distinct],
+            purge_all=everything,
+        )
+        # Of the whole event, with its time, since a restored site uses numbers again.
+        id = hashlib.sha256(msgspec.json.encode(event)).hexdigest()[:32]
+        yield WebhookMessage(f"msg_{id}", f"Event {event.number}", body)
+
+
+def for_restore(log: Log, next_event: int) -> WebhookMessage:
+    data = {"log": log.origin, "next_event": next_event}
+    body = WebhookBody("site.restored", log.started_at, data, purge_all=True)
+    return WebhookMessage(f"msg_restored_{log.name}", "Word of the restore", body)
+
+
+def for_test() -> WebhookMessage:
+    body = WebhookBody("webhook.test", timezone.now(), {})
+    return WebhookMessage(f"msg_{secrets.token_hex(16)}", "A test message", body)
