@@ -16,7 +16,9 @@ _ADDRESS = re.compile(r"\^?(/|https?://)", re.IGNORECASE)
 _WILDCARD = re.compile(r"[*(\[|]|\\[dw]")
 _ANY_CASE = re.compile(r"\A/(\^.*|\\/.*)/i\Z")  # As in /^\/old/i.
 _STATUS_AS_KEY = re.compile(r"""^["']?30[12]["']?\s*:""", re.MULTILINE)
-_NEW_HEADING = re.compile(r"\b(to|new|target|destination)\b", re.IGNORECASE)
+_HEADING = re.compile(
+    r"\b(?:(?P<new>to|new|target|destination)|from|old|source|origin)(url|path)?\b", re.IGNORECASE
+)
 
 
 class Line(msgspec.Struct, frozen=True):
@@ -98,8 +100,16 @@ def _from_table(contents: str | bytes) -> list[Line]:
                 fault = "It needs two addresses, each beginning with / or https://."
                 lines.append(Line(row.number, cells[0], "", fault))
             elif len(cells) > 1:
-                new_first = bool(_NEW_HEADING.search(cells[0].replace("_", " ")))
+                sides = [_side_named(cell) for cell in cells]
+                new_first = next(filter(None, sides), "") == "new" and (
+                    "old" in sides or bool(sides[0])
+                )
     return lines
+
+
+def _side_named(heading: str) -> str:
+    found = _HEADING.search(heading.replace("_", " "))
+    return ("new" if found["new"] else "old") if found else ""
 
 
 def _line(number: int, old: str, new: str) -> Line:

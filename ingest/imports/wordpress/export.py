@@ -271,6 +271,8 @@ def _outline(item: Item) -> Post:
     by_id = [f"/?p={id}", f"/?page_id={id}"] if type == "page" else [f"/?p={id}"]
     before, _, after = link.rpartition(slug or "\0")
     post.former_addresses = [before + old + after for old in item.former_slugs if before]
+    if slug and not link:  # Other programs that write WXR may give none. This is the likeliest.
+        post.former_addresses += _on_site(item.site, f"/{slug}/")
     post.addresses = [*filter(None, [link]), *_on_site(item.site, *by_id)]
     return post
 

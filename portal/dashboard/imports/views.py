@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HTMX_STOP_POLLING
 
 from editorial.errors import Refused
+from editorial.manuscripts.words import one_line
 from editorial.models import Article
 from editorial.roles import Can
 from ingest.imports import jobs
@@ -85,8 +86,9 @@ def piece(request: StaffRequest, pk: int) -> HttpResponse:
 def job(request: StaffRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(SiteImport, pk=pk)
     if request.method == "POST":
-        if "members_only" in request.POST:
-            names = request.POST["members_only"].replace("\n", ",")
+        names = one_line(request.POST.get("members_only", job.members_only))
+        # Whoever has typed names sees what they change, before anything is published.
+        if names != job.members_only and request.POST.get("action") != "discard":
             jobs.name_members_only(job=job, names=names, editor=request.user)
         elif action := ACTIONS.get(request.POST.get("action", "")):
             action(job=job, editor=request.user)

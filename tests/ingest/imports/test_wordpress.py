@@ -257,3 +257,8 @@ def test_two_accounts_with_one_name_keep_a_page_each(editor, reader):
     page = reader.get(reader.get("/author/sport/")["Location"]).text
     assert "Story 2" in page and "Story 1" not in page
     assert "News Desk" in page and "[2]" not in page
+
+
+def test_a_post_exported_without_its_address_answers_at_its_slug(editor, reader):
+    bring_in(editor, wordpress(item(1, link="")))
+    assert reader.get("/story-1/")["Location"] == "/articles/story-1/"

@@ -59,9 +59,10 @@ def test_the_preview_asks_which_posts_a_plug_in_locked(client):
     work()
     assert "filed under, “payed”" in client.get(page).text
     assert "Import and publish" not in client.get(page).text
-    for fields in {"members_only": "Paid"}, {"action": "start"}:
-        client.post(page, fields)
+    for imported in False, True:  # The first click only previews what was typed.
+        client.post(page, {"members_only": "Paid", "action": "start"})
         work()
+        assert Article.objects.exists() == imported
     assert dict(Article.objects.values_list("upstream_id", "state")) == {
         "1": "public",
         "2": "draft",
@@ -130,6 +131,7 @@ def test_redirects_are_added_found_and_removed(client):
     "text",
     [
         "source,target,code\n/a/,/archive/,301\n/b,https://other.example/b,301\n/c/*,/,301\n",
+        "code,newUrl,oldUrl\n301,/archive/,/a/\n301,https://other.example/b,/b\n301,/,/c/*\n",
         "Our list\r\n\r\nNew;Old\r\n/archive/;/a/\r\nhttps://other.example/b;/b\r\n/c/;\r\n",
         "# Ours\n301:\n  /a/?$: /archive/\n  ^/c/([a-z]+): /$1\n302:\n  /b: https://other.example/b",
         "301:\n302:\n  /^\\/A/i: /archive/\n  '/b': 'https://other.example/b'\n  /c/:\n",
