@@ -26,7 +26,7 @@ for _ in range(%d):
 
 
 def measure(node, *arguments):
-    """What the command printed, its seconds, its processor seconds, and its peak resident megabytes."""
+    """What the command printed, its seconds on the clock and the processor, and its peak MB."""
     began = time.perf_counter()
     command = [*node.program, *map(str, arguments)]
     with subprocess.Popen(command, env=node.environment, stdout=subprocess.PIPE, text=True) as run:
