@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, JSONField, QuerySet, TextField
+from django.db.models import Expression, Func, JSONField, QuerySet, TextField
 
 
 class Placeholder(Expression):
@@ -23,6 +23,13 @@ class Placeholder(Expression):
 
     def as_sql(self, *_: Any, **__: Any) -> Any:
         return "%s", [self]
+
+
+class UnionAll(Func):
+    """Of subqueries with limits, which Django's own `union` refuses on SQLite."""
+
+    template = "(SELECT * FROM %(expressions)s AS part)"
+    arg_joiner = " AS part UNION ALL SELECT * FROM "
 
 
 class Statement(NamedTuple):
@@ -51,6 +58,11 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
         return rows
 
     return fetch
+
+
+def padded(ids: list[int]) -> list[int]:
+    """With the last one repeated up to a power of two, so that few statements serve any number."""
+    return ids + ids[-1:] * (2 ** (len(ids) - 1).bit_length() - len(ids))
 
 
 def _compile(rows: QuerySet[Any, Any]) -> Statement:

@@ -16,7 +16,9 @@ from editorial.public.navigation import Navigation
 MOTTO = gettext_noop("Every word here was approved before you read it.")  # The default description.
 
 
-class Masthead(Struct, frozen=True):
+class Masthead(Struct, frozen=True, eq=False):
+    """The page cache makes one for each site version, so what lasts as long is kept under it."""
+
     name: str = "Imprimatur"
     description: str = ""
     language: str = "en"

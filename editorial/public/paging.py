@@ -86,6 +86,11 @@ class SortedList(Struct, frozen=True):
             raise NotFound
         return places[0][0], places[0][1]
 
+    def articles(self) -> QuerySet[Any, Any]:
+        """Their ids, newest first."""
+        rows = self.ordered("-", *self.arguments)
+        return rows.values("pk" if rows.model is Publication else "publication")
+
     def ordered(self, sign: str, *arguments: str | Placeholder) -> QuerySet[Any]:
         return self.rows(*arguments).order_by(sign + self.date, sign + self.id)
 

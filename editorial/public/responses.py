@@ -29,10 +29,16 @@ def page(masthead: Masthead, template: str, *, status: int = 200, **context: Any
     return PublicResponse(text, status=status)
 
 
-def as_xml(document: str, kind: str = "application/xml") -> PublicResponse:
+def as_xml(*parts: str | bytes, kind: str = "application/xml") -> PublicResponse:
+    """Bytes come from `encode_xml`."""
+    declaration = b'<?xml version="1.0" encoding="utf-8"?>\n'
+    encoded = [encode_xml(part) if isinstance(part, str) else part for part in parts]
+    return PublicResponse(b"".join([declaration, *encoded]), f"{kind}; charset=utf-8")
+
+
+def encode_xml(text: str) -> bytes:
     """XML has no way to write most control characters, so one in a note would break it."""
-    declaration = '<?xml version="1.0" encoding="utf-8"?>\n'
-    return PublicResponse(declaration + printable(document), f"{kind}; charset=utf-8")
+    return printable(text).encode()
 
 
 def as_json(value: object, *, status: int = 200, kind: str = "application/json") -> PublicResponse:

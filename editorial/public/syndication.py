@@ -1,19 +1,27 @@
 """What goes into a feed, whatever its format."""
 
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import cache, lru_cache
 from html import escape
+from operator import attrgetter
+from typing import Any
 
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.lookups import In
 from msgspec import Struct, convert, structs
 
+from editorial.database.prepared import Placeholder, UnionAll, padded, prepared
 from editorial.manuscripts.words import Tag
 from editorial.models import Publication, PublicationEvent
 from editorial.pictures import figures
 from editorial.pictures.picture import Picture
-from editorial.public import queries
+from editorial.public import notices, queries
 from editorial.public.language import _
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, Withdrawal, entry_id
+from editorial.public.paging import SortedList
 from editorial.public.problems import NotFound
 from editorial.public.routes import topic_pages
 from editorial.public.stories import SUMMARY, WHOLE, Story, topic_path
@@ -25,6 +33,8 @@ OWN_STORIES = 25  # In the main feeds, however many a connection has brought sin
 CORRECTIONS = 50
 WITHDRAWALS = 100  # Counted apart, so that a run of corrections cannot push one out.
 LOCAL_LINK = re.compile(r'(<a\s[^>]*?\bhref=")(/(?!/))')
+
+Lists = tuple[tuple[SortedList, int], ...]  # Each with how many of its newest count.
 
 
 class SyndicatedItem(Struct, frozen=True, kw_only=True):
@@ -45,6 +55,7 @@ class SyndicatedItem(Struct, frozen=True, kw_only=True):
     picture: Picture | None = None  # The lead picture, at its full address.
     gone: bool = False  # Subscribers should drop what they hold under this id.
     withdrawn: bool = False
+    xml: dict[object, bytes] = {}  # As each format has written it.
 
 
 class Feed(Struct, frozen=True):
@@ -58,28 +69,24 @@ class Feed(Struct, frozen=True):
         return max((item.updated_at for item in self.items), default=never)
 
 
+class Known(Struct, frozen=True):
+    """An article as it has been since this event."""
+
+    id: int
+    event_number: int | None
+    subject: Story | Notice
+    item: SyndicatedItem
+
+
 def gather(masthead: Masthead, kind: str = "", slug: str = "") -> Feed:
     """The newest stories of the site or of one topic, and the latest notices however old theirs."""
     columns = WHOLE if masthead.full_text else SUMMARY
-    home = topic_path(kind, slug) if kind else "/"
-    kind, slug = topics.meant(kind, slug) if kind else ("", "")
-    listed = queries.about(kind, slug, columns) if kind else queries.stories(columns)
-    stories = listed.newest(STORIES)
-    if not kind:
-        stories += queries.own(columns).newest(OWN_STORIES)
-    notices = _notices(columns)
-    title = masthead.name
     if kind:
-        notices = _once_about(kind, slug, notices)
-        if not (stories or notices):
-            raise NotFound
-        if topic := topic_pages.profile(kind, slug):
-            title = f"{topic.name} – {title}"
-    subjects = {subject.key: subject for subject in (*stories, *notices)}
-    _date_returns([subject for subject in subjects.values() if isinstance(subject, Story)])
-    items = [_story_item(s) if isinstance(s, Story) else _notice_item(s) for s in subjects.values()]
-    items.sort(key=lambda item: item.updated_at, reverse=True)
-    return Feed(title, absolute(home), items)
+        return _about(masthead, kind, slug, columns)
+    newest = (queries.stories(), STORIES), (queries.own(), OWN_STORIES)
+    known = _read(masthead, (*newest, *_notice_lists()), columns)
+    _last_read(masthead)[:] = known
+    return _feed(masthead.name, "/", [each.item for each in known])
 
 
 def portable(body: str) -> str:
@@ -133,25 +140,92 @@ def _notice_item(notice: Notice) -> SyndicatedItem:
     )
 
 
-def _notices(columns: tuple[str, ...]) -> list[Story | Notice]:
-    found = []
-    for kind in EventKind.CORRECTED, EventKind.REINSTATED, EventKind.RETURNED:
-        found += queries.after_events(kind, columns).newest(CORRECTIONS)
-    for kind in EventKind.WITHDRAWN, EventKind.REMOVED:
-        found += queries.after_events(kind, columns).newest(WITHDRAWALS)
-    # However many older ones went with them, subscribers hold the newest.
-    for status in Status.WITHDRAWN, Status.UNAVAILABLE, Status.ERASED:
-        found += queries.off_the_site(status).newest(WITHDRAWALS)
-    return found
+def _about(masthead: Masthead, kind: str, slug: str, columns: tuple[str, ...]) -> Feed:
+    home = topic_path(kind, slug)
+    kind, slug = topics.meant(kind, slug)
+    stories = queries.about(kind, slug, columns).newest(STORIES)
+    noticed = [each.subject for each in _read(masthead, _notice_lists(), columns)]
+    subjects = {subject.key: subject for subject in (*stories, *_once_about(kind, slug, noticed))}
+    if not subjects:
+        raise NotFound
+    topic = topic_pages.profile(kind, slug)
+    title = f"{topic.name} – {masthead.name}" if topic else masthead.name
+    return _feed(title, home, _items(list(subjects.values())))
 
 
-def _date_returns(stories: list[Story]) -> None:
-    """A feed reader overwrites a notice only with an entry that is later."""
-    by_id = {story.id: story for story in stories}
-    events = PublicationEvent.objects.filter(publication__in=by_id)
-    for id, kind, at in events.values_list("publication", "kind", "at"):
-        if kind == EventKind.RETURNED:
-            by_id[id].updated_at = max(by_id[id].updated_at, at)
+def _feed(title: str, home: str, items: list[SyndicatedItem]) -> Feed:
+    items.sort(key=attrgetter("updated_at"), reverse=True)
+    return Feed(title, absolute(home), items)
+
+
+def _notice_lists() -> Lists:
+    changed = EventKind.CORRECTED, EventKind.REINSTATED, EventKind.RETURNED
+    taken_down = EventKind.WITHDRAWN, EventKind.REMOVED
+    gone = Status.WITHDRAWN, Status.UNAVAILABLE, Status.ERASED
+    return (
+        *((queries.after_events(kind, ()), CORRECTIONS) for kind in changed),
+        *((queries.after_events(kind, ()), WITHDRAWALS) for kind in taken_down),
+        # However many older ones went with them, subscribers hold the newest.
+        *((queries.off_the_site(status), WITHDRAWALS) for status in gone),
+    )
+
+
+@lru_cache(maxsize=2)
+def _last_read(_masthead: Masthead) -> list[Known]:
+    """The main feed's articles. Under one site version, only its own event changes an article."""
+    return []
+
+
+def _read(masthead: Masthead, lists: Lists, columns: tuple[str, ...]) -> list[Known]:
+    """The articles in these lists. A commit changes few, so the others are not read again."""
+    events = dict(_last_events(lists)())
+    known = {
+        each.id: each
+        for each in _last_read(masthead)[:]
+        if events.get(each.id, 0) == each.event_number
+    }
+    if changed := [id for id in events if id not in known]:
+        subjects = {row[0]: notices.read(row) for row in _rows(columns)(*padded(changed))}
+        for id, item in zip(subjects, _items(list(subjects.values())), strict=True):
+            known[id] = Known(id, events[id], subjects[id], item)
+    return [known[id] for id in events if id in known]
+
+
+@cache
+def _last_events(lists: Lists) -> Callable[[], list[Any]]:
+    @prepared
+    def fetch() -> QuerySet[Publication, Any]:
+        listed = UnionAll(*(Subquery(each.articles()[:most]) for each, most in lists))
+        events = PublicationEvent.objects.filter(publication=OuterRef("pk")).order_by("-number")
+        found = Publication.objects.filter(In(F("pk"), listed)).order_by("-published_at", "-pk")
+        return found.values_list("pk", Subquery(events.values("number")[:1]))
+
+    return fetch
+
+
+@cache
+def _rows(columns: tuple[str, ...]) -> Callable[..., list[Any]]:
+    @prepared
+    def fetch(*ids: Placeholder) -> QuerySet[Publication, Any]:
+        found = Publication.objects.visible().filter(In(F("pk"), ids))
+        return found.values_list(*notices.columns(columns))
+
+    return fetch
+
+
+def _items(subjects: list[Story | Notice]) -> list[SyndicatedItem]:
+    # A feed reader overwrites a notice only with an entry that is later.
+    if stories := {each.id: each for each in subjects if isinstance(each, Story)}:
+        for id, kind, at in _events_of(*padded(list(stories))):
+            if kind == EventKind.RETURNED:
+                stories[id].updated_at = max(stories[id].updated_at, at)
+    return [_story_item(s) if isinstance(s, Story) else _notice_item(s) for s in subjects]
+
+
+@prepared
+def _events_of(*ids: Placeholder) -> QuerySet[PublicationEvent, Any]:
+    events = PublicationEvent.objects.filter(In(F("publication"), ids))
+    return events.values_list("publication", "kind", "at")
 
 
 def _once_about(kind: str, slug: str, notices: list[Story | Notice]) -> list[Story | Notice]:

@@ -1,5 +1,6 @@
 """Atom, RSS and JSON Feed, for the site and for each topic."""
 
+from collections.abc import Callable
 from datetime import datetime
 from email.utils import format_datetime
 from html import escape
@@ -7,7 +8,7 @@ from html import escape
 from django.http import HttpResponse
 
 from editorial.public.masthead import Masthead, absolute
-from editorial.public.responses import as_json, as_xml, unindexed_if_fiction
+from editorial.public.responses import as_json, as_xml, encode_xml, unindexed_if_fiction
 from editorial.public.syndication import SyndicatedItem, gather
 from editorial.public.views import route
 
@@ -24,8 +25,9 @@ def atom(masthead: Masthead, **topic: str) -> HttpResponse:
     home = escape(feed.home)
     icon = "".join(f"<icon>{escape(url)}</icon>" for url in _icon(masthead).values())
     # Few readers know tombstones, so each comes with an entry that overwrites the old one.
-    tombstones = "".join(_tombstone(item) for item in feed.items if item.gone)
-    document = (
+    tombstones = _written(_tombstone, [item for item in feed.items if item.gone], masthead)
+    entries = _written(_atom_entry, feed.items, masthead)
+    opening = (
         f'<feed xmlns="{ATOM}" xmlns:at="{TOMBSTONES}" xmlns:media="{MEDIA_RSS}"'
         f' xmlns:imprimatur="{IMPRIMATUR}" xml:lang="{escape(masthead.language)}">\n'
         f"<id>{home}</id><title>{escape(feed.title)}</title>"
@@ -34,16 +36,17 @@ def atom(masthead: Masthead, **topic: str) -> HttpResponse:
         f"<author><name>{escape(masthead.name)}</name></author>{icon}"
         f'<link rel="self" type="application/atom+xml" href="{home}atom.xml"/>'
         f'<link rel="alternate" type="text/html" href="{home}"/>\n'
-        f"{tombstones}{''.join(_atom_entry(item, masthead) for item in feed.items)}</feed>\n"
     )
-    return unindexed_if_fiction(feed.items, as_xml(document, "application/atom+xml"))
+    response = as_xml(opening, tombstones, entries, "</feed>\n", kind="application/atom+xml")
+    return unindexed_if_fiction(feed.items, response)
 
 
 @route()
 def rss(masthead: Masthead, **topic: str) -> HttpResponse:
     feed = gather(masthead, **topic)
     home = escape(feed.home)
-    document = (
+    items = _written(_rss_item, feed.items, masthead)
+    opening = (
         f'<rss version="2.0" xmlns:atom="{ATOM}" xmlns:dc="{DUBLIN_CORE}"'
         f' xmlns:media="{MEDIA_RSS}" xmlns:imprimatur="{IMPRIMATUR}"><channel>\n'
         f"<title>{escape(feed.title)}</title><link>{home}</link>"
@@ -51,9 +54,9 @@ def rss(masthead: Masthead, **topic: str) -> HttpResponse:
         f"<language>{escape(masthead.language)}</language>"
         f"<lastBuildDate>{format_datetime(feed.updated_at)}</lastBuildDate>"
         f'<atom:link rel="self" type="application/rss+xml" href="{home}rss.xml"/>\n'
-        f"{''.join(map(_rss_item, feed.items))}</channel></rss>\n"
     )
-    return unindexed_if_fiction(feed.items, as_xml(document, "application/rss+xml"))
+    response = as_xml(opening, items, "</channel></rss>\n", kind="application/rss+xml")
+    return unindexed_if_fiction(feed.items, response)
 
 
 @route()
@@ -73,11 +76,22 @@ def json_feed(masthead: Masthead, **topic: str) -> HttpResponse:
     return unindexed_if_fiction(feed.items, as_json(document, kind="application/feed+json"))
 
 
+def _written(
+    write: Callable[[SyndicatedItem, Masthead], str],
+    items: list[SyndicatedItem],
+    masthead: Masthead,
+) -> bytes:
+    for item in items:
+        if write not in item.xml:
+            item.xml[write] = encode_xml(write(item, masthead))
+    return b"".join([item.xml[write] for item in items])
+
+
 def _icon(masthead: Masthead) -> dict[str, str]:
     return {"icon": absolute(masthead.identity.icon_path)} if masthead.identity.icon else {}
 
 
-def _tombstone(item: SyndicatedItem) -> str:
+def _tombstone(item: SyndicatedItem, _: Masthead) -> str:
     return (
         f'<at:deleted-entry ref="{escape(item.id)}" when="{_stamp(item.updated_at)}">'
         f"<at:comment>{escape(item.text)}</at:comment></at:deleted-entry>\n"
@@ -102,7 +116,7 @@ def _atom_entry(item: SyndicatedItem, masthead: Masthead) -> str:
     )
 
 
-def _rss_item(item: SyndicatedItem) -> str:
+def _rss_item(item: SyndicatedItem, _: Masthead) -> str:
     author = "".join(f"<dc:creator>{escape(name)}</dc:creator>" for name in item.authors)
     categories = "".join(f"<category>{escape(name)}</category>" for name in item.categories)
     is_link = "true" if item.id.startswith(absolute("/")) else "false"
