@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import msgspec
 from django.http import HttpResponse
-from django.template.loader import render_to_string
 
 from editorial.manuscripts.words import printable
+from editorial.public import templating
 from editorial.public.masthead import Masthead
 
 
@@ -25,8 +25,8 @@ class PublicResponse(HttpResponse):
 
 def page(masthead: Masthead, template: str, *, status: int = 200, **context: Any) -> PublicResponse:
     """Rendered without the request, so that no template can reach a session or a user."""
-    text = render_to_string(template, {"masthead": masthead, **context}, using="public")
-    return PublicResponse(text, status=status)
+    text = templating.jinja().get_template(template).render({"masthead": masthead, **context})
+    return PublicResponse(text.encode(), "text/html; charset=utf-8", status)
 
 
 def as_xml(*parts: str | bytes, kind: str = "application/xml") -> PublicResponse:

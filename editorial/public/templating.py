@@ -40,7 +40,7 @@ class PublicTemplate(Template):
             context.pop(name, None)
         masthead = context["masthead"] = context.get("masthead") or _read_masthead()
         tag = language.ENGLISH if self.name in STAFF_ERRORS else masthead.language
-        with language.speaking(tag):
+        with language.speaking(context["locale"].tag if "locale" in context else tag):
             try:
                 return super().render(context, locale=language.current())
             except Exception as error:
@@ -77,13 +77,22 @@ def warm(site_language: str) -> None:
 def _equipped(kind: type[AnyEnvironment], options: dict[str, Any]) -> AnyEnvironment:
     made = kind(keep_trailing_newline=True, extensions=["jinja2.ext.i18n"], **options)
     made.template_class = PublicTemplate
+    # Jinja's own chain of mappings is slow to copy, which every include does.
+    made.make_globals = lambda d: {**made.globals, **(d or {})}  # type: ignore[method-assign]
     made.policies["ext.i18n.trimmed"] = True
     # Jinja's own wrappers would add to the cost of each phrase.
     made.newstyle_gettext = True  # type: ignore[attr-defined]
     made.globals |= {"_": _gettext, "gettext": _gettext, "ngettext": _ngettext}
     made.globals["static"] = cache(static)
+
+    @lru_cache(maxsize=16)
+    def same_on_every_page(name: str, masthead: Masthead, locale: language.Language) -> Markup:
+        """Such a part is given the masthead and nothing else, so it is rendered once."""
+        return Markup(made.get_template(name).render({"masthead": masthead, "locale": locale}))
+
     made.filters |= {
         "absolute": absolute,
+        "same_on_every_page": same_on_every_page,
         "stamp": _stamp,
         "time_tag": _time_tag,
         "day_tag": _day_tag,

@@ -37,7 +37,7 @@ def may_use_cache(scope: Scope, path: str, query: str, headers: Headers) -> bool
 def public_view(path: str) -> tuple[PublicView, dict[str, Any]] | None:
     """The view for this path and the arguments that the path gives it, if the view is public."""
     try:
-        match = resolve(path)
+        match = resolve(path, settings.ROOT_URLCONF)
     except Resolver404:
         return None
     return (match.func, match.kwargs) if isinstance(match.func, PublicView) else None
@@ -52,6 +52,8 @@ def address_of(path: str, query: str) -> str | None:
         parameters = found[0].parameters
     else:
         return None
+    if not query:
+        return path
     # Latin-1 takes any bytes there and back, so Django decodes just what was sent.
     pairs = parse_qsl(query.encode().decode("latin-1"), keep_blank_values=True, encoding="latin-1")
     if path == "/" and any(name in addresses.PARAMETERS for name, _ in pairs):

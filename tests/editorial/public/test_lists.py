@@ -120,8 +120,8 @@ def test_a_page_costs_a_fixed_number_of_queries(client, stories, editor, django_
         "/articles/story-7/": 2,
         "/articles/story-7/record/": 2,
         "/search/?q=story": 5,  # One finds the word's forms, and one a tag of that name.
-        "/atom.xml": 11,
-        "/sections/town/rss.xml": 16,
+        "/atom.xml": 3,
+        "/sections/town/rss.xml": 11,
         "/api/v1/articles/": 2,
         "/sitemap-news.xml": 1,
     }
