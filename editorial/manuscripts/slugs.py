@@ -39,6 +39,11 @@ def for_name(name: str) -> str:
     return plain or for_id(name.casefold())
 
 
+def for_topic(kind: str, name: str) -> str:
+    """The brackets that tell two authors of one name apart are no symbols of the name."""
+    return for_name(re.sub(r"[\[\]]", "", name) if kind == "author" else name)
+
+
 def hashed(slug: str) -> str:
     """What is kept of an erased article's slug: enough to answer 410 and never to reuse it."""
     return "#" + hashlib.sha256(slug.encode()).hexdigest()

@@ -44,7 +44,7 @@ def identity(tag: Tag) -> str:
 
 @lru_cache(maxsize=4096)
 def named(kind: str, name: str) -> Tag:
-    return msgspec.convert({"kind": kind, "slug": slugs.for_name(name), "name": name}, Tag)
+    return msgspec.convert({"kind": kind, "slug": slugs.for_topic(kind, name), "name": name}, Tag)
 
 
 def carried(manuscripts: Collection[int | None]) -> dict[int, list[Tag]]:

@@ -21,7 +21,7 @@ def rename(*, topic: Topic, name: str, by: Actor, slug: str = "", seen: str | No
         raise Refused("Give it a name.")
     if not slugs.PLAIN_ID.fullmatch(slug := slug.strip().lower()) and slug:
         raise Refused(f"An address has up to {slugs.LENGTH} letters a to z, digits and dashes.")
-    slug = slug or slugs.for_name(name)
+    slug = slug or slugs.for_topic(topic.kind, name)
     with publication_lock():
         topic = finding.current(topic)
         if (topic.name, topic.slug) == (name, slug):

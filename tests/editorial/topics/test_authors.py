@@ -99,6 +99,7 @@ def test_two_authors_of_one_name_have_a_page_each_under_that_name(reader, editor
     second = story(editor, "Cup final", authors=("Ana Reis [sport]",), byline="Ana Reis in Rome")
     [(one, name)], [(other, same)] = byline_links(reader, first), byline_links(reader, second)
     assert name == same == "Ana Reis"
+    assert (one, other) == ("/authors/ana-reis/", "/authors/ana-reis-sport/")
     assert [headlines(reader.get(each)) for each in (one, other)] == [["Council"], ["Cup final"]]
     set_links(place="menu", links=[("", other)], by=admin)
     topic = finding.find("author", "Ana Reis [sport]")
