@@ -22,6 +22,8 @@ class Origin(Struct, frozen=True, kw_only=True):
     has_publisher: bool = False
     # Its service waits to be told the verdict, so there are no drafts and a rejection is final.
     owes_answer: bool = False
+    # Other ids may repeat a headline, so the audit log avoids them and an erasure takes them.
+    has_opaque_ids: bool = False
     always_ai_assisted: bool = False
     has_offer_links: bool = False  # The links that it came with stay sponsored through edits.
     derives_summary: bool = False  # From the first paragraph, until an editor writes one.

@@ -7,11 +7,17 @@ from django.db import connection
 from editorial.decisions import slug_and_date, verbs
 from editorial.front.arrangement import Arrangement, Block, Pin, arrange
 from editorial.models import Article
+from editorial.models.articles import new_key
 from editorial.pictures import library, reencoding
 from editorial.redirects import verbs as redirects
 from editorial.teamwork import announcements, assignments, comments, preview_links
 from editorial.topics import finding, pages, renaming
 from editorial.topics.menu_and_footer import set_links
+from ingest.kinds.wire.models import Item
+from ingest.kinds.wire.sandbox import Agency
+from ingest.kinds.wire.verbs import take
+from ingest.schedule import polling
+from ingest.setup.connections import connect
 from portal.desk.writing.models import Unsaved
 from tests.editorial.topics.helpers import drafted, story
 from tests.ingest.imports.exports import bring_in, item, wordpress
@@ -22,7 +28,7 @@ MARK = "zanzibar"
 
 
 def marked_articles(admin, colleague):
-    """Only these two hold the mark. A third story shares a picture with them."""
+    """Only these hold the mark. Another story shares a picture with them."""
     terms = [("category", MARK, f"{MARK} port"), ("post_tag", f"{MARK}-old", f"{MARK} old")]
     text = f"{MARK} [{MARK}_widget] <iframe src='https://example.org/{MARK}'></iframe>"
     bring_in(admin, wordpress(item(1, text, title=MARK, post_name=f"{MARK}-2013", terms=terms)))
@@ -30,8 +36,10 @@ def marked_articles(admin, colleague):
     written = _written(admin, colleague)
     _discuss(written, admin, colleague)
     _arrange(written, admin)
+    from_wire = _from_a_wire(admin)
+    _discuss(from_wire, admin, colleague)
     announcements.announce()
-    return imported, written
+    return imported, written, from_wire
 
 
 def tables_with_the_mark():
@@ -66,13 +74,22 @@ def _written(admin, writer):
     return article
 
 
+def _from_a_wire(admin):
+    with Agency() as agency:
+        agency.write(f"https://agency.example/{MARK}", MARK, MARK, edNote=MARK)
+        polling.run(connect(kind="wire", name="agency", url=agency.url, secret="", by=admin))
+    item = Item.objects.get()
+    decide(verbs.publish, article := take(key=item.key, digest=item.digest, by=admin), admin)
+    return article
+
+
 def _discuss(article, admin, colleague):
     about = {"article": article, "manuscript": article.latest}
     comments.add(**about, by=admin, text=f"@{colleague} {MARK}", quote=MARK)
     assignments.assign(article=article, person=colleague, editor=admin)
     preview_links.make(**about, editor=admin, recipient="Our lawyer", life=timedelta(days=1))
     Unsaved.objects.create(
-        key="tab", article_key=article.key, writer=colleague, typed={"markdown": MARK}
+        key=new_key(), article_key=article.key, writer=colleague, typed={"markdown": MARK}
     )
 
 

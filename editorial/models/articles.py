@@ -4,10 +4,12 @@ from typing import Any, get_origin, get_type_hints
 import msgspec
 from django.conf import settings
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
 
 from editorial import origins
 from editorial.manuscripts.words import FIELDS, Words
+from editorial.signals import erasing
 from editorial.vocabulary import Attention, Kind, State, Verdict
 
 
@@ -189,3 +191,9 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_verdict_display()} ({self.digest[:12]})"
+
+
+@receiver(erasing)
+def _forget_upstream_id(article: Article, **_: object) -> None:
+    if article.upstream_id and not article.origin_rules.has_opaque_ids:
+        Article.objects.filter(pk=article.pk).update(upstream_id=article.key)

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from editorial.audit import AuditAction, wordings
-from editorial.models.articles import Decision
+from editorial.models.articles import Article, Decision
 from editorial.roles import Actor
 from editorial.vocabulary import Verdict
 
@@ -37,6 +37,8 @@ class AuditEntry(models.Model):
         detail: str = "",
         decision: Decision | None = None,
     ) -> None:
+        if isinstance(subject, Article) and not subject.origin_rules.has_opaque_ids:
+            subject = subject.key
         cls.objects.create(
             actor=str(actor), action=action, subject=str(subject), detail=detail, decision=decision
         )

@@ -1,5 +1,10 @@
 from editorial import origins
 
 IMPORT = origins.register(
-    origins.Origin(name="import", label="Imported", desk_panel="imports/article_panel.html")
+    origins.Origin(
+        name="import",
+        label="Imported",
+        has_opaque_ids=True,
+        desk_panel="imports/article_panel.html",
+    )
 )

@@ -24,5 +24,7 @@ def _find_faults(articles: ArticleQuerySet) -> Iterator[tuple[int, str]]:
 
 
 FEED = origins.register(
-    origins.Origin(name="feed", label="Feed", has_publisher=True, find_faults=_find_faults)
+    origins.Origin(
+        name="feed", label="Feed", has_publisher=True, has_opaque_ids=True, find_faults=_find_faults
+    )
 )

@@ -6,6 +6,7 @@ TOKEN = origins.register(
         label="Content token",
         noun="token item",
         owes_answer=True,
+        has_opaque_ids=True,
         always_ai_assisted=True,
         has_offer_links=True,
         derives_summary=True,

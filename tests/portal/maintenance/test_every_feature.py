@@ -1,4 +1,5 @@
 from editorial.decisions import verbs
+from editorial.models import Publication, Rendition
 from portal.maintenance import verify
 from tests.every_feature import marked_articles, tables_with_the_mark
 from tests.newsroom import decide
@@ -12,12 +13,14 @@ marked_articles(*map(User.objects.create_superuser, ["chief", "deputy"]))
 """
 
 
-def test_an_erasure_leaves_no_word_in_any_table(transactional_db, admin, editor):
+def test_an_erasure_leaves_no_word_or_pixel_in_any_table(transactional_db, admin, editor):
     articles = marked_articles(admin, editor)
     assert len(tables_with_the_mark()) >= 14
     for article in articles:
         decide(verbs.erase, article, admin)
     assert tables_with_the_mark() == []
+    shared = Publication.objects.public().get().manuscript.image_id
+    assert set(Rendition.objects.values_list("image", flat=True)) == {shared}
     assert list(verify.differences()) == []
 
 
