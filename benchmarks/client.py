@@ -14,13 +14,14 @@ class Rate(NamedTuple):
     per_second: float
     p50: float  # Milliseconds.
     p99: float
+    size: float  # Of a reply, in bytes.
 
 
-def fetch(port, *targets, patience=None):
+def fetch(port, *targets, patience=None, encoding="gzip"):
     """The checked replies, asked for one after another."""
 
     async def ask():
-        async with asyncio.timeout(patience), lines(port) as [line]:
+        async with asyncio.timeout(patience), lines(port, 1, encoding) as [line]:
             return [await line.check(target) for target in targets]
 
     return uvloop.run(ask())
@@ -28,11 +29,12 @@ def fetch(port, *targets, patience=None):
 
 def each_once(port, targets, *, seconds=3600, connections=CONNECTIONS):
     """Ask for each target once, until they or the seconds run out."""
-    left, waits = iter(targets), []
+    left, waits, sizes = iter(targets), [], []
 
     async def work(line, until):
         while (began := time.perf_counter()) < until and (target := next(left, None)):
-            await line.check(target)
+            reply = await line.check(target)
+            sizes.append(len(reply.head) + len(reply.wire))
             waits.append((time.perf_counter() - began) * 1000)
 
     async def ask():
@@ -42,4 +44,5 @@ def each_once(port, targets, *, seconds=3600, connections=CONNECTIONS):
             return time.perf_counter() - began
 
     took = uvloop.run(ask())
-    return Rate(len(waits) / took, statistics.median(waits), sorted(waits)[len(waits) * 99 // 100])
+    p50, p99 = statistics.median(waits), sorted(waits)[len(waits) * 99 // 100]
+    return Rate(len(waits) / took, p50, p99, statistics.fmean(sizes))

@@ -6,6 +6,7 @@ loads it into the portal that PORTAL_DATA_DIR and DATABASE_URL name.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ import time
 from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from ingest.kinds.contentfeed.sandbox.service import FeedService
 from ingest.kinds.contentfeed.sandbox.tennis.reports import write_up
@@ -39,6 +41,31 @@ def feed(articles, *, seed=0, **options):
         at = today - (articles - number) * BETWEEN_REPORTS
         service.newsroom.publish(match, at=at, body_text=body)
     return service
+
+
+class Report(NamedTuple):
+    slug: str
+    title: str
+    summary: str
+    paragraphs: list[str]
+    topics: list[str]  # The competition, then the players.
+    date: str  # In UTC, as SQL writes it.
+
+
+def reports(articles):
+    """What `feed` holds, for a peer to load."""
+    journal = feed(articles).newsroom.journal
+    for number, id in enumerate(journal.ids):
+        item = json.loads(journal.heads[id].encoded(""))
+        named = item["entity_refs"]
+        yield Report(
+            slug=f"report-{number}",
+            title=item["title"],
+            summary=item["summary"],
+            paragraphs=[*item["body_text"].split("\n\n"), item["rights"]["attribution_text"]],
+            topics=[each["name"] for each in [named["competition"], *named["athletes"]]],
+            date=f"{datetime.fromisoformat(item['published_at']):%Y-%m-%d %H:%M:%S}",
+        )
 
 
 def connect(node, service, name="corpus", *, every=86_400):

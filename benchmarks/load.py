@@ -17,26 +17,27 @@ SCRIPT = Path(__file__).with_name("wrk.lua")
 BETWEEN_SAMPLES = 0.1
 
 
-def hammer(server, targets, seconds):
+def hammer(server, targets, seconds, encoding="gzip"):
     """wrk sees each status and counts the bytes. Another reader samples the words meanwhile."""
     with tempfile.NamedTemporaryFile("w") as paths:
         print(*(target.path for target in targets), sep="\n", file=paths, flush=True)
         options = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "60s", "-s", SCRIPT]
+        options += ["-H", f"Accept-Encoding: {encoding}"]
         command = ["wrk", *options, f"http://127.0.0.1:{server.port}", "--", paths.name]
         sizes = []
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
             while wrk.poll() is None:
-                [reply] = fetch(server.port, random.choice(targets))
+                [reply] = fetch(server.port, random.choice(targets), encoding=encoding)
                 sizes.append(len(reply.head) + len(reply.wire))
                 time.sleep(BETWEEN_SAMPLES)
             figures = wrk.stdout.read().splitlines()[-1]
     requests, microseconds, sent, p50, p99, errors = map(float, figures.split())
     assert not errors, f"{server.name} gave {errors:.0f} errors."
     assert sent / requests > 0.8 * statistics.mean(sizes), f"{server.name}'s replies were short."
-    return Rate(requests / microseconds * 1e6, p50 / 1000, p99 / 1000)
+    return Rate(requests / microseconds * 1e6, p50 / 1000, p99 / 1000, sent / requests)
 
 
-def warm(server, targets):
+def warm(server, targets, encoding="gzip"):
     """Show every target to every worker, since each has a memory of its own."""
 
     async def show(line):
@@ -44,7 +45,7 @@ def warm(server, targets):
             await line.check(target)
 
     async def show_all():
-        async with lines(server.port, CONNECTIONS) as opened:
+        async with lines(server.port, CONNECTIONS, encoding) as opened:
             for line in opened:
                 await line.check(targets[0])
             owners = server.owners()

@@ -15,6 +15,15 @@ from tests.lines import Target
 from tests.processes import Node
 
 SQLITE, POSTGRESQL = "SQLite", "PostgreSQL"
+WITHDRAW = """
+from django.contrib.auth.models import User
+from editorial.decisions import verbs
+from editorial.models import Article
+from tests.newsroom import decide
+editor, _ = User.objects.get_or_create(username="withdrawing", is_superuser=True)
+for article in Article.objects.filter(**{chosen!r}).exclude(state="withdrawn"):
+    decide(verbs.withdraw, article, editor, note="The result could not be confirmed.")
+"""
 
 
 def new_database(postgres_server, like="/template1"):
@@ -27,6 +36,7 @@ def new_database(postgres_server, like="/template1"):
 class Portal:
     search = "/search/?q="
     link = 'href="/articles/'  # How a list's link to an article begins.
+    feed = "/atom.xml"
 
     def __init__(self, folder, postgres_server=None):
         self.name = POSTGRESQL if postgres_server else SQLITE
@@ -54,6 +64,20 @@ class Portal:
             f"UPDATE editorial_siteversion SET version = '{uuid.uuid4().hex[:16]}' RETURNING id"
         )
 
+    def withdraw(self, **chosen):
+        self.node.python(WITHDRAW.format(chosen=chosen))
+
+    def unpublish(self, article):
+        self.withdraw(publication__slug=article.path.split("/")[2])
+
+    def retire(self, connection):
+        """So that the worker does not go on polling a feed that has stopped."""
+        self.node.python(
+            "from editorial.roles import OPERATOR; from ingest.models import Connection;"
+            "from ingest.setup.connections import retire;"
+            f"retire(connection=Connection.objects.get(name={connection!r}), by=OPERATOR)"
+        )
+
     @cached_property
     def stories(self):
         """The corpus's slugs and keys, oldest first."""
@@ -69,6 +93,13 @@ class Portal:
             Target(f"/articles/{slug}/", corpus.umpire(number))
             for number, (slug, _) in enumerate(self.stories)
         ]
+
+    def topics(self):
+        """The path of each that has more than one story."""
+        topics = self.sql(
+            "SELECT topic FROM editorial_listing GROUP BY topic HAVING count(*) > 1 ORDER BY topic"
+        )
+        return [f"/{topic.replace('/', 's/')}/" for (topic,) in topics]
 
     def sitemap(self, port):
         """Fetch the index and every file that it names. Returns how many URLs they hold."""

@@ -13,6 +13,7 @@ from tests.processes import ROOT
 
 WORKERS = min(len(psutil.Process().cpu_affinity()), 8)  # As many as `serve` starts.
 MEGABYTE = 2**20
+PATIENCE = 600
 
 
 @dataclass
@@ -28,22 +29,22 @@ class Server:
     def owners(self):
         """The process that holds each connection, by the port at the reader's end."""
         return {
-            connection.raddr.port: process.pid
-            for process in self.processes()
-            for connection in process.net_connections()
+            connection.raddr.port: member.pid
+            for member in self.processes()
+            for connection in member.net_connections()
             if connection.raddr and connection.laddr.port == self.port
         }
 
     def megabytes(self, measure="pss"):
         """Of all its processes. PSS counts a shared page once, and RSS in each that maps it."""
         total = 0
-        for process in self.processes():
+        for member in self.processes():
             with suppress(psutil.NoSuchProcess):
-                total += getattr(process.memory_full_info(), measure)
+                total += getattr(member.memory_full_info(), measure)
         return total / MEGABYTE
 
     def listeners(self):
-        held = (each for process in self.processes() for each in process.net_connections())
+        held = (each for member in self.processes() for each in member.net_connections())
         return sum(each.status == "LISTEN" and each.laddr.port == self.port for each in held)
 
     def ready(self):
@@ -53,18 +54,29 @@ class Server:
 
 
 @contextmanager
-def granian(name, *arguments, python=sys.executable, **environment):
+def process(command, is_ready, *, cwd=ROOT, **environment):
+    """Gives its id, once it is ready."""
+
+    def started():
+        assert running.poll() is None, f"It has ended: {command}"
+        return is_ready()
+
+    with subprocess.Popen(
+        command, cwd=cwd, env=os.environ | environment, stdout=sys.stderr
+    ) as running:
+        try:
+            eventually(started, PATIENCE)
+            yield running.pid
+        finally:
+            running.terminate()
+
+
+@contextmanager
+def granian(name, application, *, python=sys.executable, **environment):
+    """WSGI with one thread a worker, its fastest set-up: more threads would only take turns."""
     port = free_port()
     options = ["--port", str(port), "--workers", str(WORKERS), "--no-ws", "--log-level", "error"]
-    options += ["--workers-kill-timeout", "1"]
-    command = [python, "-m", "granian", *options, *arguments]
-    with subprocess.Popen(command, cwd=ROOT, env=os.environ | environment) as process:
-        try:
-            yield Server(name, port, process.pid).ready()
-        finally:
-            process.terminate()
-
-
-def bare(name, database=""):
-    target = f"benchmarks.bare:{'reading' if database else 'sending'}"
-    return granian(name, "--interface", "rsgi", target, BARE_DATABASE=str(database))
+    options += ["--interface", "wsgi", "--blocking-threads", "1", "--workers-kill-timeout", "1"]
+    command = [python, "-m", "granian", *options, application]
+    with process(command, lambda: listening(port), **environment) as pid:
+        yield Server(name, port, pid).ready()

@@ -11,19 +11,22 @@ class Table:
         self._rates = []
         self._notes = []
 
-    def rates(self, work, rates, servers):
-        for name, rate in rates.items():
-            figures = [f"{rate.per_second:,.1f}", f"{rate.p50:,.1f}", f"{rate.p99:,.1f}"]
-            self._rates.append([work, name, *figures, f"{servers[name].megabytes():.0f}"])
-            tell(" ".join(self._rates[-1]))
+    def rates(self, work, rates):
+        for name, (per_second, p50, p99, size) in rates.items():
+            figures = [f"{per_second:,.0f}", f"{p50:,.1f}", f"{p99:,.1f}", f"{size / 1000:.1f}"]
+            self._rates.append([work, name, *figures])
+            tell(" | ".join(self._rates[-1]))
 
     def verdict(self, work, target, database, figure, *, met):
         self._verdicts[work, target][database] = figure if met else f"**{figure} (short)**"
-        tell(f"{work}, {database}: {figure}; target {target}")
+        tell(f"{work}, {database}: {figure}; target {target}{'' if met else '; SHORT'}")
 
-    def ratio(self, work, database, ratio, *, least, of, floor=False):
-        figure = "over " * floor + f"{ratio:,.{2 if ratio < 2 else 1 if ratio < 20 else 0}f}x"
-        self.verdict(work, f"{least}x {of}", database, figure, met=ratio >= least)
+    def ratio(self, work, database, *ratios, least, of, floor=False):
+        """`least` is one number, or one for each database."""
+        targets = least if isinstance(least, dict) else {database: least}
+        figure = "over " * floor + "; ".join(map(times, ratios))
+        target = f"{' / '.join(f'{each}x' for each in targets.values())} {of}"
+        self.verdict(work, target, database, figure, met=min(ratios) >= targets[database])
 
     def note(self, line):
         self._notes.append(f"- {line}")
@@ -37,10 +40,14 @@ class Table:
         ]
         parts = [
             _markdown(["Work", "Target", *databases], verdicts),
-            _markdown(["Work", "Server", "Requests/s", "p50 ms", "p99 ms", "MB"], self._rates),
+            _markdown(["Work", "Server", "Requests/s", "p50 ms", "p99 ms", "KB"], self._rates),
             "\n".join(self._notes),
         ]
         return "\n\n".join(filter(None, parts))
+
+
+def times(ratio):
+    return f"{ratio:,.{2 if ratio < 2 else 1 if ratio < 20 else 0}f}x"
 
 
 def tell(progress):

@@ -1,15 +1,14 @@
 -- Asks at random for the paths in a file, and ends with one line of figures.
-local requests = {}
-
 function init(arguments)
-  wrk.headers["Accept-Encoding"] = "gzip"
+  local requests = {}
   for path in io.lines(arguments[1]) do
-    requests[#requests + 1] = wrk.format("GET", path)
+    wrk.path = path
+    requests[#requests + 1] = wrk.format()
   end
-end
-
-function request()
-  return requests[math.random(#requests)]
+  -- Without this function wrk repeats wrk.path, and leaves more of the cores to the server.
+  if #requests > 1 then
+    function request() return requests[math.random(#requests)] end
+  end
 end
 
 function done(run, latency)

@@ -26,18 +26,26 @@ class Reply(NamedTuple):
 
 
 class Line:
-    """One kept-alive connection, which accepts gzip as a browser does."""
+    """One kept-alive connection."""
 
-    def __init__(self, port, reader, writer):
+    def __init__(self, port, encoding, reader, writer):
         self.port, self._reader, self._writer = port, reader, writer
+        self._headers = f"Host: 127.0.0.1:{port}\r\nAccept-Encoding: {encoding}"
         self.own_port = writer.get_extra_info("sockname")[1]
 
     async def get(self, path):
-        headers = f"Host: 127.0.0.1:{self.port}\r\nAccept-Encoding: gzip"
-        self._writer.write(f"GET {path} HTTP/1.1\r\n{headers}\r\n\r\n".encode())
+        self._writer.write(f"GET {path} HTTP/1.1\r\n{self._headers}\r\n\r\n".encode())
         head = await self._reader.readuntil(b"\r\n\r\n")
-        wire = await self._reader.readexactly(int(LENGTH.search(head)[1]))
+        length = LENGTH.search(head)
+        wire = await (self._reader.readexactly(int(length[1])) if length else self._chunks())
         return Reply(int(head[9:12]), head, wire)
+
+    async def _chunks(self):
+        chunks = []
+        while size := int(await self._reader.readline(), 16):
+            chunks.append((await self._reader.readexactly(size + 2))[:-2])
+        await self._reader.readline()
+        return b"".join(chunks)
 
     async def check(self, target):
         reply = await self.get(target.path)
@@ -47,10 +55,10 @@ class Line:
 
 
 @asynccontextmanager
-async def lines(port, count=1):
+async def lines(port, count=1, encoding="gzip"):
     streams = [await asyncio.open_connection("127.0.0.1", port) for _ in range(count)]
     try:
-        yield [Line(port, *stream) for stream in streams]
+        yield [Line(port, encoding, *stream) for stream in streams]
     finally:
         for _, writer in streams:
             writer.close()

@@ -1,10 +1,11 @@
 """Withdrawals in one process against readers of the web processes.
 
-Each story's headline holds a mark with its number. Stories are withdrawn in order, so a reply is
-stale if it holds a mark that was withdrawn before its request was sent.
+Every part of each story holds a mark with its number. Stories are withdrawn in order, so a reply
+is stale if it holds a mark that was withdrawn before its request was sent.
 """
 
 import asyncio
+import json
 import random
 import re
 from dataclasses import dataclass, field
@@ -16,29 +17,32 @@ import uvloop
 from tests.lines import CONNECTIONS, Reply, lines
 
 MARK = re.compile(rb"racer(\d+)x", re.IGNORECASE)
-LISTS = ["/", "/atom.xml", "/rss.xml", "/feed.json", "/api/v1/articles/", "/search/?q=regatta"]
-
-EDITOR = """
-import sys
-from django.contrib.auth.models import User
-from editorial.decisions import verbs
-from tests.newsroom import decide, published
-editor = User.objects.create_superuser(f"racing-{User.objects.count()}")
-for number in sys.stdin:
-    article = published(editor, f"Regatta won by Racer{int(number)}x")
-    print(article.publication.path, flush=True)
-    sys.stdin.readline()
-    decide(verbs.withdraw, article, editor, note="Not so.")
-    print(flush=True)
-"""
+LISTS = [
+    *("/", "/archive/", "/atom.xml", "/rss.xml", "/feed.json", "/sitemap-news.xml"),
+    *("/sections/", "/sections/regattas/", "/sections/regattas/rss.xml"),
+    *("/tags/sailing/", "/authors/sailing-desk/"),
+    *("/search/?q=regatta", "/search/?q=spinnakers"),  # A headline, and a passage of the text.
+    "/api/v1/articles/",
+    "/api/v1/articles/?section=regattas",
+    "/api/v1/articles/?tag=sailing&author=sailing-desk",
+    "/api/v1/articles/?since=2001-01-01",
+]
+LIST_WEIGHT = 3  # A story's own addresses are asked for less, since no cache holds a 404 or a 410.
+EDITOR = "from tests.race_editor import main; main()"
 
 
 @dataclass
 class Tally:
     requests: int = 0
     withdrawals: int = 0
-    shown: int = 0  # Replies that held a story while it was public: the check can see marks.
     stale: list[str] = field(default_factory=list)
+    asked: set[str] = field(default_factory=set)
+    shown: set[str] = field(default_factory=set)  # Those that held a story while it was public.
+
+    @property
+    def blind(self):
+        """The surfaces on which no mark was ever seen, so that their check could not fail."""
+        return self.asked - self.shown
 
 
 def race(node, port, *, requests, withdrawals):
@@ -47,7 +51,8 @@ def race(node, port, *, requests, withdrawals):
 
 
 async def _race(node, port, requests_each, withdrawals):
-    tally, paths = Tally(), list(LISTS)
+    lists = [(path, path) for path in LISTS] * LIST_WEIGHT
+    tally, surfaces = Tally(), []
     command = [*node.program, "shell", "--no-imports", "--command", EDITOR]
     editor = await asyncio.create_subprocess_exec(
         *command, stdin=PIPE, stdout=PIPE, cwd=node.folder, env=node.environment
@@ -64,27 +69,37 @@ async def _race(node, port, requests_each, withdrawals):
         while tally.requests < enough:
             await asyncio.sleep(0.005)
 
+    async def publish():
+        surfaces[:] = [*lists, *json.loads(await tell_editor()).items()]
+
     async def edit():
-        while tally.withdrawals < withdrawals:
-            story = await tell_editor()
-            paths[len(LISTS) :] = [story, f"{story}record/", f"/api/v1{story}"]
+        while True:
             await let_readers_read()
             await tell_editor()
             tally.withdrawals += 1
             await let_readers_read()
+            if tally.withdrawals == withdrawals:
+                return
+            await publish()
 
     async def read(line):
         while not editing.done():
-            path, withdrawn = random.choice(paths), tally.withdrawals
+            (surface, path), withdrawn = random.choice(surfaces), tally.withdrawals
             reply = await line.get(path)
-            assert reply.status in (200, 410), f"{path} answered {reply.status}."
+            allowed = (200,) if surface == path else (200, 301, 404, 410)
+            assert reply.status in allowed, f"{path} answered {reply.status}."
             marks = _marks(b": gzip\r\n" in reply.head, reply.wire)
+            if reply.status == 301:
+                marks = marks | _marks(False, reply.head)
             tally.requests += 1
-            tally.shown += withdrawn in marks
+            tally.asked.add(surface)
+            if withdrawn in marks:
+                tally.shown.add(surface)
             if marks and min(marks) < withdrawn:
-                tally.stale.append(path)
+                tally.stale.append(surface)
 
     try:
+        await publish()
         async with lines(port, CONNECTIONS) as opened, asyncio.TaskGroup() as group:
             editing = group.create_task(edit())
             for line in opened:
@@ -95,7 +110,7 @@ async def _race(node, port, requests_each, withdrawals):
     return tally
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _marks(gzip, wire):
     body = Reply(200, b": gzip\r\n" * gzip, wire).body
     return set(map(int, MARK.findall(body)))

@@ -10,7 +10,7 @@ import django
 django.setup()
 
 from django.core.management import call_command
-from django.db import connection, models, transaction
+from django.db import models, transaction
 from django.utils.html import linebreaks
 from taggit.models import Tag
 from wagtail.models import Page, Site
@@ -46,29 +46,26 @@ def pour(front, reports):
     )
     Page.objects.filter(pk=front.pk).update(numchild=len(reports))
     call_command("update_index", stdout=sys.stderr)
-    if connection.vendor == "postgresql":  # As its autovacuum would within a minute.
-        connection.cursor().execute("ANALYZE")
 
 
-def read(number, report):
+def read(report):
+    *paragraphs, attribution = report["paragraphs"]
     page = Report(
         live=False,
-        slug=f"report-{number}",
+        slug=report["slug"],
         title=report["title"],
-        date=report["published_at"],
+        date=f"{report['date']}Z",
         summary=report["summary"],
-        search_description=report["search_description"],
-        body=linebreaks(report["body_text"], autoescape=True),
-        attribution=report["rights"]["attribution_text"],
+        body=linebreaks("\n\n".join(paragraphs), autoescape=True),
+        attribution=attribution,
     )
-    named = report["entity_refs"]
-    return page, [each["name"] for each in [named["competition"], *named["athletes"]]]
+    return page, report["topics"]
 
 
 def main():
     front = Page.get_first_root_node().add_child(instance=FrontPage(title="Front", slug="front"))
     Site.objects.update(root_page=front, hostname="127.0.0.1", site_name="Newspaper")
-    reports = [read(*each) for each in enumerate(json.load(sys.stdin))]
+    reports = list(map(read, json.load(sys.stdin)))
     began = time.perf_counter()
     {"publish": publish, "pour": pour}[sys.argv[1]](front, reports)
     print(time.perf_counter() - began)

@@ -1,8 +1,6 @@
-"""A whole feed into public view, by the worker that `serve` starts, while another feed withdraws.
+"""A whole feed into public view, by the worker that `serve` starts, while another withdraws."""
 
-python -m benchmarks --rows import
-"""
-
+import statistics
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,10 +8,12 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from benchmarks import corpus
+from benchmarks.portals import POSTGRESQL, SQLITE
 from benchmarks.servers import MEGABYTE
 from ingest.kinds.contentfeed.sandbox.service import FeedService
 from tests.equipment import eventually
 
+PER_SECOND = {SQLITE: 2500, POSTGRESQL: 2000}
 PATIENCE = 3600
 OTHER_STORIES = 200
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)  # So that they leave the front page to the corpus.
@@ -26,7 +26,21 @@ class Import(NamedTuple):
     withdrawals: list[float]  # Seconds from the other feed's retraction to the portal's 410.
 
 
-def measure(portal, service):
+def measure(sites):
+    table, options = sites.table, sites.options
+    for portal, result in sites.imports(options.articles).items():
+        work = f"Feed import of {options.articles:,}"
+        table.note(f"{work}, {portal.name}: {result.per_second:,.0f} a second.")
+        if wagtail := sites.wagtail(portal.name, size=0):
+            theirs = wagtail.imports_per_second()
+            table.note(f"{wagtail.name}: creates and publishes {theirs:.1f} articles a second.")
+            ratio, of = result.per_second / theirs, "Wagtail's create-and-publish"
+            table.ratio(work, portal.name, ratio, least=50, of=of)
+    for portal, result in sites.imports(options.large).items():
+        _report(table, portal, result)
+
+
+def fill(portal, service):
     """Import a running feed into an empty portal."""
     articles, node = len(service.newsroom.journal.ids), portal.node
     with FeedService(organization="org_other", feed="feed_other") as other, portal.serving():
@@ -66,29 +80,18 @@ def measure(portal, service):
             seconds = time.perf_counter() - began
         assert len(portal.articles) == articles
         assert portal.articles[-1].words in server.get(portal.articles[-1].path).text
-        retire(node, "other")
+        portal.retire("other")
     return Import(articles / seconds, peak / MEGABYTE, waits.result())
 
 
-def retire(node, name):
-    """So that the worker does not go on polling a feed that has stopped."""
-    node.python(
-        "from editorial.roles import OPERATOR; from ingest import models;"
-        "from ingest.setup import connections;"
-        f"connections.retire(connection=models.Connection.objects.get(name={name!r}), by=OPERATOR)"
-    )
-
-
-def report(table, portal, result, peer):
-    work = f"Import of {len(portal.articles):,}"
-    rate, memory = result.per_second, result.worker_megabytes
-    if peer:
-        theirs = peer.imports_per_second()
-        table.note(f"{peer.name}: creates and publishes {theirs:.1f} articles a second.")
-        table.ratio(work, portal.name, rate / theirs, least=50, of="Wagtail's create-and-publish")
-    table.verdict(work, "1,000 a second", portal.name, f"{rate:,.0f}", met=rate >= 1000)
-    table.verdict(work, "worker under 200 MB", portal.name, f"{memory:.0f} MB", met=memory < 200)
-    if waits := result.withdrawals:
-        figure = f"{max(waits):.1f} s at worst, of {len(waits)}"
-        target = "another feed's withdrawal in 10 s"
-        table.verdict(work, target, portal.name, figure, met=max(waits) <= 10)
+def _report(table, portal, result):
+    work = f"Feed import of {len(portal.articles):,}"
+    rate, memory, waits = result
+    met = rate >= PER_SECOND[portal.name]
+    table.verdict(work, "2,500 / 2,000 a second", portal.name, f"{rate:,.0f}", met=met)
+    work = "The worker's memory during that import"
+    table.verdict(work, "200 MB", portal.name, f"{memory:.0f} MB", met=memory <= 200)
+    if waits:
+        work = "Another feed's withdrawal during that import"
+        figure = f"{max(waits):.1f} s (median {statistics.median(waits):.1f}, of {len(waits)})"
+        table.verdict(work, "1 s at worst", portal.name, figure, met=max(waits) <= 1)

@@ -1,0 +1,1 @@
+"""What Imprimatur is measured against, each on loopback and with the same corpus."""
