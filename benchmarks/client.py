@@ -29,12 +29,11 @@ def fetch(port, *targets, patience=None, encoding="gzip"):
 
 def each_once(port, targets, *, seconds=3600, connections=CONNECTIONS):
     """Ask for each target once, until they or the seconds run out."""
-    left, waits, sizes = iter(targets), [], []
+    left, waits, replies = iter(targets), [], []
 
     async def work(line, until):
         while (began := time.perf_counter()) < until and (target := next(left, None)):
-            reply = await line.check(target)
-            sizes.append(len(reply.head) + len(reply.wire))
+            replies.append((target, await line.get(target.path)))
             waits.append((time.perf_counter() - began) * 1000)
 
     async def ask():
@@ -44,5 +43,8 @@ def each_once(port, targets, *, seconds=3600, connections=CONNECTIONS):
             return time.perf_counter() - began
 
     took = uvloop.run(ask())
+    # Checked only now, to leave the cores to the server.
+    checked = [reply.checked(target) for target, reply in replies]
+    size = statistics.fmean(len(reply.head) + len(reply.wire) for reply in checked)
     p50, p99 = statistics.median(waits), sorted(waits)[len(waits) * 99 // 100]
-    return Rate(len(waits) / took, p50, p99, statistics.fmean(sizes))
+    return Rate(len(waits) / took, p50, p99, size)

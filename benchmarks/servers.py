@@ -72,11 +72,12 @@ def process(command, is_ready, *, cwd=ROOT, **environment):
 
 
 @contextmanager
-def granian(name, application, *, python=sys.executable, **environment):
-    """WSGI with one thread a worker, its fastest set-up: more threads would only take turns."""
+def granian(name, interface, application, *, python=sys.executable, **environment):
+    """With one thread a worker, its fastest set-up: more would only take turns."""
     port = free_port()
     options = ["--port", str(port), "--workers", str(WORKERS), "--no-ws", "--log-level", "error"]
-    options += ["--interface", "wsgi", "--blocking-threads", "1", "--workers-kill-timeout", "1"]
+    options += ["--interface", interface, "--py-runtime", "threading"]
+    options += ["--blocking-threads", "1", "--workers-kill-timeout", "1"]
     command = [python, "-m", "granian", *options, application]
     with process(command, lambda: listening(port), **environment) as pid:
         yield Server(name, port, pid).ready()

@@ -24,6 +24,11 @@ class Reply(NamedTuple):
     def body(self):
         return zlib.decompress(self.wire, 31) if b": gzip\r\n" in self.head else self.wire
 
+    def checked(self, target):
+        if self.status != 200 or target.words.encode() not in self.body:
+            raise AssertionError(f"{target} answered {self.status}: {self.body[:300]!r}")
+        return self
+
 
 class Line:
     """One kept-alive connection."""
@@ -48,10 +53,7 @@ class Line:
         return b"".join(chunks)
 
     async def check(self, target):
-        reply = await self.get(target.path)
-        if reply.status != 200 or target.words.encode() not in reply.body:
-            raise AssertionError(f"{target} answered {reply.status}: {reply.body[:300]!r}")
-        return reply
+        return (await self.get(target.path)).checked(target)
 
 
 @asynccontextmanager

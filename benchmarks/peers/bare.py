@@ -4,11 +4,12 @@ import os
 import sqlite3
 from functools import cache
 
+HEADERS = [("Content-Type", "text/html; charset=utf-8")]
+
 
 @cache
-def reply(path):
-    size = path[1:]
-    return [("Content-Type", "text/html"), ("Content-Length", size)], [b"." * int(size)]
+def page(path):
+    return b"." * int(path[1:])
 
 
 @cache
@@ -20,12 +21,10 @@ def database():
     return sqlite3.connect(address, check_same_thread=False)
 
 
-def sending(environ, start_response):
-    headers, body = reply(environ["PATH_INFO"])
-    start_response("200 OK", headers)
-    return body
+def sending(scope, protocol):
+    protocol.write_bytes(200, HEADERS, page(scope.path))
 
 
-def reading(environ, start_response):
+def reading(scope, protocol):
     database().execute("SELECT version FROM editorial_siteversion").fetchall()
-    return sending(environ, start_response)
+    protocol.write_bytes(200, HEADERS, page(scope.path))

@@ -116,18 +116,15 @@ def _serving(folder):
         "url": f"http://127.0.0.1:{port}",
         "server": {"host": "127.0.0.1", "port": port, "shutdownTimeout": 1000},
         "database": {"client": "better-sqlite3", "connection": {"filename": f"{folder}/ghost.db"}},
-        "paths": {"contentPath": str(package / "content")},
         "logging": {"level": "error", "transports": ["stderr"]},
     }
-    (folder / "config.production.json").write_text(json.dumps(settings))
+    (package / "config.production.json").write_text(json.dumps(settings))
 
     def booted():
         front = f"{settings['url']}/"
         return listening(port) and httpx.get(front, timeout=PATIENCE, trust_env=False).is_success
 
-    with servers.process(
-        ["node", package / "index.js"], booted, cwd=folder, **_environment(PROGRAM)
-    ) as pid:
+    with servers.process(["node", "index.js"], booted, cwd=package, **_environment(PROGRAM)) as pid:
         yield servers.Server(GHOST, port, pid)
 
 

@@ -43,7 +43,8 @@ class Wagtail:
 
     def serving(self):
         environment = _environment(self._database) | {"PEER_CACHE": "on" * self._cached}
-        return servers.granian(self.name, "peer.wsgi:application", python=_python(), **environment)
+        application = "peer.wsgi:application"
+        return servers.granian(self.name, "wsgi", application, python=_python(), **environment)
 
     def unpublish(self, article):
         slug = article.path.strip("/")

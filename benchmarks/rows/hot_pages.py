@@ -42,8 +42,10 @@ def _against_bare_server(sites):
     ours = [(sites.server(portal), portal.articles[-1]) for portal in sites.portals]
     [page] = fetch(ours[0][0].port, ours[0][1])
     reading = {portal: f"Bare granian, one {portal.name} read" for portal in sites.portals}
-    starts = [servers.granian("Bare granian", "benchmarks.peers.bare:sending")] + [
-        servers.granian(name, "benchmarks.peers.bare:reading", BARE_DATABASE=portal.database)
+    starts = [servers.granian("Bare granian", "rsgi", "benchmarks.peers.bare:sending")] + [
+        servers.granian(
+            name, "rsgi", "benchmarks.peers.bare:reading", BARE_DATABASE=portal.database
+        )
         for portal, name in reading.items()
     ]
     with ExitStack() as stack:
