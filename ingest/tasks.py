@@ -12,7 +12,7 @@ from editorial.database.postgres_locks import end_stalled_readers
 from editorial.publishing import publications, relisting
 from editorial.teamwork import tasks as teamwork
 from ingest.imports import tasks as imports
-from ingest.kinds.registry import kind_of
+from ingest.kinds.registry import kind_of, kinds
 from ingest.models import Alert, Connection, Heartbeat, Run
 from ingest.monitoring import alerts, overdue
 from ingest.schedule import polling
@@ -31,9 +31,11 @@ def tick() -> None:
 
 def do_what_is_due(start: Callable[..., object]) -> None:
     """`start(task, *arguments)` has a task run, and does not wait for it."""
-    due = Connection.objects.due().order_by("failures", "every")
-    for connection in due.values_list("pk", flat=True):
-        if connection not in _polled_here and not _is_being_polled(connection):
+    room = {name: kind.polls_a_tick for name, kind in kinds().items()}
+    due = Connection.objects.due().order_by("failures", "next_poll_at")
+    for connection, kind in due.values_list("pk", "kind"):
+        if room.get(kind) and connection not in _polled_here and not _is_being_polled(connection):
+            room[kind] -= 1
             start(poll, connection)
     end_stalled_readers()
     with named_lock("tick", wait=False) as alone:

@@ -60,6 +60,7 @@ class ConnectionKind:
     options = Options
     upstream_options: tuple[str, ...] = ()  # They say whose data it is, so are fixed once stored.
     default_interval = 900  # Seconds.
+    polls_a_tick = 10_000  # The most that start together. The rest wait for the next tick.
     url_is_whole = False  # No path is added to it, so it may have a query.
     takes_folder = False  # As a file:// URL, from the command line only.
     secret_label = ""  # Empty if it takes no secret.

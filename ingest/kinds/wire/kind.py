@@ -22,6 +22,7 @@ class WireKind(ConnectionKind):
     url_help = "The whole address of an RSS, Atom or JSON Feed, or of a ninjs document."
     test_help = "The test is a first poll: its items go to the desk's Wires tab."
     default_interval = 60
+    polls_a_tick = 10  # Hundreds at once would hold up a publisher's withdrawal.
     url_is_whole = takes_folder = secret_optional = True
     secret_label = "Bearer token, if it needs one"
     brings_articles = brings_withdrawals = True

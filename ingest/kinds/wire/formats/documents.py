@@ -17,6 +17,7 @@ from ingest.network import http
 from ingest.network.errors import UpstreamError
 
 LARGEST = 16 * 2**20
+MOST_TAGS = 500_000
 NEWSML_ROOT = re.compile(r"<(\w+:)?news(Item|Message)\s")
 ENDS_EARLY = {
     errors.codes[error]
@@ -47,6 +48,8 @@ def read(
             raise CutShort
         if start.startswith(("{", "[")):
             return list(_json(body, encoding, source))
+        if body.count(b"<") > MOST_TAGS:
+            raise Refused(f"It holds more than {MOST_TAGS:,} tags.")
         if in_folder or (newsml.NAMESPACE in start and NEWSML_ROOT.search(start)):
             return list(_xml(body, source))
         return list(feeds.read(body, source, content_type))

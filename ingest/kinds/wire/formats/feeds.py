@@ -20,6 +20,7 @@ TOMBSTONES = "http://purl.org/atompub/tombstones/1.0"
 DECLARATION = re.compile(r"<!ENTITY\s[^>]*")
 MOST_EXPANSION = 4_000_000  # Characters that a feed's own entities may add to it.
 NOT_MARKUP = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+ITEM = re.compile(r"<(?:\w+:)?(?:item|entry)[\s/>]")
 ENTRY = re.compile(r"<entry[\s>].*?(?:</entry\s*>|\Z)", re.DOTALL)
 TOMBSTONE = re.compile(r"<(?:[\w.-]+:)?deleted-entry(\s[^<>]*)>")
 ATTRIBUTE = re.compile(r"""\s(\w+)\s*=\s*("[^"]*"|'[^']*')""")
@@ -33,6 +34,7 @@ def read(body: bytes, source: Source, content_type: str = "") -> Found:
     nested = any(re.search("&[^#]", each) for each in declared)
     if nested or max(map(len, declared), default=0) * bytewise.count("&") > MOST_EXPANSION:
         raise Refused("It declares XML entities that could expand too far.")
+    fields.require_few_enough(ITEM.findall(bytewise))
     parsed = feedparser.parse(
         BytesIO(body),  # Given bytes, it would first try them as a file's name.
         response_headers={"content-type": content_type} if "charset" in content_type else {},

@@ -1,7 +1,7 @@
 """What the formats share: their fields, made into safe words, times and statuses."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from html import escape
@@ -18,6 +18,7 @@ from ingest.kinds.wire.versions import LONGEST_RAW, Status, Unreadable, Version,
 
 Found = Iterator[Version | Unreadable]
 
+MOST_ITEMS = 10_000  # In one document.
 LAST_ZONE = timezone(timedelta(hours=-12))
 STATUSES = {
     "": Status.USABLE,
@@ -93,6 +94,11 @@ def checked(fields: Fields, source: Source, raw: Callable[[], str]) -> Found:
         yield version
         if status == Status.USABLE:
             yield Unreadable(id, str(refusal), raw()[:LONGEST_RAW])
+
+
+def require_few_enough(items: Sized) -> None:
+    if len(items) > MOST_ITEMS:
+        raise Refused(f"It holds more than {MOST_ITEMS:,} items.")
 
 
 def moment(text: str, zone: tzinfo = UTC) -> datetime | None:

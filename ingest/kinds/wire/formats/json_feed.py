@@ -6,7 +6,8 @@ from ingest.kinds.wire.formats.json_values import Value
 
 
 def read(feed: Value, source: Source) -> Found:
-    for item in reversed(feed["items"].each):  # The oldest first.
+    fields.require_few_enough(items := feed["items"].each)
+    for item in reversed(items):  # The oldest first.
         link, portal = item["url"].text or item["external_url"].text, item["_imprimatur"]
         authors = item["authors"] or item["author"] or feed["authors"] or feed["author"]
         given = Fields(

@@ -19,7 +19,8 @@ ORIGINALS = ("irel:alternate", "irel:altRep", "alternate", "canonical")
 
 
 def read(root: Element, source: Source) -> Found:
-    for item in root.iter(f"{{{NAMESPACE}}}newsItem"):
+    fields.require_few_enough(items := list(root.iter(f"{{{NAMESPACE}}}newsItem")))
+    for item in items:
         yield from fields.checked(_fields(item), source, partial(tostring, item, "unicode"))
 
 

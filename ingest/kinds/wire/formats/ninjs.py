@@ -13,6 +13,7 @@ MARKUP = re.compile(r"</(p|div|a|b|i|em|strong|h\d|section|ul|ol)>|<(p|br) ?/?>"
 def read(document: Value, source: Source) -> Found:
     lists = [name for name in ("items", "_items") if name in document.members]
     items = document[lists[0]].each if lists and not _id(document) else document.each
+    fields.require_few_enough(items)
     for item in items:
         parts = _stories_in(item)
         given = _fields(item)

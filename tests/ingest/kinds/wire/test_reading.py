@@ -5,7 +5,7 @@ import pytest
 
 from editorial.errors import Refused
 from editorial.models import AuditEntry
-from ingest.kinds.wire.formats import documents
+from ingest.kinds.wire.formats import documents, newsml
 from ingest.kinds.wire.formats.fields import Source
 from ingest.kinds.wire.models import Item
 from ingest.kinds.wire.versions import Version
@@ -65,6 +65,22 @@ def test_entities_that_could_expand_are_refused(value, uses):
     doctype = f'<!DOCTYPE feed [<!ENTITY b "x"><!ENTITY a "{value}">]>'
     with pytest.raises(Refused, match="entities"):
         read((doctype + ATOM.format("&a;" * uses)).encode())
+
+
+@pytest.mark.parametrize(
+    ("document", "each", "reason"),
+    [
+        ("[{}0]", "0,", "10,000 items"),
+        ('{{"version": "https://jsonfeed.org/version/1", "items": [{}0]}}', "0,", "10,000 items"),
+        (ATOM, "<entry/>", "10,000 items"),
+        (f'<newsMessage xmlns="{newsml.NAMESPACE}">{{}}</newsMessage>', "<newsItem/>", "items"),
+        (ATOM, "<x/>" * 50, "500,000 tags"),
+    ],
+    ids=range(5),
+)
+def test_a_crowded_document_is_refused(document, each, reason):
+    with pytest.raises(Refused, match=reason):
+        read(document.format(each * 10_001).encode())
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,12 @@ from editorial.models import Article, Manuscript
 from editorial.publishing import publications
 from editorial.teamwork import announcements
 from editorial.teamwork.models import Notification
+from ingest import tasks
 from ingest.kinds.wire import search
 from ingest.kinds.wire.models import Item
 from ingest.kinds.wire.verbs import take
 from ingest.signals import housekeeping
+from tests.ingest.kinds.wire.conftest import Wire
 
 SURFACES = ["/", "/atom.xml", "/rss.xml", "/feed.json", "/api/v1/articles/", "/search/?q=first"]
 
@@ -192,3 +194,10 @@ def test_an_unreadable_version_can_be_mended_under_its_number(agency, wire):
         agency.items["a"] = {"uri": "a", **fields}
         wire.sync()
     assert wire.lines()["a"]["title"] == "Two"
+
+
+def test_a_tick_starts_only_the_wires_that_have_waited_longest(agency, editor):
+    wires = [Wire(agency.url, f"wire-{99 - number}").connection.pk for number in range(12)]
+    started = []
+    tasks.do_what_is_due(lambda task, *given: task is tasks.poll and started.extend(given))
+    assert started == wires[:10]
