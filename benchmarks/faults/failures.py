@@ -10,6 +10,7 @@ import psutil
 import psycopg
 
 from benchmarks.servers import WORKERS
+from ingest.kinds.webhook.sandbox import WebhookReceiver
 from ingest.network.http import TOTAL_SECONDS
 from tests.equipment import INITDB, eventually, free_port, listening
 from tests.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, SITE_DOWN
@@ -17,6 +18,8 @@ from tests.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, SITE_DOWN
 
 class ProcessFaults:
     """SIGKILL for one `serve` and its descendants."""
+
+    options = ()
 
     def __init__(self, node, server, feed, ledger, random):
         self.node, self.server, self.feed = node, server, feed
@@ -56,7 +59,7 @@ class ProcessFaults:
 
     def _start(self):
         """`serve` gives up at once if PostgreSQL is down just then."""
-        self.server = server = self.node.start("serve", port=self.server.port)
+        self.server = server = self.node.start("serve", *self.options, port=self.server.port)
         eventually(lambda: server.output or server.process.poll() is not None, PATIENCE)
         return server.process.poll() is None
 
@@ -65,7 +68,7 @@ class ProcessFaults:
 
     @contextmanager
     def _site_down(self):
-        with self.ledger.outage(SITE_DOWN):
+        with self.ledger.outage(SITE_DOWN, self.server.port):
             yield
             self.wait_for_the_web()
 
@@ -80,6 +83,16 @@ class ProcessFaults:
     def _kill(self, process):
         process.kill()
         eventually(lambda: not process.is_running(), PATIENCE)
+
+
+class SecondNodeFaults(ProcessFaults):
+    """It only serves pages, and the first node's faults excuse none of its failures."""
+
+    options = ("--only", "web")
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.faults = {self.kill_a_web_process: 2, self.kill_the_whole_node: 1}
 
 
 class Redis:
@@ -206,6 +219,24 @@ class FeedFaults(UpstreamFaults):
 
     def _let_it_recover(self):
         self.service.wait_for_a_whole_pass()
+
+
+class WireFaults(UpstreamFaults):
+    pass
+
+
+class Receiver(WebhookReceiver):
+    """Keeps every message, in the ledger."""
+
+    def __init__(self, ledger):
+        super().__init__()
+        self.accepted = ledger.messages
+
+
+class WebhookFaults(UpstreamFaults):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        del self.faults[self.return_garbage]  # Any 200 means that the message has arrived.
 
 
 class TokenFaults(UpstreamFaults):

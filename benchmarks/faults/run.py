@@ -5,20 +5,26 @@ import time
 from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
 from benchmarks.faults import failures, stalls
+from benchmarks.faults.agency import BusyAgency, WireEditor
+from benchmarks.faults.imports import ImportFaults
 from benchmarks.faults.publisher import Publisher
 from benchmarks.table import tell
 from ingest.kinds.tokens.sandbox.service import Tokens
-from tests.equipment import eventually, own_postgres
-from tests.faults.audit import Audit
+from tests.equipment import eventually, free_port, own_postgres
+from tests.faults import history
+from tests.faults.audit import Audit, sql
 from tests.faults.ledger import PATIENCE, REDIS_DOWN, SERVICE_DOWN, Ledger
-from tests.faults.people import Reader, StoryEditor, TokenEditor, create_editor
+from tests.faults.people import Editor, LogWitness, Reader, StoryEditor, TokenEditor, create_editor
 from tests.processes import KEY, Node
 
 BETWEEN_FAULTS = 1.4  # Seconds. Faults of different groups overlap.
+# Against 10 for any other group. Little else can be tried while a server is down.
+SHARES = {failures.ServerFaults: 4, failures.SecondNodeFaults: 4, ImportFaults: 1}
 
 
 class Run(ExitStack):
@@ -33,60 +39,87 @@ class Run(ExitStack):
 
     def set_up(self):
         ledger, enter = self.ledger, self.enter_context
-        folder = Path(enter(tempfile.TemporaryDirectory()))
-        self.node = node = Node(folder, PORTAL_SECRET_KEY=KEY)
-        stalls.set_clock(node, 0)
+        folder, port = Path(enter(tempfile.TemporaryDirectory())), free_port()
+        settings = {"PORTAL_SECRET_KEY": KEY, "PORTAL_URL": f"http://127.0.0.1:{port}"}
         self.publisher = feed = enter(Publisher(ledger, self.random("publisher")))
-        tokens = enter(Tokens())
-        self.groups = [
-            failures.FeedFaults(feed, ledger, self.random("feed")),
-            failures.TokenFaults(tokens, ledger, self.random("tokens")),
-        ]
+        self.agency = enter(BusyAgency(ledger, self.random("agency")))
+        self.tokens, self.receiver = enter(Tokens()), enter(failures.Receiver(ledger))
+        self.queues = {"--no-batch": self.tokens.token, "--batch": self.tokens.issue()}
+        self.groups = []
+        self._add(failures.FeedFaults, feed)
+        self._add(failures.TokenFaults, self.tokens)
+        self._add(failures.WireFaults, self.agency)
+        self._add(failures.WebhookFaults, self.receiver)
         if self.servers:
             postgres, redis = enter(own_postgres(fsync=True)), enter(failures.Redis(folder))
-            node.settings |= {"DATABASE_URL": postgres, "REDIS_URL": redis.url}
-            self.groups.append(
-                failures.ServerFaults(redis, postgres, ledger, self.random("servers"))
-            )
+            settings |= {"DATABASE_URL": postgres, "REDIS_URL": redis.url}
+            self._add(failures.ServerFaults, redis, postgres)
+        self.node = node = Node(folder, **settings)
+        self.nodes = [node, Node(folder / "second", **settings)] if self.servers else [node]
+        stalls.set_clock(node, 0)
         self.callback(self._stop_serving)
-        node.follow(feed)
-        queues = {"--no-batch": tokens.token, "--batch": tokens.issue()}
-        for way, token in queues.items():
-            options = ["--url", tokens.url, "--every", 1, way]
-            node.run("connect", "tokens", way.strip("-"), *options, input=token)
+        self._connect()
         create_editor(node)
-        server = node.serve()
-        self.groups.append(
-            failures.ProcessFaults(node, server, feed, ledger, self.random("processes"))
-        )
-        self.groups[-1].wait_for_the_web()
+        serving = [self._add(failures.ProcessFaults, node, node.serve(port=port), feed)]
+        for second in self.nodes[1:]:
+            server = second.serve(*failures.SecondNodeFaults.options)
+            serving.append(self._add(failures.SecondNodeFaults, second, server, feed))
+        for each in serving:
+            each.wait_for_the_web()
+        self._hire(serving)
+
+    def _add(self, group, *targets):
+        self.groups.append(group(*targets, self.ledger, self.random(group.__name__)))
+        return self.groups[-1]
+
+    def _connect(self):
+        run, hook = self.node.run, self.receiver
+        run("connect", "webhook", "hook", "--url", hook.url, "--every", 1, input=hook.secret)
+        self.node.follow(self.publisher)
+        run("connect", "wire", "agency", "--url", self.agency.url, "--every", 0.1)
+        for way, token in self.queues.items():
+            options = ["--url", self.tokens.url, "--every", 1, way]
+            run("connect", "tokens", way.strip("-"), *options, input=token)
+
+    def _hire(self, serving):
+        """People take the nodes in turn, so what is decided on one is read on the other."""
+        urls = cycle(each.server.url for each in serving)
 
         def person(role, name, **more):
-            return role(server.url, ledger, self.random(name), **more)
+            return role(next(urls), self.ledger, self.random(name), **more)
 
-        self.readers = [person(Reader, f"reader {number}") for number in range(3)]
-        self.stalls = stalls.Stalls(self.groups[-1], person(Reader, "witness"))
-        self.groups[-1].faults |= self.stalls.faults
-        self.story_editor = person(StoryEditor, "stories", publisher=feed).sign_in()
+        self.readers = [person(Reader, f"reader {number}") for number in range(4)]
+        self.witness = LogWitness([person(Reader, "log") for _ in serving])
+        self.stalls = stalls.Stalls(serving[0], person(Reader, "witness"))
         self.token_editors = [
-            person(TokenEditor, way, service=tokens, token=token).sign_in()
-            for way, token in queues.items()
+            person(TokenEditor, way, service=self.tokens, token=token).sign_in()
+            for way, token in self.queues.items()
         ]
+        self.editors = [
+            person(StoryEditor, "stories", publisher=self.publisher).sign_in(),
+            person(WireEditor, "wires", agency=self.agency).sign_in(),
+            *self.token_editors,
+        ]
+        self._add(ImportFaults, self.node, person(Editor, "imports").sign_in())
+
+    def _plans(self, faults, began):
+        """Each group's faults, with their times. Even a short run meets each group and stall."""
+        random, processes = self.random("plan"), self.stalls.processes
+        plans = {group: [] for group in self.groups}
+        plans[processes] += [(began, fault) for fault in self.stalls.faults]
+        groups = random.sample(self.groups, len(self.groups))
+        more = faults - len(self.stalls.faults)
+        groups += random.choices(groups, [SHARES.get(type(each), 10) for each in groups], k=more)
+        for number, group in enumerate(groups[:more]):
+            choices = group.faults | (self.stalls.faults if group is processes else {})
+            [fault] = random.choices(list(choices), list(choices.values()))
+            plans[group].append((began + number * BETWEEN_FAULTS, fault))
+        return plans
 
     def work_through_faults(self, faults):
         """Everyone works until this many faults have struck."""
-        random, began = self.random("plan"), time.monotonic()
-        plans = {group: [] for group in self.groups}
-        for fault in self.stalls.faults:  # So that even a short run meets each.
-            plans[self.groups[-1]].append((began, fault))
-        for number in range(faults - len(self.stalls.faults)):
-            # Fewer for the servers, since little else can be tried while one is down.
-            [group] = random.choices(
-                self.groups, [min(len(each.faults), 5) for each in self.groups]
-            )
-            [fault] = random.choices(list(group.faults), list(group.faults.values()))
-            plans[group].append((began + number * BETWEEN_FAULTS, fault))
-        pauses = dict.fromkeys([self.publisher, self.story_editor, *self.token_editors], 0.4)
+        plans = self._plans(faults, began := time.monotonic())
+        pauses = dict.fromkeys([self.publisher, self.witness, *self.editors], 0.4)
         pauses |= dict.fromkeys(self.readers, 0.02)
         with ThreadPoolExecutor(len(plans) + len(pauses)) as pool:
             working = [pool.submit(self._keep_working, *each) for each in pauses.items()]
@@ -108,6 +141,8 @@ class Run(ExitStack):
             "An answer is owed.": lambda: all(
                 i.status != "reserved" for i, _ in self.ledger.answers
             ),
+            "The wire is behind.": lambda: self.agency.caught_up,
+            "The webhook or the signed log is behind.": self._all_events_are_out,
             "An alert is open.": lambda: (
                 not self.node.run("status", "--check", status=None).returncode
             ),
@@ -119,9 +154,16 @@ class Run(ExitStack):
                 yield breach
         self.catching_up = time.monotonic() - began
 
+    def _all_events_are_out(self):
+        self.witness.work()
+        signed = history.size_of(self.ledger.checkpoints[-1])
+        delivered = max((each["data"]["number"] for each in self.ledger.messages), default=0)
+        [(last,)] = sql(self.node, "SELECT max(number) FROM editorial_publicationevent")
+        return min(signed, delivered) >= last
+
     def audit(self):
         behind = list(self.catch_up())
-        audit = Audit(self.node, self.readers[0], self.ledger)
+        audit = Audit(self.node, self.readers[0], self.ledger, self.witness.key)
         return {"Everything caught up by itself": behind} | audit.breaches()
 
     def figures(self):
@@ -129,6 +171,7 @@ class Run(ExitStack):
         read = [visit for visit in ledger.visits if visit.by_reader and visit.status]
         shown = [ledger.words[mark] for mark in {m for v in read for m in v.marks if m.isupper()}]
         ended = sum(min(w.ended_at, w.story.stopped_at) < time.monotonic() for w in shown)
+        numbers = {message["data"]["number"] for message in ledger.messages}
         return {
             "Faults": self.struck.total(),
             "Seconds": round(self.seconds),
@@ -147,11 +190,15 @@ class Run(ExitStack):
             **Counter(f"  to {verdict}" for _, verdict, _ in ledger.decisions),
             "Token items answered": len(ledger.answers),
             "Token items sent more than once": sum(item.sends > 1 for item, _ in ledger.answers),
+            **ledger.tally,
+            "Webhook messages accepted": len(ledger.messages),
+            "  of them repeats": len(ledger.messages) - len(numbers),
+            "Signed checkpoints seen": len(set(ledger.checkpoints)),
             "Seconds to catch up afterwards": round(self.catching_up),
         }
 
     def log(self):
-        return "".join(server.log for server in self.node.servers)
+        return "".join(server.log for node in self.nodes for server in node.servers)
 
     def _keep_working(self, person, pause):
         try:
@@ -170,5 +217,6 @@ class Run(ExitStack):
             tell(f"{self.struck.total()}. {name}")
 
     def _stop_serving(self):
-        for server in self.node.servers:
-            server.stop()
+        for node in self.nodes:
+            for server in node.servers:
+                server.stop()

@@ -84,7 +84,7 @@ class Stalls:
     def freeze_a_web_process(self):
         """It wakes with pages in memory that have since been withdrawn."""
         process = self.random.choice(self.processes.listeners())
-        with self.ledger.outage(SITE_DOWN), _frozen(process):
+        with self.ledger.outage(SITE_DOWN, self.processes.server.port), _frozen(process):
             time.sleep(self.random.uniform(2, 7))
 
     def set_the_clock_fast(self):

@@ -7,12 +7,14 @@ from contextlib import closing
 
 import psycopg
 
+from tests.faults import history
 from tests.faults.ledger import MARK, REDIS_DOWN, SERVICE_DOWN
 
 
 class Audit:
-    def __init__(self, node, reader, ledger):
+    def __init__(self, node, reader, ledger, log_key=""):
         self.node, self.reader, self.ledger = node, reader, ledger
+        self.log_key = log_key
         self.articles = node.articles()
 
     def breaches(self):
@@ -20,6 +22,10 @@ class Audit:
             "Every story is as its decisions say": self.stories,
             "No unapproved or withdrawn words were served": self.ledger.wrong_words,
             "Every hold took its story off the site": self.holds,
+            "Every story that its agency killed shows a notice": self.kills,
+            "An old address leads on only while its story is public": self.old_addresses,
+            "The webhook got every event, in order": self.deliveries,
+            "The signed log only grew, and holds every event": self.signed_log,
             "Withdrawals and alerts came through every stall": lambda: self.ledger.unmet,
             "No acknowledged decision was lost": self.decisions,
             "No answer was lost, and no item abandoned": self.answers,
@@ -54,6 +60,31 @@ class Audit:
                 if (state := stored[story.id]["state"], status) != ("held", 404):
                     yield f"{story.id} was held, but is {state} and answers {status}."
 
+    def kills(self):
+        if not (killed := [story for story in self.ledger.stories if story.killed]):
+            yield "No public story was killed, so kills were not put to the test."
+        for story in killed:
+            if (status := self.reader.ask(f"/articles/{story.key}/").status_code) != 410:
+                yield f"{story.id} was killed, but answers {status}."
+
+    def old_addresses(self):
+        for story in self.ledger.stories:
+            if story.old_path:
+                due = 410 if story.stopped_at < time.monotonic() else 301 if story.live else 404
+                if (status := self.reader.ask(story.old_path).status_code) != due:
+                    yield f"{story.old_path} answers {status}, not {due}."
+
+    def deliveries(self):
+        return history.deliveries(self.ledger.messages, self._events())
+
+    def signed_log(self):
+        ask, seen = self.reader.ask, self.ledger.checkpoints
+        leaves = history.leaves(ask, history.size_of(seen[-1]))
+        yield from history.signed_log(self.log_key, seen, leaves, self._events())
+        site, state = self.reader.client.base_url, self.node.folder / "audit.json"
+        if (result := self.node.run("audit_site", site, "--state", state, status=None)).returncode:
+            yield from (result.stdout + result.stderr).splitlines()
+
     def decisions(self):
         stored = self._sql(
             "SELECT a.key, d.verdict, d.digest FROM editorial_decision d"
@@ -84,8 +115,19 @@ class Audit:
         if "DATABASE_URL" not in self.node.settings:
             yield from (line for (line,) in self._sql("PRAGMA integrity_check") if line != "ok")
 
+    def _events(self):
+        rows = self._sql(
+            "SELECT e.number, a.key, e.kind, e.digest FROM editorial_publicationevent e"
+            " JOIN editorial_article a ON a.id = e.publication_id ORDER BY 1"
+        )
+        return [dict(zip(("number", "key", "event", "digest"), row, strict=True)) for row in rows]
+
     def _sql(self, query):
-        url = self.node.settings.get("DATABASE_URL")
-        opened = psycopg.connect(url) if url else sqlite3.connect(self.node.data / "portal.sqlite3")
-        with closing(opened) as database:
-            return database.execute(query).fetchall()
+        return sql(self.node, query)
+
+
+def sql(node, query):
+    url = node.settings.get("DATABASE_URL")
+    opened = psycopg.connect(url) if url else sqlite3.connect(node.data / "portal.sqlite3", 60)
+    with closing(opened) as database:
+        return database.execute(query).fetchall()

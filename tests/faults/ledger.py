@@ -6,6 +6,7 @@ Every set of words holds a mark of its own. Times are those of `time.monotonic`.
 import re
 import threading
 import time
+from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
@@ -28,6 +29,7 @@ class Words:
     story: "Story"
     approved_at: float = inf  # Just before anyone asked for that.
     ended_at: float = inf  # Just after the portal acknowledged that.
+    gaps: list[tuple[float, float]] = field(default_factory=list)  # Off the site, and then back.
 
     @property
     def title(self):
@@ -52,6 +54,8 @@ class Story:
     stopped_at: float = inf  # An editor's hold or withdrawal, which outlasts newer words.
     held: bool = False  # That stop was a hold.
     retracted: bool = False
+    killed: bool = False  # By its agency, while it was public.
+    old_path: str = ""  # If it was imported.
 
 
 class Visit(NamedTuple):
@@ -61,6 +65,7 @@ class Visit(NamedTuple):
     received: float
     status: int | None
     marks: frozenset[str]
+    port: int = 0  # Which tells the node.
 
 
 @dataclass
@@ -68,6 +73,7 @@ class Outage:
     of: str
     began: float
     ended: float = inf
+    port: int = 0  # If only that node is down.
 
 
 class Ledger:
@@ -79,6 +85,9 @@ class Ledger:
         self.decisions: list[tuple[str, str, str]] = []  # Acknowledged: key, verdict and digest.
         self.answers: list[tuple[object, str]] = []  # A token's item, and the status it must reach.
         self.unmet: list[str] = []  # What the portal should have done during a fault.
+        self.checkpoints: list[str] = []  # Of the signed log, as a witness got them.
+        self.messages: list[dict] = []  # That the webhook's receiver accepted.
+        self.tally: Counter[str] = Counter()  # Of what was put to the test.
         self.over = threading.Event()  # Once the run has ended, nothing more is waited for.
         self._numbers = count(1)
 
@@ -92,14 +101,14 @@ class Ledger:
         story.versions.append(words)
         return words
 
-    def visit(self, path, sent, response, *, by_reader):
+    def visit(self, path, sent, response, *, by_reader, port):
         marks = frozenset(MARK.findall(response.text) if response else ())
         status = response.status_code if response else None
-        self.visits.append(Visit(by_reader, path, sent, time.monotonic(), status, marks))
+        self.visits.append(Visit(by_reader, path, sent, time.monotonic(), status, marks, port))
 
     @contextmanager
-    def outage(self, of):
-        self.outages.append(outage := Outage(of, time.monotonic()))
+    def outage(self, of, port=0):
+        self.outages.append(outage := Outage(of, time.monotonic(), port=port))
         yield
         outage.ended = time.monotonic()
 
@@ -114,7 +123,8 @@ class Ledger:
         for visit in self.visits:
             for mark in visit.marks if visit.by_reader else ():
                 words = self.words[mark.upper()]
-                late = visit.sent - min(words.ended_at, words.story.stopped_at)
+                gaps = (began for began, ended in words.gaps if visit.received < ended)
+                late = visit.sent - min(words.ended_at, words.story.stopped_at, *gaps)
                 if visit.received < words.approved_at:
                     yield f"{visit.path} showed {mark}, which nobody had approved."
                 elif late > 0 and mark.isupper():  # A slug outlives the headline that it came from.
@@ -133,4 +143,5 @@ class Ledger:
         return any(
             outage.of == of and outage.began < visit.received and visit.sent < outage.ended
             for outage in self.outages
+            if outage.port in (0, visit.port)
         )

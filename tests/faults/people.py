@@ -7,6 +7,7 @@ from collections import deque
 import httpx
 
 from ingest.kinds.tokens.sandbox.guides import Guide
+from tests.equipment import eventually
 from tests.faults.ledger import COMMON_WORD, PATIENCE
 
 PASSWORD = "an editor's password"
@@ -38,7 +39,8 @@ class Person:
             response = self.client.request("POST" if form else "GET", path, data=form)
         except httpx.TransportError:
             response = None
-        self.ledger.visit(path, sent, response, by_reader=isinstance(self, Reader))
+        port = self.client.base_url.port
+        self.ledger.visit(path, sent, response, by_reader=isinstance(self, Reader), port=port)
         return response
 
 
@@ -56,10 +58,28 @@ class Reader(Person):
                 0
             ]
         paths = [self.random.choice(LISTS), story, f"{story}record/", f"/api/v1{story}"]
-        if response := self.ask(self.random.choices(paths, [4, 4, 1, 1])[0]):
+        paths.append(f"{story}manuscript.json")
+        if response := self.ask(self.random.choices(paths, [4, 4, 1, 1, 1])[0]):
             for path in STORY_PATH.findall(response.text)[:3]:
                 if path not in self.bookmarks:
                     self.bookmarks.append(path)
+
+
+class LogWitness:
+    """Keeps each checkpoint of the signed log, asking the nodes in turn."""
+
+    def __init__(self, readers):
+        self.readers = readers
+        self.key = eventually(lambda: self._text(readers[0], "/log/key"), PATIENCE).strip()
+
+    def work(self):
+        for reader in self.readers:
+            if checkpoint := self._text(reader, "/log/checkpoint"):
+                reader.ledger.checkpoints.append(checkpoint)
+
+    def _text(self, reader, path):
+        response = reader.ask(path)
+        return response.text if response and response.status_code == 200 else ""
 
 
 class Editor(Person):

@@ -58,3 +58,27 @@ def test_a_hold_counts_only_if_it_alone_keeps_a_story_off_the_site(live, state, 
     reader = SimpleNamespace(ask=lambda path: SimpleNamespace(status_code=status))
     found = list(Audit(node, reader, ledger).holds())
     assert [breach in line for line in found] == ([True] if breach else [])
+
+
+@pytest.mark.parametrize(("sent", "wrong"), [(11, False), (13, True), (15.5, False), (17, False)])
+def test_words_are_wrong_while_their_agency_keeps_them_back(sent, wrong):
+    ledger = visited(sent, sent + 0.9)
+    ledger.words["MARK1X"].gaps.append((12, 16))
+    assert bool(list(ledger.wrong_words())) is wrong
+
+
+def test_one_nodes_outage_excuses_no_failure_of_the_other():
+    ledger = visited(11, 12, status=503)
+    ledger.visits = [ledger.visits[0]._replace(port=port) for port in (1, 2)]
+    ledger.outages.append(Outage(SITE_DOWN, 10, 13, port=1))
+    assert len(list(ledger.unexcused_failures())) == 1
+
+
+@pytest.mark.parametrize(("status", "breaches"), [(410, 0), (301, 2), (404, 2)])
+def test_a_killed_story_and_a_withdrawn_ones_old_address_must_show_a_notice(status, breaches):
+    ledger = Ledger()
+    story = ledger.new_story()
+    story.killed, story.old_path, story.stopped_at = True, "/old/", 0
+    reader = SimpleNamespace(ask=lambda path: SimpleNamespace(status_code=status))
+    audit = Audit(SimpleNamespace(articles=list), reader, ledger)
+    assert len([*audit.kills(), *audit.old_addresses()]) == breaches
