@@ -10,10 +10,11 @@ from contextlib import suppress
 
 import psutil
 
-from benchmarks.limits import imports, pages, services
+from benchmarks.limits import desk, pages, services, site_imports, sources, wires
 from benchmarks.limits.capped_portal import MB, CappedPortal
 
-LIMITS = [*pages.LIMITS, *imports.LIMITS, *services.LIMITS]
+GROUPS = (pages, desk, sources, site_imports, services, wires)
+LIMITS = [limit for group in GROUPS for limit in group.LIMITS]
 SECONDS_CAP = 30
 
 
@@ -53,9 +54,12 @@ def holds(portal, limit):
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.limits", description=__doc__)
     parser.add_argument("--postgresql", action="store_true", help="instead of SQLite")
-    parser.add_argument("--only", default="", metavar="WORD", help="limits with this in their name")
+    parser.add_argument(
+        "--only", nargs="+", default=[""], metavar="WORD", help="limits with one in their name"
+    )
     options = parser.parse_args()
-    if not (chosen := [limit for limit in LIMITS if options.only.lower() in limit.name.lower()]):
+    chosen = [each for each in LIMITS if any(w.lower() in each.name.lower() for w in options.only)]
+    if not chosen:
         parser.error("no limit has that in its name")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers stop too.
     with CappedPortal() as portal:

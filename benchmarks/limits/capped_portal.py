@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ingest.kinds.contentfeed.sandbox.service import FeedService
 from ingest.kinds.sources.sandbox.service import Sources
 from ingest.kinds.tokens.sandbox.service import Tokens
+from ingest.kinds.wire.sandbox import Agency
 from tests.equipment import own_postgres
 from tests.faults.ledger import Ledger
 from tests.faults.people import Editor, create_editor
@@ -56,6 +57,7 @@ class CappedPortal(ExitStack):
         if postgresql:
             node.settings["DATABASE_URL"] = enter(own_postgres())
         self.feed, self.tokens, sources = enter(RewritableFeed()), enter(Tokens()), enter(Sources())
+        self.agency = enter(Agency())
         for _ in range(ARTICLES):
             self.feed.newsroom.publish(body_text="Play went on.")
         node.follow(self.feed)

@@ -28,6 +28,14 @@ def tags(portal, number):
     return write(portal, tags=",".join(f"tag {each}" for each in range(number)))
 
 
+def authors(portal, number):
+    return write(portal, authors="\n".join(f"Author {each}" for each in range(number)))
+
+
+def footnote(length):
+    return "It is open.[^{0}]\n\n[^{0}]: Since noon.".format("n" * length)
+
+
 def picture(pixels):
     Image.new("RGBA", (10_000, -(-pixels // 10_000)), "#0808").save(png := BytesIO(), "PNG")
     return png.getvalue()
@@ -67,6 +75,7 @@ def desk_search(portal, length):
 FIELDS = {
     **{"title": 500, "markdown": 200_000, "summary": 2000, "search_description": 500},
     **{"byline": 200, "section": 80, "image_alt": 500, "image_credit": 200},
+    "image_caption": 2000,
 }
 LIMITS = [
     Limit("Page number", 500, lambda b, n: b.get(f"/archive/?page={n}"), "from 1 to 500"),
@@ -81,6 +90,10 @@ LIMITS = [
     ),
     Limit("Story, tags", 30, tags, "30 tags at most"),
     Limit("Story, a tag", 80, partial(field, "tags"), "up to 80 characters"),
+    Limit("Story, authors", 30, authors, "30 authors at most"),
+    Limit("Story, an author", 200, partial(field, "authors"), "up to 200 characters"),
+    Limit("Story, slug", 80, lambda b, n: write(b, slug="s" * n), "80 characters"),
+    Limit("Story, a footnote's name", 200, partial(markdown, footnote), "longer than 200"),
     Limit("Story, nesting", 40, partial(markdown, lambda n: ">" * n + " Deep"), "than 40 deep"),
     Limit("Story, brackets", 10_000, partial(markdown, lambda n: "[" * n), "10,000 square"),
     Limit("Story, paragraphs", 50_000, partial(markdown, lambda n: "a\n\n" * n), "than 50,000"),

@@ -114,6 +114,7 @@ LIMITS = [
     Limit("Feed cursor", 8192, cursor, "8,192 characters"),
     Limit("Feed article, text", 1_000_000, partial(text, "body_text"), "1,000,000 characters"),
     Limit("Feed article, title", 20_000, partial(text, "title"), "20,000 characters"),
+    Limit("Feed article, summary", 20_000, partial(text, "summary"), "20,000 characters"),
     Limit("Feed article, an id", 200, competition_id, "200 characters"),
     Limit("Feed article, players", 200, players, "200 at most"),
     Limit("Token item, HTML", 10**6, lambda b, n: item(b, html=prose(n)), "1,000,000 characters"),

@@ -21,7 +21,7 @@ def rows(portal, number):
 
 
 def size(portal, bytes):
-    lines = "".join(f"club{each}.example.org,{'note ' * 200}\n" for each in range(5000))
+    lines = "".join(f"club{each}.example.org,{'note ' * 200}\n" for each in range(20_000))
     return listing(portal, lines.ljust(bytes, "\n"))
 
 
@@ -40,8 +40,8 @@ def address(portal, length):
 
 
 LIMITS = [
-    Limit("List of sources, bytes", 5 * MB, size, "larger than 5 MB"),
-    Limit("List of sources, rows", 5000, rows, "more than 5,000 rows"),
-    Limit("Workbook once unpacked, bytes", 50 * MB, workbook, "more than 50 MB"),
+    Limit("List of sources, bytes", 20 * MB, size, "larger than 20 MB"),
+    Limit("List of sources, rows", 50_000, rows, "more than 50,000 rows"),
+    Limit("Workbook once unpacked, bytes", 100 * MB, workbook, "more than 100 MB"),
     Limit("A source's address", 2048, address, "2,048"),
 ]
