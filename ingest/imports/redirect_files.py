@@ -63,10 +63,11 @@ def _from_yaml(text: str) -> Iterator[Line]:
     """
     import yaml
 
-    depth, old = 0, None
+    depth = 0
+    pair: list[str] = []
     try:
         for event in yaml.parse(text, yaml.CSafeLoader):
-            number = event.start_mark.line + 1
+            number = event.start_mark.line + 1 if event.start_mark else 0
             depth += isinstance(event, yaml.MappingStartEvent)
             depth -= isinstance(event, yaml.MappingEndEvent)
             if depth > 2 or isinstance(event, yaml.SequenceStartEvent | yaml.AliasEvent):
@@ -74,11 +75,11 @@ def _from_yaml(text: str) -> Iterator[Line]:
             if isinstance(event, yaml.ScalarEvent) and depth == 1:
                 if event.value not in ("301", "302", ""):
                     raise Refused(f"Line {number} is not indented under 301: or 302:.")
-            elif isinstance(event, yaml.ScalarEvent) and old is None:
-                old = event.value
             elif isinstance(event, yaml.ScalarEvent):
-                yield _line(number, old, event.value)
-                old = None
+                pair.append(event.value)
+                if len(pair) == 2:
+                    yield _line(number, *pair)
+                    pair.clear()
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
