@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from editorial.database import disk
 from editorial.errors import Refused
 from editorial.roles import Can
+from editorial.signedlog import backlog
 from ingest.kinds.registry import kinds
 from ingest.models import Connection
 from ingest.monitoring import overdue
@@ -93,5 +94,6 @@ def _worker_and_disk() -> dict[str, object]:
     return {
         "worker_is_alive": worker_is_alive(),
         "last_heartbeat": last_heartbeat,
+        "unsigned": backlog.warning(),
         "full_disk": "" if disk.has_room() else disk.FULL,
     }

@@ -1,33 +1,41 @@
 """The read-only JSON API."""
 
+import re
+from urllib.parse import urlencode
+
 from django.http import HttpResponse
 
-from editorial.public import paging, queries
+from editorial.public import api_filters, paging, queries
 from editorial.public.masthead import Masthead, absolute
 from editorial.public.notices import Notice, entry_id
 from editorial.public.paging import ListPage
+from editorial.public.problems import RequestProblem
 from editorial.public.responses import as_json, unindexed_if_fiction
 from editorial.public.routes import articles
 from editorial.public.stories import SUMMARY, WHOLE, Story
 from editorial.public.syndication import portable
 from editorial.public.views import route
+from editorial.publishing.event_json import events_after
 
-ARTICLES, NOTICES = "/api/v1/articles/", "/api/v1/notices/"
+ARTICLES, NOTICES, CHANGES = "/api/v1/articles/", "/api/v1/notices/", "/api/v1/changes/"
 SIZE = 50
+CHANGES_A_PAGE = 500
 
 
-@route(*paging.PARAMETERS, json_errors=True)
-def article_list(masthead: Masthead, before: str, after: str, page: str) -> HttpResponse:
-    listed = queries.stories(WHOLE if masthead.full_text else SUMMARY)
-    list_page = listed.page(before, after, page, SIZE)
+@route(*paging.PARAMETERS, *api_filters.PARAMETERS, json_errors=True)
+def article_list(
+    masthead: Masthead, before: str, after: str, page: str, **filters: str
+) -> HttpResponse:
+    columns = WHOLE if masthead.full_text else SUMMARY
+    list_page = api_filters.filtered_page(filters, columns, before, after, page, SIZE)
     # A client that polls the first page alone still hears of each withdrawal.
     notices = ListPage([]) if list_page.newer else queries.noticed().page(size=SIZE)
     document = {
         "articles": [_article(story, masthead) for story in list_page.items],
         "notices": [_notice(subject) for subject in notices.items],
         "more_notices": _link(NOTICES, notices.older),
-        "next": _link(ARTICLES, list_page.older),
-        "previous": _link(ARTICLES, list_page.newer),
+        "next": _link(ARTICLES, list_page.older, **filters),
+        "previous": _link(ARTICLES, list_page.newer, **filters),
     }
     return unindexed_if_fiction([*list_page.items, *notices.items], as_json(document))
 
@@ -54,6 +62,16 @@ def article(masthead: Masthead, name: str) -> HttpResponse:
     ]
     response = as_json(_article(story, masthead) | {"record": record})
     return unindexed_if_fiction([story], response.depending_on(story.id))
+
+
+@route("after", json_errors=True)
+def changes(_: Masthead, after: str) -> HttpResponse:
+    if not re.fullmatch("[0-9]{0,18}", after):
+        raise RequestProblem("after is the number of the last event that you have, or 0.")
+    events = events_after(int(after or 0), CHANGES_A_PAGE + 1)
+    shown = events[:CHANGES_A_PAGE]
+    more = f"?after={shown[-1].number}" if len(events) > len(shown) else ""
+    return as_json({"changes": shown, "next": _link(CHANGES, more)})
 
 
 def _article(story: Story, masthead: Masthead) -> dict[str, object]:
@@ -111,5 +129,6 @@ def _notice(subject: Story | Notice) -> dict[str, object]:
     }
 
 
-def _link(path: str, query: str) -> str | None:
-    return absolute(path + query) if query else None
+def _link(path: str, query: str, **filters: str) -> str | None:
+    kept = urlencode({name: value for name, value in filters.items() if value})
+    return absolute(path + query + (kept and f"&{kept}")) if query else None

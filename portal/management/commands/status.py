@@ -5,6 +5,7 @@ import msgspec
 from django.core.management.base import CommandError
 
 from editorial.database import disk
+from editorial.signedlog import backlog
 from ingest.models import Connection
 from ingest.monitoring.health import Health, health, last_heartbeat, worker_is_alive
 from portal.cli import program
@@ -21,14 +22,18 @@ class Command(PortalCommand):
     def handle(self, *, json: bool, check: bool, **_: object) -> None:
         reports = [health(connection) for connection in Connection.objects.all()]
         alive, heard_at, full = worker_is_alive(), last_heartbeat(), not disk.has_room()
+        unsigned = backlog.warning()
         if json:
             worker = {"alive": alive, "heard_at": heard_at}
-            status = {"worker": worker, "disk": {"full": full}, "connections": reports}
+            log = {"behind": bool(unsigned), "warning": unsigned}
+            status = {"worker": worker, "disk": {"full": full}, "log": log, "connections": reports}
             self.stdout.write(msgspec.json.encode(status).decode())
         else:
             silence = f"not heard from (last: {_shown(heard_at)})"
             self.stdout.write(f"Worker: {'running' if alive else silence}")
             self.stdout.write(f"Disk: {'full' if full else 'has room'}")
+            if unsigned:
+                self.stdout.write(f"ALERT: {unsigned} {backlog.NEXT_STEP}")
             for report in reports:
                 self.stdout.write("\n".join(_lines(report)))
             if not reports:
@@ -37,6 +42,7 @@ class Command(PortalCommand):
         troubles = [
             disk.FULL if full else "",
             "" if alive else "No worker is running.",
+            unsigned,
             f"An alert is open for {alerting}." if alerting else "",
         ]
         if check and any(troubles):

@@ -69,13 +69,15 @@ def addresses(article):
         "after": [article.key],
         "page": [1, 2],
         "v": ["0"],
+        "since": ["2020-01-01"],
+        **dict.fromkeys((*KINDS, "author"), ("shared", "own")),
     }
     for route in urlpatterns:
         names = list(route.pattern.regex.groupindex)
         for chosen in itertools.product(*(values[name] for name in names)):
             path = reverse(f"public:{route.name}", kwargs=dict(zip(names, chosen, strict=True)))
             yield route, path
-            for parameter in route.callback.parameters:
+            for parameter in () if route.name == "api-changes" else route.callback.parameters:
                 yield from ((route, f"{path}?{parameter}={v}") for v in queries[parameter])
 
 
@@ -90,6 +92,7 @@ def test_no_route_keeps_words_whose_approval_has_ended(reader, story, admin, end
     telling = routes_that_tell(reader, story)
     if story.kind == "story":
         silent = {"robots", "sitemap", "sitemap-pages", "root-file", "stylesheet"}
+        silent |= {"api-changes", "api-document"}
         silent |= {route.name for route in urlpatterns if route.name.startswith("log-")}
         assert telling == {route.name for route in urlpatterns} - silent
     else:

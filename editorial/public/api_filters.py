@@ -1,0 +1,61 @@
+"""The filters of the API's list of articles. An article must pass all that are given."""
+
+import re
+from datetime import UTC, datetime
+
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.lookups import IsNull
+from msgspec.structs import replace
+
+from editorial.database.prepared import Placeholder
+from editorial.models import Listing
+from editorial.public import queries
+from editorial.public.paging import ListPage, SortedList
+from editorial.public.problems import RequestProblem
+from editorial.publishing import topics
+
+TOPICS = ("player", "author", "tag", "competition", "section")  # As a rule, narrowest first.
+PARAMETERS = (*TOPICS, "since")
+
+
+def filtered_page(
+    filters: dict[str, str], columns: tuple[str, ...], before: str, after: str, page: str, size: int
+) -> ListPage:
+    wanted = [topics.meant(kind, filters[kind]) for kind in TOPICS if filters[kind]]
+    listed = _about_all(wanted, columns) if wanted else queries.stories(columns)
+    list_page = listed.page(before, after, page, size)
+    return _since(_time(filters["since"]), listed, list_page) if filters["since"] else list_page
+
+
+def _about_all(wanted: list[tuple[str, str]], columns: tuple[str, ...]) -> SortedList:
+    arguments = tuple(f"{kind}/{slug}" for kind, slug in wanted)
+    return replace(queries.about(*wanted[0], columns), rows=_listed_under_all, arguments=arguments)
+
+
+def _listed_under_all(first: str | Placeholder, *others: str | Placeholder) -> QuerySet[Listing]:
+    listed = queries.listings(first)
+    for topic in others:  # Not joins, so that the first topic's index gives the order.
+        place = {name: OuterRef(name) for name in ("publication", "published_at")}
+        also = Listing.objects.filter(topic=topic, **place).values("publication")[:1]
+        listed = listed.filter(IsNull(Subquery(also), False))
+    return listed
+
+
+def _since(since: datetime, listed: SortedList, list_page: ListPage) -> ListPage:
+    """The list is in order of publication, so it only has to end early."""
+    items = [story for story in list_page.items if story.published_at >= since]
+    following = listed.page(items[-1].key, size=1).items if items and list_page.older else []
+    goes_on = any(story.published_at >= since for story in following)
+    return replace(list_page, items=items, older=list_page.older if goes_on else "")
+
+
+def _time(text: str) -> datetime:
+    # An offset's plus sign arrives as a space unless it was escaped.
+    text = re.sub(r"(:[\d.]+) (\d\d:?\d\d)\Z", r"\1+\2", text[:50].upper())
+    try:
+        at = datetime.fromisoformat(text)
+    except ValueError:
+        raise RequestProblem(
+            "since is a date or a time, such as 2026-03-01 or 2026-03-01T09:00:00Z."
+        ) from None
+    return at.replace(tzinfo=at.tzinfo or UTC)

@@ -1,0 +1,24 @@
+from datetime import timedelta
+from io import StringIO
+
+import time_machine
+from django.core.management import call_command
+from django.utils import timezone
+
+from editorial.signedlog import backlog
+from portal.signing.appending import sign
+from tests.newsroom import published
+
+WARNING = "The log is not being signed: 1 event has waited"
+
+
+def test_an_event_that_stays_unsigned_is_told_of_until_it_is_signed(client, editor):
+    client.force_login(editor)
+    with time_machine.travel(timezone.now() - timedelta(minutes=1), tick=False):
+        published(editor)
+        assert backlog.warning() == ""
+    assert WARNING in client.get("/dashboard/").text
+    call_command("status", stdout=(out := StringIO()))
+    assert WARNING in out.getvalue()
+    sign()
+    assert WARNING not in client.get("/dashboard/").text
