@@ -1,7 +1,6 @@
 """Finished responses, and the bounded memory that holds them."""
 
 import re
-import zlib
 from collections import OrderedDict
 from collections.abc import Iterable
 from datetime import datetime
@@ -11,6 +10,7 @@ from typing import Self
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.cache import patch_vary_headers
+from isal import isal_zlib
 from msgspec import Struct
 
 from editorial.public.responses import PublicResponse
@@ -23,7 +23,6 @@ EXTRAS_BYTES = 8 * 2**20
 OVERHEAD = 700  # Bytes that Python spends on each page beside its body and its address.
 
 GZIP = 31  # zlib's name for the format.
-GZIP_LEVEL = 3  # Higher levels take twice as long to save a few per cent.
 QUICK_TO_DECOMPRESS = 2**15  # Compressed bytes. More would hold the loop up.
 KEPT_DECOMPRESSED = 32  # Pages, for readers who take no gzip.
 TEXT = re.compile(r"text/|.*(json|xml|javascript)")
@@ -49,7 +48,7 @@ class CachedPage(Struct, frozen=True, gc=False):
         etag = response.get("ETag", "")
         rules = response.get("Cache-Control", "")
         if compressed := bool(body and TEXT.match(response.get("Content-Type", ""))):
-            body = zlib.compress(body, GZIP_LEVEL, GZIP)
+            body = isal_zlib.compress(body, wbits=GZIP)  # Twice as fast as zlib.
             patch_vary_headers(response, ["Accept-Encoding"])
         del response["Content-Length"], response["ETag"]
         headers = dict(defaults) | dict(response.items())
@@ -129,7 +128,7 @@ class PageStore:
 
 
 def decompress(body: bytes) -> bytes:
-    return zlib.decompress(body, GZIP)
+    return isal_zlib.decompress(body, GZIP)
 
 
 def _size(address: str, page: CachedPage) -> int:

@@ -1,29 +1,43 @@
-"""The web process: granian, which starts a process of its own for each core."""
+"""The web process. It loads the application once, then starts a process for each core.
 
+granian's own way of starting them would load it afresh in each, and share no memory.
+"""
+
+import asyncio
+import logging
+import multiprocessing
 import os
 import resource
 import sys
-from typing import Any
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 
+import uvloop
 from django.conf import settings
-from granian import Granian
-from granian.constants import Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
+from granian.server.embed.asyncio import Server
 
 from portal.serving.node import Address
-from portal.serving.supervisor import GRACE, follow_supervisor
+from portal.serving.supervisor import STOP_SIGNALS, exit_on_signal, follow_supervisor
 
+logger = logging.getLogger("portal.serving.web")
+
+# Only Linux forks safely, and shares one port's connections out among processes.
+ON_LINUX = sys.platform == "linux"
 # Past this many, more processes mostly cost memory and database connections.
 MOST_PROCESSES = 8
 # For each connection, and so also the limit on a request's headers. granian's own is 400 KB.
 READ_BUFFER = 2**16
+BACKLOG = 1024  # Connections that each process has yet to accept.
 MOST_FILES = 10_240 if sys.platform == "darwin" else 2**20  # The system may refuse more.
 
 
-def cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)  # Linux can confine a process to some.
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
+def process_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if ON_LINUX else 1
+    return settings.PORTAL_WEB_PROCESSES or min(cores, MOST_PROCESSES)
 
 
 def allow_many_connections() -> None:
@@ -34,31 +48,72 @@ def allow_many_connections() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
-def load() -> Any:
-    """Runs in each of granian's processes."""
-    follow_supervisor()
+def let_threads_finish() -> None:
+    """Have a thread that is woken wait for a core, rather than take one from another.
+
+    A request passes three threads. When the cores are busy, each then handles many at a turn.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):  # A sandbox may not allow it.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+async def answer_requests() -> None:
     from portal.rsgi import application
+
+    server = Server(
+        application,
+        *Address.from_environment(),
+        websockets=False,
+        backlog=BACKLOG,
+        http1_settings=HTTP1Settings(max_buffer_size=READ_BUFFER),
+        log_level=LogLevels.error,
+        log_dictconfig=settings.LOGGING,
+    )
+    for each in STOP_SIGNALS:
+        asyncio.get_running_loop().add_signal_handler(each, server.stop)
+    await server.serve()
+
+
+def work() -> None:
+    follow_supervisor()
+    let_threads_finish()
+    import_module("portal.rsgi")  # A forked process has it already.
     from portal.signing.occasions import keep_signing
 
     if os.environ.get("PORTAL_ONLY") == "web":  # There may be no worker anywhere.
         keep_signing()
-    return application
+    uvloop.run(answer_requests())
+
+
+def start_process() -> BaseProcess:
+    kind = multiprocessing.get_context("fork") if ON_LINUX else multiprocessing.get_context("spawn")
+    (process := kind.Process(target=work)).start()
+    return process
+
+
+def keep_running(count: int) -> None:
+    """One that is killed is replaced. One that fails ends them all, for the supervisor to see."""
+    running: list[BaseProcess] = []
+    try:
+        while True:
+            while len(running) < count:
+                running.append(start_process())
+            wait([process.sentinel for process in running])
+            for ended in [process for process in running if not process.is_alive()]:
+                if ended.exitcode and ended.exitcode > 0:
+                    sys.exit(ended.exitcode)
+                logger.error("A web process ended with status %s, and is replaced.", ended.exitcode)
+                running.remove(ended)
+    finally:
+        for process in running:
+            process.terminate()
+        for process in running:
+            process.join()
 
 
 if __name__ == "__main__":
-    follow_supervisor()
+    exit_on_signal()
     allow_many_connections()
-    host, port = Address.from_environment()
-    Granian(
-        "portal",
-        address=host,
-        port=port,
-        interface=Interfaces.RSGI,
-        workers=settings.PORTAL_WEB_PROCESSES or min(cores(), MOST_PROCESSES),
-        websockets=False,
-        http1_settings=HTTP1Settings(max_buffer_size=READ_BUFFER),
-        respawn_failed_workers=True,
-        workers_kill_timeout=GRACE - 1,
-        log_level=LogLevels.error,
-        log_dictconfig=settings.LOGGING,
-    ).serve(target_loader=load, wrap_loader=False)
+    import_module("portal.rsgi")  # It starts no thread and opens no connection.
+    keep_running(process_count())

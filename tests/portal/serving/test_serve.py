@@ -86,3 +86,15 @@ def test_a_busy_port_is_one_plain_line_even_if_its_owner_would_share_it(embedded
         port = owner.getsockname()[1]
         line = embedded_node.refusal("serve", "--port", port)
     assert line == f"Cannot listen on 127.0.0.1, port {port}: address already in use."
+
+
+def test_a_killed_web_process_is_replaced_while_the_others_go_on(new_node):
+    server = new_node(PORTAL_WEB_PROCESSES="2").serve("--only", "web")
+    parent = server.child("web")
+    eventually(lambda: len(parent.children()) == 2)
+    killed, spared = parent.children()
+    killed.kill()
+    eventually(lambda: len(set(parent.children()) - {killed}) == 2)
+    assert spared in parent.children()
+    assert server.get("/").status_code == 200
+    assert "is replaced" in server.log
