@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import connection
-from django.db.models import F, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import In
 from msgspec import Struct
 
 from editorial.database import bulk
-from editorial.database.prepared import Placeholder, prepared
+from editorial.database.prepared import Placeholder, UnionAll, prepared
 from editorial.models import Listing, Publication, PublicationEvent
 from editorial.public import queries
 from editorial.public.stories import Story, labels_of
@@ -22,13 +22,6 @@ SHOWN = 4
 EACH_SIDE = 2
 WORDS = ("title", "language", "sponsored", "ai_assisted")
 COLUMNS = ("pk", "slug", "synthetic", *(f"manuscript__{name}" for name in WORDS))
-
-
-class UnionAll(Func):
-    """Of subqueries with limits, which Django's own `union` refuses on SQLite."""
-
-    template = "(SELECT * FROM %(expressions)s AS part)"
-    arg_joiner = " AS part UNION ALL SELECT * FROM "
 
 
 class RelatedStory(Struct, frozen=True):

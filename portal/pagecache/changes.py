@@ -6,7 +6,7 @@ changed one article. The *site version* changes when every page does, as with th
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -92,7 +92,7 @@ class ChangeTracker:
         return answer
 
     def is_current(
-        self, rendered: SiteState, articles: tuple[int, ...] | None, now: SiteState
+        self, rendered: SiteState, articles: Sequence[int] | None, now: SiteState
     ) -> bool:
         """Whether a page that depends on these articles may answer a request that read `now`."""
         if rendered >= now:

@@ -1,8 +1,9 @@
 """Finished responses, and the bounded memory that holds them."""
 
 import re
+from array import array
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Self
@@ -37,7 +38,7 @@ class CachedPage(Struct, frozen=True, gc=False):
     compressed: bool
     storable: bool
     state: SiteState  # As it was when the rendering began.
-    articles: tuple[int, ...] | None  # Those on which it depends. None means all.
+    articles: Sequence[int] | None  # Those on which it depends. None means all.
     expires_at: datetime | None  # When the clock alone changes it.
 
     @classmethod
@@ -62,7 +63,10 @@ class CachedPage(Struct, frozen=True, gc=False):
             and "private" not in rules
             and "no-store" not in rules,
             state=state,
-            articles=public.articles if public else None,
+            # An array takes a third of the memory.
+            articles=array("q", public.articles)
+            if public and public.articles is not None
+            else None,
             expires_at=public.expires_at if public else None,
         )
 
