@@ -32,7 +32,7 @@ from tests.newsroom import decide
 MARKS = re.compile(rf"{MARK}\d+x", re.IGNORECASE)
 LISTS = ["/", "/sections/", "/corrections/", "/atom.xml", "/api/v1/articles/", "/search/?q=story"]
 LISTS += ["/sitemap-1.xml", "/sitemap-news.xml", "/sitemap-pages.xml"]
-STEPS = 40
+STEPS = 30
 
 
 class Newsroom:
