@@ -129,10 +129,10 @@ def measure(only):
     def hold_fifty():
         rows = re.findall(r'name="article" value="([^"]+)"', client.get("/desk/?tab=public").text)
         typed = {"verb": "hold", "confirmed": "", "article": rows}
-        return client.post("/desk/bulk/", typed)
+        return lambda: client.post("/desk/bulk/", typed)
 
     if only in (name := "Holding 50 articles"):
-        report(name, [hold_fifty] * 4)
+        report(name, (hold_fifty() for _ in range(4)))
 
 
 def main():

@@ -33,7 +33,7 @@ def measure(service, total):
     client.force_login(User.objects.create_superuser("benchmark"))
     in_place = {"headers": {"HX-Request": "true"}}
     key = next(iter(service.feed().sources))
-    lines = "\n".join(f"https://new{number}.example/events" for number in range(50_000))
+    lines = "\n".join(f"https://new{number}.example/events" for number in range(5000))
 
     def first_visit():
         Source.objects.all().delete()
@@ -50,7 +50,7 @@ def measure(service, total):
             client.post, f"{LIST}change/{NAMED}", {"change": f"disable {key}"}, **in_place
         ),
         "CSV export": partial(client.get, f"{LIST}export.csv"),
-        "Preview of 50,000 rows": partial(client.post, f"{LIST}import/{NAMED}", {"lines": lines}),
+        "Preview of 5,000 rows": partial(client.post, f"{LIST}import/{NAMED}", {"lines": lines}),
         "The dashboard": partial(client.get, "/dashboard/"),
     }.items():
         report(name, [request] * ROUNDS)

@@ -1,10 +1,12 @@
 """Celery's part. A message only wakes a worker: what is due is always read from the database."""
 
+import time
 from collections.abc import Callable
 from datetime import timedelta
 
 from celery import shared_task
 from django.conf import settings
+from django.db import close_old_connections
 from django.utils import timezone
 
 from editorial.database.locks import named_lock
@@ -19,6 +21,7 @@ from ingest.schedule import polling
 from ingest.signals import housekeeping
 
 HEARTBEAT = timedelta(seconds=10)
+SHORTEST_INTERVAL = 0.2  # Seconds.
 HISTORY = timedelta(days=14)
 
 _polled_here: set[int] = set()  # With hundreds under way, trying each one's lock slows the tick.
@@ -59,12 +62,17 @@ def _is_being_polled(connection_id: int) -> bool:
 @shared_task
 def poll(connection_id: int) -> None:
     with named_lock(f"poll {connection_id}", wait=False) as alone:
-        if alone and (connection := Connection.objects.due().filter(pk=connection_id).first()):
+        while alone and (connection := Connection.objects.due().filter(pk=connection_id).first()):
             _polled_here.add(connection_id)
             try:
                 polling.run(connection)
             finally:
                 _polled_here.discard(connection_id)
+            # The tick comes once a second, which is too late for a shorter interval.
+            if poll.request.called_directly or connection.failures or connection.every >= 1:
+                return
+            close_old_connections()
+            time.sleep(max(connection.every, SHORTEST_INTERVAL))
 
 
 @shared_task

@@ -17,6 +17,7 @@ PER_SECOND = {SQLITE: 2500, POSTGRESQL: 2000}
 PATIENCE = 3600
 OTHER_STORIES = 200
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)  # So that they leave the front page to the corpus.
+POLLED_EVERY = 0.2  # Seconds. A withdrawal's time includes the wait for the next poll.
 BETWEEN_WITHDRAWALS = 0.7  # Seconds, so that they fall at every point between two polls.
 
 
@@ -45,7 +46,7 @@ def fill(portal, service):
     articles, node = len(service.newsroom.journal.ids), portal.node
     with FeedService(organization="org_other", feed="feed_other") as other, portal.serving():
         stories = [other.newsroom.publish(at=LONG_AGO).id for _ in range(OTHER_STORIES)]
-        corpus.connect(node, other, "other", every=1)
+        corpus.connect(node, other, "other", every=POLLED_EVERY)
         node.run("sync", "other")
         paths = {article["id"]: article["url"] for article in node.articles()}
         server, finished, peak = portal.running, threading.Event(), 0

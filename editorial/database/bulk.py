@@ -68,8 +68,9 @@ def refresh_statistics(*tables: type[models.Model], roughly: bool = False) -> No
     """After a large write, PostgreSQL plans badly until it has looked at the tables again."""
     if connection.vendor == "postgresql":
         sample = "SET LOCAL default_statistics_target = 5;" if roughly else ""
+        names = ", ".join(model._meta.db_table for model in tables)
         with connection.cursor() as cursor:
-            cursor.execute(f"{sample}ANALYZE {', '.join(m._meta.db_table for m in tables)}")
+            cursor.execute(f"{sample}ANALYZE (SKIP_LOCKED) {names}")
 
 
 def _given(model: type[models.Model], rows: Sequence[Row], defaults: Row) -> tuple[str, list[Any]]:

@@ -2,29 +2,37 @@
 
 from datetime import datetime, timedelta
 from functools import cached_property
+from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import DEFAULT_DB_ALIAS
+from django.db.models import QuerySet
 from django.utils import timezone
 from msgspec.structs import replace
 
 from editorial import gate
 from editorial.audit_actions import EditorialAction
+from editorial.database.prepared import Placeholder, prepared
 from editorial.decisions import seen
 from editorial.manuscripts import submissions
-from editorial.models import Article, Publication, Site
-from editorial.publishing.derivation import RULING_COLUMNS
+from editorial.models import Article, Decision, Publication, Site
+from editorial.publishing.derivation import PUBLICATION_COLUMNS, RULING_COLUMNS, stored_publications
 from editorial.teamwork import people
-from editorial.vocabulary import State, Status, Verdict
+from editorial.vocabulary import State, Verdict
+
+
+@prepared
+def _decisions(article: Placeholder) -> QuerySet[Decision, Any]:
+    decisions = Decision.objects.filter(article=article).order_by("id")
+    return decisions.values_list("editor", *RULING_COLUMNS)
 
 
 class DecisionRules:
     def __init__(self, article: Article) -> None:
         self.article = article
         self.now = timezone.now()
-        decisions = article.decisions.order_by("id")
-        if article.origin_rules.has_publisher:
-            decisions = decisions.filter(editor__isnull=False)
-        rows = list(decisions.values_list("editor", *RULING_COLUMNS))
+        has_publisher = article.origin_rules.has_publisher
+        rows = [row for row in _decisions(article.pk) if row[0] or not has_publisher]
         self.rulings = [gate.Ruling(*fields) for _, *fields in rows]
         # A schedule is still a schedule until it has been carried out, however late that is.
         before_due = article.due_at - timedelta(microseconds=1) if article.due_at else self.now
@@ -34,7 +42,10 @@ class DecisionRules:
     @cached_property
     def publication(self) -> Publication | None:
         """There is one if the article has ever been public."""
-        return Publication.objects.exclude(status=Status.STAGED).filter(pk=self.article.pk).first()
+        found = stored_publications([self.article.pk])
+        return (
+            Publication.from_db(DEFAULT_DB_ALIAS, PUBLICATION_COLUMNS, found[0]) if found else None
+        )
 
     @property
     def record(self) -> tuple[gate.Entry, ...]:
@@ -100,8 +111,8 @@ class DecisionRules:
 
     def action(self, verdict: str, note: str, decided_at: datetime) -> Verdict | EditorialAction:
         """What the history and the audit log call an editor's decision."""
-        after_readers = self.publication and decided_at > self.publication.entries[0].at
-        corrects = verdict == Verdict.PUBLISH and note and after_readers
+        noted_approval = verdict == Verdict.PUBLISH and note
+        corrects = noted_approval and self.record and decided_at > self.record[0].at
         return EditorialAction.CORRECTION if corrects else Verdict(verdict)
 
     def refusal(self, verdict: Verdict, editor: User, *, latest: bool = False) -> str:

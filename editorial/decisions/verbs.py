@@ -4,7 +4,7 @@ Each verb carries the `digest` of the words that its editor was shown. From a pa
 `seen`, which names the rest of what that page showed: see `editorial.decisions.seen`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
@@ -26,7 +26,7 @@ from editorial.roles import Can, require
 from editorial.search import fulltext
 from editorial.signals import about_to_erase, erasing
 from editorial.teamwork.notifications import notify
-from editorial.teamwork.people import working_on
+from editorial.teamwork.people import has_people_working, working_on
 from editorial.teamwork.reasons import Reason
 from editorial.vocabulary import State, Verdict
 
@@ -162,6 +162,31 @@ def erase(
         return decision
 
 
+def decide_on_many(
+    *, verdict: Verdict, shown: Mapping[int, tuple[str, str]], editor: User, note: str = ""
+) -> dict[int, Refused]:
+    """Hold or reject articles in one commit. `shown` gives each id's `digest` and `seen`.
+
+    Returns why some were refused. The others go ahead.
+    """
+    require(editor, Can.DECIDE)
+    if verdict not in (Verdict.HOLD, Verdict.REJECT):
+        raise Refused("Only holding and rejecting work in bulk.")
+    allowed, refused = [], {}
+    with publication_lock():
+        articles = Article.objects.arrived().select_related("manuscript")
+        for article in articles.filter(pk__in=shown).order_by("pk"):
+            rules, (digest, seen) = DecisionRules(article), shown[article.pk]
+            try:
+                if not _check(rules, verdict, digest, editor, seen, note):
+                    allowed.append(rules)
+            except Refused as refusal:
+                refused[article.pk] = refusal
+        if allowed:
+            _record(allowed, verdict, editor, note)
+    return refused
+
+
 def _decide(
     verdict: Verdict,
     article: Article,
@@ -175,26 +200,63 @@ def _decide(
     detail: str = "",
 ) -> Decision:
     with _locked(article, editor, Can.ERASE if verdict == Verdict.ERASE else Can.DECIDE):
-        _require_digest(article, digest)
-        rules, note = DecisionRules(article), _clean_note(note)
-        if seen is not None and seen != rules.seen:
-            made = _sole_decision_since(article, seen)
-            same = made and (made.verdict, made.editor, made.effective_at) == (verdict, editor, at)
-            if made and same and note in ("", made.note) and (made.digest == digest or not latest):
-                return made  # The same form, sent twice.
-            raise Overtaken("This article has changed since you saw it.")
-        if refusal := rules.refusal(verdict, editor, latest=latest):
-            raise Refused(refusal)
-        _require_valid_note_and_time(rules, verdict, note, at)
+        rules = DecisionRules(article)
+        if made := _check(rules, verdict, digest, editor, seen, note, at=at, latest=latest):
+            return made
+        decisions = _record([rules], verdict, editor, note, at=at, latest=latest, detail=detail)
+        article.refresh_from_db()
+        return decisions[-1]
 
-        if latest or verdict in (Verdict.PUBLISH, Verdict.REJECT, Verdict.ERASE):
-            Article.objects.filter(pk=article.pk).update(draft=False)
-        if verdict == Verdict.RETURN:
-            Article.objects.filter(pk=article.pk).update(draft=True)
-        if verdict in (Verdict.KEEP, Verdict.ERASE):
-            Article.objects.filter(pk=article.pk).update(conflicting=None)
-        for ruling in rules.plan(verdict, note, at, latest=latest):
-            decision = article.decisions.create(
+
+def _check(
+    rules: DecisionRules,
+    verdict: Verdict,
+    digest: str,
+    editor: User,
+    seen: str | None,
+    note: str,
+    *,
+    at: datetime | None = None,
+    latest: bool = False,
+) -> Decision | None:
+    """Refuses what may not be decided. If this form was sent before, returns its decision."""
+    _require_digest(rules.article, digest)
+    note = _clean_note(note)
+    if seen is not None and seen != rules.seen:
+        made = _sole_decision_since(rules.article, seen)
+        same = made and (made.verdict, made.editor, made.effective_at) == (verdict, editor, at)
+        if made and same and note in ("", made.note) and (made.digest == digest or not latest):
+            return made
+        raise Overtaken("This article has changed since you saw it.")
+    if refusal := rules.refusal(verdict, editor, latest=latest):
+        raise Refused(refusal)
+    _require_valid_note_and_time(rules, verdict, note, at)
+    return None
+
+
+def _record(
+    checked: Sequence[DecisionRules],
+    verdict: Verdict,
+    editor: User,
+    note: str,
+    *,
+    at: datetime | None = None,
+    latest: bool = False,
+    detail: str = "",
+) -> list[Decision]:
+    ids = [rules.article.pk for rules in checked]
+    articles = Article.objects.filter(pk__in=ids)
+    if latest or verdict in (Verdict.PUBLISH, Verdict.REJECT, Verdict.ERASE):
+        articles.update(draft=False)
+    if verdict == Verdict.RETURN:
+        articles.update(draft=True)
+    if verdict in (Verdict.KEEP, Verdict.ERASE):
+        articles.update(conflicting=None)
+    decisions, entries = [], []
+    for rules in checked:
+        for ruling in rules.plan(verdict, _clean_note(note), at, latest=latest):
+            decision = Decision(
+                article=rules.article,
                 manuscript_id=ruling.manuscript,
                 digest=ruling.digest,
                 verdict=ruling.verdict,
@@ -204,13 +266,16 @@ def _decide(
                 note=ruling.note,
             )
             action = rules.action(ruling.verdict, ruling.note, ruling.decided_at)
-            AuditEntry.write(editor, action, article, detail, decision)
-        publications.derive_and_store([article.pk])
-        if verdict in (Verdict.RETURN, Verdict.REJECT):
-            text = f"{editor} rejected your story" if verdict == Verdict.REJECT else ""
+            decisions.append(decision)
+            entries.append(AuditEntry.of(editor, action, rules.article, detail, decision))
+    Decision.objects.bulk_create(decisions)
+    AuditEntry.objects.bulk_create(entries)
+    publications.derive_and_store(ids)
+    if verdict in (Verdict.RETURN, Verdict.REJECT):
+        text = f"{editor} rejected your story" if verdict == Verdict.REJECT else ""
+        for article in articles.filter(has_people_working()):
             notify(working_on(article), Reason.RETURNED, article=article, actor=editor, text=text)
-        article.refresh_from_db()
-        return decision
+    return decisions
 
 
 @contextmanager

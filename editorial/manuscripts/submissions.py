@@ -28,6 +28,7 @@ class Submission(Struct, frozen=True):
     author: User | None = None
     slug_suggestion: str = ""
     chosen_slug: str = ""  # By its writer. It outranks the suggestion, and stays through edits.
+    search_entry: fulltext.Entry | None = None  # If it was made ahead, outside the lock.
 
     def repeats(self, manuscript: Manuscript) -> bool:
         """The digest alone would miss what readers do not get, such as a comment."""
@@ -56,7 +57,8 @@ def store(submissions: Sequence[tuple[int, Submission]]) -> list[int]:
     for row in rows:
         del row["image"]  # Its digest. The column holds its id.
     ids = bulk.insert(Manuscript, rows)
-    fulltext.index({id: given.words for id, (_, given) in zip(ids, submissions, strict=True)})
+    entries = (given.search_entry or fulltext.Entry.of(given.words) for _, given in submissions)
+    fulltext.index(dict(zip(ids, entries, strict=True)))
     library.record_uses((article, given.words) for article, given in submissions)
     return ids
 

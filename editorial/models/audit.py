@@ -29,6 +29,21 @@ class AuditEntry(models.Model):
         return wordings().get(self.action, self.action)
 
     @classmethod
+    def of(
+        cls,
+        actor: "Actor | str",
+        action: AuditAction | Verdict,
+        subject: object,
+        detail: str = "",
+        decision: Decision | None = None,
+    ) -> "AuditEntry":
+        if isinstance(subject, Article) and not subject.origin_rules.has_opaque_ids:
+            subject = subject.key
+        return cls(
+            actor=str(actor), action=action, subject=str(subject), detail=detail, decision=decision
+        )
+
+    @classmethod
     def write(
         cls,
         actor: "Actor | str",
@@ -37,8 +52,4 @@ class AuditEntry(models.Model):
         detail: str = "",
         decision: Decision | None = None,
     ) -> None:
-        if isinstance(subject, Article) and not subject.origin_rules.has_opaque_ids:
-            subject = subject.key
-        cls.objects.create(
-            actor=str(actor), action=action, subject=str(subject), detail=detail, decision=decision
-        )
+        cls.of(actor, action, subject, detail, decision).save()

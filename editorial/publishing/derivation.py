@@ -68,7 +68,7 @@ def derive(
         if editor or not origins.BY_NAME[origin].has_publisher:
             editors[article].append(ruling)
     publications: dict[int, Any] = {}
-    for values in _publications(articles):
+    for values in stored_publications(articles):
         row: Any = dict(zip(PUBLICATION_COLUMNS, values, strict=True))
         row["record"] = msgspec.convert(row["record"], tuple[gate.Entry, ...])
         publications[row["article_id"]] = row
@@ -151,7 +151,7 @@ def _lower_versions(articles: Placeholder) -> QuerySet[Decision, Any]:
 
 
 @prepared_for_many
-def _publications(articles: Placeholder) -> QuerySet[Publication, Any]:
+def stored_publications(articles: Placeholder) -> QuerySet[Publication, Any]:
     stored = Publication.objects.filter(Among("pk", articles)).exclude(status=Status.STAGED)
     return stored.values_list(*PUBLICATION_COLUMNS)
 

@@ -1,5 +1,6 @@
 """Appending publication events. Call it inside `publication_lock`, which orders them."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from django.utils import timezone
 from editorial.database import bulk
 from editorial.database.among import Among, prepared_for_many
 from editorial.database.prepared import Placeholder, prepared
-from editorial.models import Article, Publication, PublicationEvent, SiteVersion
+from editorial.models import Article, Decision, PublicationEvent, SiteVersion
 from editorial.vocabulary import EventKind, Status
 
 # What it is called when an article goes public, by its last event.
@@ -74,26 +75,23 @@ def append_refiled(article: int) -> None:
 
 
 def append_first(articles: Sequence[int]) -> None:
-    """The first event of each of a publisher's articles that is public, in one statement."""
-    public = Article.objects.filter(Among("pk", articles), publication__isnull=False)
-    if not settings.PORTAL_SHOW_SYNTHETIC:
-        public = public.filter(publication__synthetic=False)
-    columns = public.values("id", "ruling_id", "ruling__digest")
-    source, parameters = columns.query.sql_with_params()
-    before = last_number()
+    """The first event of each of a publisher's articles, in one statement however many."""
+    given = "(SELECT value AS id, key + 1 AS place FROM json_each(%s))"
+    if connection.vendor == "postgresql":
+        given = "(SELECT id::bigint, place FROM json_array_elements_text(%s::json)"
+        given += " WITH ORDINALITY AS listed (id, place))"
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
         cursor.execute(
-            f"WITH staged (article, decision, digest) AS ({source})"
-            f" INSERT INTO {PublicationEvent._meta.db_table}"
+            f"INSERT INTO {PublicationEvent._meta.db_table}"
             " (number, kind, at, publication_id, decision_id, digest)"
-            " SELECT %s + ROW_NUMBER() OVER (ORDER BY article), %s, %s, article, decision, digest"
-            " FROM staged",
-            [*parameters, before, EventKind.PUBLISHED.value, now],
+            " SELECT %s + given.place, %s, %s, article.id, ruling.id, ruling.digest"
+            f" FROM {given} AS given"
+            f" CROSS JOIN {Article._meta.db_table} AS article"  # SQLite keeps to this order.
+            f" CROSS JOIN {Decision._meta.db_table} AS ruling"
+            " WHERE article.id = given.id AND ruling.id = article.ruling_id",
+            [last_number(), EventKind.PUBLISHED.value, now, json.dumps(articles)],
         )
-    fiction = Publication.objects.filter(Among("pk", articles), synthetic=True)
-    if last_number() - before < len(articles) and fiction.exists():
-        SiteVersion.renew()  # Hidden fiction has no event, but another process may show it.
 
 
 def _kind(publication: bulk.Row, last: str, same_words: bool) -> str:

@@ -25,26 +25,24 @@ LONGEST_TSVECTOR = 1_000_000  # PostgreSQL refuses a larger one.
 # without reading past every text that holds them, which a column or a weight would need.
 HEADLINE_PREFIX = "qxh"
 FIELD_END = "qxe"  # So that no phrase runs from one field into the next.
+LEARNED_AT_ONCE = 50_000  # Pieces of text.
 SEARCHED = {name: field for name, field in FIELDS.items() if field.search}
 
 
-def index(manuscripts: Mapping[int, Words]) -> None:
-    columns, placeholders = "rowid, words", "%s, %s"
-    if _is_postgres():
-        # A tsvector drops the positions of a long text, so phrases are looked for in the text.
-        columns += ", text"
-        placeholders = "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
-    for batch in bulk.batches(manuscripts.items()):
-        parameters: list[Any] = []
-        pieces: set[str] = set()
-        for id, words in batch:
-            headline, text = _searched(words, "headline"), _searched(words, "text")
-            parameters += [id, *_document(headline, text)]
-            pieces.update(headline.split(), text.split())
-        rows = ", ".join([f"({placeholders})"] * len(batch))
-        with connection.cursor() as cursor:
-            cursor.execute(f"INSERT INTO editorial_search ({columns}) VALUES {rows}", parameters)
-        vocabulary.learn(pieces)
+class Entry(msgspec.Struct, frozen=True, gc=False):
+    """Words as the index takes them. Making one needs no database, so it can be done ahead."""
+
+    document: list[str]
+    pieces: list[str]  # For the vocabulary.
+
+    @classmethod
+    def of(cls, words: Words) -> "Entry":
+        headline, text = _searched(words, "headline"), _searched(words, "text")
+        return cls(_document(headline, text), f"{headline} {text}".split())
+
+
+def index(manuscripts: Mapping[int, Entry]) -> None:
+    vocabulary.learn(_store(manuscripts))
 
 
 def rebuild(manuscripts: QuerySet[Any]) -> None:
@@ -55,8 +53,28 @@ def rebuild(manuscripts: QuerySet[Any]) -> None:
     # A migration passes the model as it was then, which may lack a newer field.
     columns = [name for name in SEARCHED if hasattr(manuscripts.model, name)]
     rows = manuscripts.filter(erased=False).values("pk", *columns)
-    for batch in bulk.batches(rows.iterator(40), 40):
-        index({row["pk"]: msgspec.convert(row, Words) for row in batch})
+    pieces: set[str] = set()
+    for batch in bulk.batches(rows.iterator(40), 40):  # Few at once, since some may be very long.
+        pieces |= _store({row["pk"]: Entry.of(msgspec.convert(row, Words)) for row in batch})
+        if len(pieces) > LEARNED_AT_ONCE:
+            vocabulary.learn(pieces)
+            pieces.clear()
+    vocabulary.learn(pieces)
+
+
+def _store(manuscripts: Mapping[int, Entry]) -> set[str]:
+    """Returns their pieces."""
+    columns, placeholders = "rowid, words", "%s, %s"
+    if _is_postgres():
+        # A tsvector drops the positions of a long text, so phrases are looked for in the text.
+        columns += ", text"
+        placeholders = "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
+    for batch in bulk.batches(manuscripts.items()):
+        rows = ", ".join([f"({placeholders})"] * len(batch))
+        parameters = [value for id, entry in batch for value in (id, *entry.document)]
+        with connection.cursor() as cursor:
+            cursor.execute(f"INSERT INTO editorial_search ({columns}) VALUES {rows}", parameters)
+    return set().union(*(entry.pieces for entry in manuscripts.values()))
 
 
 def forget(manuscripts: Iterable[int]) -> None:

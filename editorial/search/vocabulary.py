@@ -21,6 +21,8 @@ def language() -> str:
 def learn(pieces: Iterable[str]) -> None:
     """Add the words in these pieces of text. Call it inside `publication_lock`."""
     words = {word for word in folding.spell(" ".join(pieces)) if _may_have_forms(word)}
+    if not words:
+        return
     is_postgres = connection.vendor == "postgresql"
     given = "json_array_elements_text(%s::json)" if is_postgres else "json_each(%s)"
     with connection.cursor() as cursor:

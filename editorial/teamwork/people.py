@@ -1,7 +1,7 @@
 """Who works on the desk, and on which articles."""
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from editorial.models import Article, Manuscript
 from editorial.roles import Can
@@ -20,6 +20,12 @@ def working_on(article: Article) -> QuerySet[User]:
     wrote = Manuscript.objects.filter(article=article).values("author")
     assigned = Assignment.objects.filter(article=article).values("person")
     return who_may(Can.DRAFT).filter(Q(pk__in=wrote) | Q(pk__in=assigned))
+
+
+def has_people_working() -> Q:
+    """The articles for which `working_on` may find anyone."""
+    wrote = Manuscript.objects.filter(article=OuterRef("pk"), author__isnull=False)
+    return Q(Exists(wrote) | Exists(Assignment.objects.filter(article=OuterRef("pk"))))
 
 
 def articles_of(person: User) -> Q:

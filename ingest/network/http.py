@@ -37,7 +37,7 @@ HANG = 2
 BETWEEN_FAILURES = 0.1
 
 # The group takes what is sound: an escaped backslash, or both halves of a surrogate pair.
-ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
+ESCAPE = re.compile(rb"\\(?:(\\|ud[89ab]\w\w\\ud[c-f]\w\w)|ud[89a-f]\w\w)", re.IGNORECASE)
 
 _starting = threading.Lock()
 _failing = asyncio.Lock()
@@ -98,10 +98,15 @@ def request(
 
 
 def result(answer: Future[T]) -> T:
-    """Wait for a service without holding a database connection, since hundreds may hang at once."""
-    if not wait([answer], QUICK_REPLY).done and not connection.in_atomic_block:
-        connection.close()
+    is_done(answer, QUICK_REPLY)
     return answer.result()
+
+
+def is_done(answer: Future[T], within: float) -> bool:
+    """Wait for a service without keeping a database connection, since hundreds may hang at once."""
+    if not wait([answer], within).done and not connection.in_atomic_block:
+        connection.close()
+    return answer.done()
 
 
 def clean_json(body: bytes) -> bytes:
@@ -114,7 +119,7 @@ def clean_json(body: bytes) -> bytes:
 
 def without_half_characters(json: bytes) -> bytes:
     """Text cut in the middle of an emoji is valid JSON, but cannot be stored."""
-    return ESCAPE.sub(lambda found: found[1] or rb"\ufffd", json)
+    return ESCAPE.sub(lambda found: found[0] if found[1] else rb"\ufffd", json)
 
 
 def decode(body: bytes, type: type[T]) -> T:

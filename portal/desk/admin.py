@@ -19,7 +19,7 @@ from portal.desk.lists.paging import KeyPaginator
 
 STAGED = Article.objects.filter(state=State.STAGED)
 LONG_TEXTS = ("body", "markdown", "summary", "search_description", "tags")
-MAX_COUNTED = 1000  # A search's matches are counted only so far past the page that is shown.
+MAX_COUNTED = 1000  # Matches that are slow to count are counted this far past the page.
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -53,7 +53,8 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if queryset.model is not self.model:  # The admin's own history page asks too.
             return Paginator(queryset, per_page)
         most = None
-        if request.GET.get(SEARCH_VAR, "").strip():
+        by_article = any(name.startswith("article__") for name in request.GET)
+        if by_article or request.GET.get(SEARCH_VAR, "").strip():
             page = request.GET.get(PAGE_VAR, "")
             most = MAX_COUNTED + per_page * (int(page[:9]) if page.isdecimal() else 0)
         rows = self.get_queryset(request).order_by(*queryset.query.order_by)
@@ -89,6 +90,16 @@ class StateFilter(admin.ChoicesFieldListFilter):
         return (c for c in super().choices(changelist) if c["display"] != State.STAGED.label)
 
 
+class ArticleFilter(StateFilter):
+    """By a column of each row's article. With a join, SQLite would sort all that match."""
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not self.lookup_val:
+            return queryset
+        articles = Article.objects.filter(**{f"{self.field.name}__in": self.lookup_val})
+        return queryset.filter(article__in=articles)
+
+
 @admin.register(Article)
 class ArticleAdmin(ReadOnlyAdmin):
     found = staticmethod(StaffSearch.articles)
@@ -108,7 +119,7 @@ class ManuscriptAdmin(ReadOnlyAdmin):
     ordering = ["-article_id", "-id"]  # An index holds both, so paging skips no bodies.
     list_display = ["__str__", "author", "created_at", "desk"]
     # A filter on a manuscript's own columns would read every body.
-    list_filter = [("article__state", StateFilter), "article__origin", "article__kind"]
+    list_filter = [(f"article__{name}", ArticleFilter) for name in ("state", "origin", "kind")]
     joined = ("article", "author")
     exclude = ["image"]
     readonly_fields = ["desk"]

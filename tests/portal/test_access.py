@@ -70,7 +70,7 @@ PAGES = table(
 VERBS = table(
     (WRITERS, "editorial.", "manuscripts.writing.save decisions.verbs.restore"),
     (EDITORS, "editorial.decisions.verbs.", "publish reject hold lift withdraw reinstate keep"),
-    (EDITORS, "editorial.decisions.verbs.", "cancel republish request_changes"),
+    (EDITORS, "editorial.decisions.verbs.", "cancel republish request_changes decide_on_many"),
     (WRITERS, "editorial.teamwork.comments.", "add resolve reopen"),
     (EDITORS, "editorial.teamwork.", "assignments.assign preview_links.make preview_links.revoke"),
     (EDITORS, "editorial.decisions.slug_and_date.", "change_slug set_true_date"),

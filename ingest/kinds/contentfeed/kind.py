@@ -69,10 +69,10 @@ class ContentFeedKind(ConnectionKind):
         positions.restart(connection)
 
     def retire(self, connection: Connection) -> None:
-        from ingest.kinds.contentfeed.step4_apply import drop_coverage
+        from ingest.kinds.contentfeed import retiring
 
         positions.restart(connection)
-        drop_coverage(connection)
+        retiring.begin(connection)
 
     def review_alerts(self, connection: Connection) -> None:
         conflicts.review(connection)

@@ -4,6 +4,7 @@ from django.dispatch import receiver
 from editorial.models import Article, Decision
 from editorial.signals import erasing
 from ingest.models import Connection
+from ingest.signals import housekeeping
 
 
 class Position(models.Model):
@@ -83,6 +84,13 @@ class SeenAhead(models.Model):
                 fields=["connection", "upstream_id"], name="one_sighting_per_article"
             )
         ]
+
+
+@receiver(housekeeping)
+def _finish_retiring(**_: object) -> None:
+    from ingest.kinds.contentfeed import retiring
+
+    retiring.finish()
 
 
 @receiver(erasing)

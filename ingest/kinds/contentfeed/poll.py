@@ -150,7 +150,7 @@ def _commit(connection: Connection, position: Position, batch: step1_fetch.PageB
     bulk.refresh_statistics(Article, Decision, Publication, Coverage, StagedVersion, roughly=True)
     start_unlocked(
         lambda: step4_apply.reveal_new_articles(connection, position.generation),
-        lambda revealed: _finish_large_snapshot(connection, position, batch, revealed),
+        lambda public: _finish_large_snapshot(connection, position, batch, public),
     )
     bulk.refresh_statistics(Article, Publication, Coverage, roughly=True)
 
@@ -159,10 +159,10 @@ def _finish_large_snapshot(
     connection: Connection,
     position: Position,
     batch: step1_fetch.PageBatch,
-    revealed: Sequence[int],
+    newly_public: Sequence[int],
 ) -> None:
     with positions.claimed(position):
-        staged_articles.announce(revealed)
+        staged_articles.announce(newly_public)
         _finish_snapshot(connection, position, batch)
 
 

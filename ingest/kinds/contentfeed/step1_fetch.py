@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
-from django.db import Error, transaction
+from django.db import Error
 from msgspec import Raw, Struct
 
 from ingest.kinds.contentfeed import quota, step2_parse, wire
@@ -107,9 +107,7 @@ class _Reader:
     def count_requests(self) -> None:
         if new := self.answered - self.counted:
             self.counted += new
-            with transaction.atomic():
-                for _ in range(new):
-                    self.connection.count_request()
+            self.connection.count_request(new)
 
 
 def batches(
@@ -125,7 +123,7 @@ def batches(
         reading = thread.submit(reader.read_a_batch)
         try:
             while True:
-                done = _is_done(reading)
+                done = http.is_done(reading, PAGES_WAIT)
                 in_hand = reader.take()
                 if reads_on := done and not reading.exception() and reading.result():
                     reading = thread.submit(reader.read_a_batch)
@@ -140,12 +138,6 @@ def batches(
             reader.stopped = True
             with suppress(Error):  # If the database has failed, that is being reported already.
                 reader.count_requests()
-
-
-def _is_done(reading: Future[bool]) -> bool:
-    if not wait([reading], PAGES_WAIT).done and not transaction.get_connection().in_atomic_block:
-        transaction.get_connection().close()  # Hundreds of feeds may hang at once.
-    return reading.done()
 
 
 def probe(connection: Connection) -> None:

@@ -15,6 +15,7 @@ from msgspec import Raw, Struct
 
 from editorial.manuscripts import slugs
 from editorial.manuscripts.words import Tag, Words, printable
+from editorial.search import fulltext
 from editorial.vocabulary import Verdict
 from ingest.kinds.contentfeed import wire
 from ingest.kinds.contentfeed.error_wording import explain
@@ -50,6 +51,7 @@ class SoundItem(Struct, frozen=True):
     available: bool
     words: Words
     sent: FeedVersion
+    search_entry: fulltext.Entry
 
     @property
     def take_down(self) -> TakeDown | None:
@@ -123,7 +125,8 @@ def _sound_item(item: wire.PageItem) -> SoundItem:
         fingerprint=hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest(),
         details={name: value for name, value in content.items() if name not in STORED_ELSEWHERE},
     )
-    return SoundItem(article.id, article.version, item.action == "upsert", words, sent)
+    available = item.action == "upsert"
+    return SoundItem(article.id, article.version, available, words, sent, fulltext.Entry.of(words))
 
 
 def _fields(sent: Struct) -> dict[str, Any]:

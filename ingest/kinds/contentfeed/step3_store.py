@@ -165,7 +165,10 @@ def _store_manuscripts(fresh: list[tuple[SoundItem, VersionHistory]]) -> None:
         if version.manuscript
     }
     new = {
-        (history.article, item.sent.digest): (history.article, submissions.Submission(item.words))
+        (history.article, item.sent.digest): (
+            history.article,
+            submissions.Submission(item.words, search_entry=item.search_entry),
+        )
         for item, history in fresh
         if (history.article, item.sent.digest) not in ids
     }

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from editorial.database import bulk
@@ -137,7 +137,8 @@ def stage_snapshot_items(
 def reveal_new_articles(connection: Connection, generation: int) -> Iterator[list[int]]:
     """The bulk of `finish_snapshot`, in steps that need no lock: the articles that were simply new.
 
-    The same transaction must go on to announce them, and to finish the snapshot.
+    Each yields those that are now public. The same transaction must go on to announce them, and
+    to finish the snapshot.
     """
     coverage = Coverage.objects.filter(connection=connection)
     staged = StagedVersion.objects.filter(connection=connection)
@@ -146,11 +147,11 @@ def reveal_new_articles(connection: Connection, generation: int) -> Iterator[lis
     others = {pk for rows in (removed, several) for pk in rows.values_list("article", flat=True)}
     for rows in bulk.batches(list(staged.values_list("article", "pk")), REVEALED_AT_ONCE):
         revealed = staged_articles.reveal(article for article, _ in rows if article not in others)
-        theirs = Among("article", revealed)
+        theirs = Among("article", revealed.articles)
         Coverage.objects.filter(theirs, connection=connection).update(**AS_LISTED)
-        done = set(revealed)
+        done = set(revealed.articles)
         StagedVersion.objects.filter(Among("pk", (pk for a, pk in rows if a in done))).delete()
-        yield revealed
+        yield revealed.public
 
 
 def finish_snapshot(connection: Connection, generation: int) -> None:
@@ -160,7 +161,9 @@ def finish_snapshot(connection: Connection, generation: int) -> None:
     in_snapshot = Q(listed_in=generation)
     listed = in_snapshot & Q(listed=True)
     gone = coverage.filter(~listed, available=True)
-    come = coverage.filter(listed, available=False).exclude(article__state=State.STAGED)
+    # Not a join, for which PostgreSQL would read every article while its statistics lag.
+    state = Subquery(Article.objects.filter(pk=OuterRef("article")).values("state"))
+    come = coverage.filter(listed, available=False).alias(state=state).exclude(state=State.STAGED)
     removed = coverage.filter(in_snapshot, listed=False)
     already_known = staged.exclude(article__state=State.STAGED, article__ruling=F("decision"))
     changed = {
@@ -177,10 +180,8 @@ def finish_snapshot(connection: Connection, generation: int) -> None:
     staged.delete()
 
 
-def drop_coverage(connection: Connection) -> None:
-    """Take every article out of a feed that will bring no more withdrawals."""
-    covered = Coverage.objects.filter(connection=connection, available=True)
-    articles = list(covered.values_list("article", flat=True))
+def drop_coverage(connection: Connection, articles: Sequence[int]) -> None:
+    covered = Coverage.objects.filter(Among("article", articles), connection=connection)
     covered.update(available=False)
     _publish(articles)
 

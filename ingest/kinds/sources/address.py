@@ -11,6 +11,8 @@ MAX_LENGTH = 2048
 # What copying from a page, a mail or a spreadsheet leaves around an address.
 WRAPPING = " \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff<>\"'\u201c\u201d\u2018\u2019"
 SCHEME = re.compile(r"([a-z][a-z0-9+-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+# Most addresses are as plain as this, and a long list is read several times quicker for it.
+PLAIN = re.compile(r"(?:https?://)?([a-z0-9.-]+)(?:/[\w./?&=%#~+-]*)?")
 LABEL = re.compile(r"(?!-)[a-z0-9_-]{1,63}(?<!-)")
 # A browser reads any host that ends in a number as an IP address: 127.1, 0x7f.0x1, 2130706433.
 NUMBER = re.compile(r"\d+|0x[0-9a-f]*")
@@ -77,6 +79,8 @@ def _host(text: str) -> str:
         raise AddressError(f"An address can have at most {MAX_LENGTH:,} characters.")
     if text.startswith("@"):
         raise SocialAddressError("Support adds social accounts: ask them for this one.")
+    if plain := PLAIN.fullmatch(text):
+        return plain[1]
     scheme = SCHEME.match(text)
     if scheme and scheme[1].lower() not in ("http", "https"):
         raise AddressError("Only http and https addresses can be added.")
@@ -97,7 +101,8 @@ def _host(text: str) -> str:
 
 def _labels(host: str) -> list[str]:
     try:
-        mapped = idna.uts46_remap(host, std3_rules=False).removesuffix(".").split(".")
+        small = host.lower() if host.isascii() else idna.uts46_remap(host, std3_rules=False)
+        mapped = small.removesuffix(".").split(".")
         labels = [part if part.isascii() else idna.alabel(part).decode() for part in mapped]
     except UnicodeError:
         raise AddressError(NOT_AN_ADDRESS) from None

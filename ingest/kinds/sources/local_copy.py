@@ -1,10 +1,12 @@
 """Our copy of a feed's sources. Only the service's own answers are ever written to it."""
 
+from operator import attrgetter
+
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from editorial.database.bulk import batches
+from editorial.database import bulk
 from ingest.kinds.sources import client, wire
 from ingest.kinds.sources.address import either_spelling, readable
 from ingest.kinds.sources.models import Source, SourceFeed
@@ -12,6 +14,7 @@ from ingest.models import Connection
 from ingest.network import http
 
 FIELDS = ("type", "name", "link", "site", "words", "enabled", "added_at")
+_fields = attrgetter(*FIELDS)
 
 
 def refresh(connection: Connection, seconds: float = http.TOTAL_SECONDS) -> list[Source]:
@@ -24,12 +27,12 @@ def refresh(connection: Connection, seconds: float = http.TOTAL_SECONDS) -> list
         unchanged = SourceFeed.objects.filter(pk=listing.pk, revision=listing.revision)
         if unchanged.update(listed_at=timezone.now()):
             stored = {row[0]: row[1:] for row in connection.sources.values_list("key", *FIELDS)}
-            for gone in batches(stored.keys() - listed.keys()):
+            for gone in bulk.batches(stored.keys() - listed.keys()):
                 connection.sources.filter(key__in=gone).delete()
             changed = [
                 source
                 for key, source in reversed(listed.items())
-                if stored.get(key) != tuple(getattr(source, field) for field in FIELDS)
+                if stored.get(key) != _fields(source)
             ]
             _write(connection, changed)
     return list(listed.values())
@@ -73,7 +76,7 @@ def _row(connection: Connection, source: wire.ListedSource) -> Source:
     name, link, site = readable(source.name), source.link, either_spelling(source.domain)
     spellings = f"https://{site}/ https://www.{site}/" if site else ""
     return Source(
-        connection=connection,
+        connection_id=connection.pk,
         key=source.id,
         type=source.type,
         name=source.name,
@@ -86,8 +89,8 @@ def _row(connection: Connection, source: wire.ListedSource) -> Source:
 
 
 def _write(connection: Connection, sources: list[Source]) -> None:
-    Source.objects.bulk_create(
-        sources, update_conflicts=True, unique_fields=["connection", "key"], update_fields=FIELDS
-    )
+    columns = ("connection_id", "key", *FIELDS)
+    rows = [{column: getattr(source, column) for column in columns} for source in sources]
+    bulk.insert(Source, rows, replacing='connection_id, "key"')
     if sources and not connection.has_stored:
         connection.update(has_stored=True)

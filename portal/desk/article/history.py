@@ -1,6 +1,8 @@
 """An article's manuscripts, numbered from 1 as staff know them, and the decisions on them."""
 
+from collections.abc import Collection
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -36,18 +38,34 @@ class HistoryRow(Struct):
         return self.what in PUBLIC_NOTES
 
 
+def _articles() -> QuerySet[Article]:
+    articles = Article.objects.arrived().select_related("manuscript", "ruling")
+    return articles.annotate(last=seen.LAST_BY_EDITOR)
+
+
 class ArticleHistory(DecisionRules):
-    def __init__(self, key: str) -> None:
-        articles = Article.objects.arrived().select_related("manuscript", "ruling")
-        article = get_object_or_404(articles.annotate(last=seen.LAST_BY_EDITOR), key=key)
-        super().__init__(article)
-        row = vars(article)
+    def __init__(self, key: str, *, loaded: Article | None = None) -> None:
+        super().__init__(loaded or get_object_or_404(_articles(), key=key))
+        row = vars(self.article)
         self.seen = seen.name(row, row["last"])
+
+    @classmethod
+    def of_each(cls, keys: Collection[str]) -> list["ArticleHistory"]:
+        found = _articles().filter(key__in=keys).order_by("pk")
+        return [cls(article.key, loaded=article) for article in found]
+
+    @cached_property
+    def manuscripts(self) -> list[Any]:
         rows = self.article.manuscripts.order_by("pk")
-        columns = ("id", "digest", "created_at", "author__username")
-        self.manuscripts: list[Any] = list(rows.values_list(*columns, named=True))
-        self.numbers = {row.id: number for number, row in enumerate(self.manuscripts, 1)}
-        self.latest_number = self.numbers[self.article.latest.pk]
+        return list(rows.values_list("id", "digest", "created_at", "author__username", named=True))
+
+    @cached_property
+    def numbers(self) -> dict[int, int]:
+        return {row.id: number for number, row in enumerate(self.manuscripts, 1)}
+
+    @property
+    def latest_number(self) -> int:
+        return self.numbers[self.article.latest.pk]
 
     def manuscript(self, number: int) -> Manuscript:
         if not 1 <= number <= len(self.manuscripts):

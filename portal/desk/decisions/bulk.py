@@ -12,8 +12,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 from msgspec import Struct
 
-from editorial.database.locks import publication_lock
-from editorial.errors import Overtaken, Refused, StaleDigest
+from editorial.decisions import verbs
+from editorial.errors import Overtaken, StaleDigest
 from editorial.manuscripts.words import printable
 from editorial.models import Article
 from editorial.roles import Can
@@ -94,9 +94,10 @@ def bulk(request: StaffRequest) -> HttpResponse:
 
 def _selected(picked: list[str]) -> list[SelectedArticle]:
     shown = dict(printable(value).partition(":")[::2] for value in picked)
-    found = Article.objects.arrived().filter(key__in=shown).order_by("pk")
-    keys = found.values_list("key", flat=True)
-    return [SelectedArticle(ArticleHistory(key), *shown[key].partition(":")[::2]) for key in keys]
+    return [
+        SelectedArticle(history, *shown[history.article.key].partition(":")[::2])
+        for history in ArticleHistory.of_each(shown)
+    ]
 
 
 def _forecast(action: actions.DeskAction, selected: list[SelectedArticle], editor: User) -> int:
@@ -113,18 +114,15 @@ def _decide(
     action: actions.DeskAction, selected: list[SelectedArticle], editor: User, note: str
 ) -> list[SelectedArticle]:
     """Returns those that were refused. The rest go ahead, in one commit."""
-    with publication_lock():
-        for row in selected:
-            # A stale row goes to the verb, which accepts it only if it is a double submit.
-            row.refusal = "" if row.stale else row.why_refused(action, editor)
-            if row.refusal:
-                continue
-            shown = {"digest": row.digest, "seen": row.seen}
-            try:
-                action.verb(article=row.article, editor=editor, note=note, **shown)
-            except (StaleDigest, Overtaken):
-                row.history = ArticleHistory(row.article.key)
-                row.refusal = row.what_changed
-            except Refused as refusal:
-                row.refusal = str(refusal)
+    for row in selected:
+        # A stale row goes to the verb, which accepts it only if it is a double submit.
+        row.refusal = "" if row.stale else row.why_refused(action, editor)
+    shown = {row.article.pk: (row.digest, row.seen) for row in selected if not row.refusal}
+    refused = verbs.decide_on_many(verdict=action.verdict, shown=shown, editor=editor, note=note)
+    for row in selected:
+        if isinstance(refusal := refused.get(row.article.pk), StaleDigest | Overtaken):
+            row.history = ArticleHistory(row.article.key)
+            row.refusal = row.what_changed
+        elif refusal:
+            row.refusal = str(refusal)
     return [row for row in selected if row.refusal]

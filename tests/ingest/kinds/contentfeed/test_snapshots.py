@@ -9,11 +9,12 @@ from django.utils import timezone
 
 from editorial.models import Article, Publication, PublicationEvent
 from editorial.roles import OPERATOR
-from ingest.kinds.contentfeed import poll, step4_apply
+from ingest.kinds.contentfeed import poll, retiring, step4_apply
 from ingest.kinds.contentfeed.models import StagedVersion
 from ingest.models import Connection
 from ingest.schedule import polling
 from ingest.setup.connections import retire, start_snapshot
+from ingest.signals import housekeeping
 from portal.maintenance import verify
 from tests.feeds import connect_feed, public_ids, stored, sync
 from tests.ingest.kinds.contentfeed.rewriting import rewrite, with_fields
@@ -197,6 +198,21 @@ def test_retiring_a_feed_takes_its_articles_down_until_it_is_connected_again(fee
     connect_feed(feed)
     sync()
     assert public_ids() == ids(stories)
+
+
+@pytest.mark.parametrize("dies", [False, True])
+def test_a_large_feed_is_retired_in_steps(
+    feed, monkeypatch, django_capture_on_commit_callbacks, dies
+):
+    monkeypatch.setattr(retiring, "AT_ONCE", 2)
+    publish(feed, 5)
+    sync()
+    with django_capture_on_commit_callbacks(execute=not dies):
+        retire(connection=Connection.objects.get(), by=OPERATOR)
+        assert len(public_ids()) == 3
+    if dies:
+        housekeeping.send(None)
+    assert public_ids() == set()
 
 
 @pytest.mark.parametrize("endpoint", ["snapshot", "items"])
