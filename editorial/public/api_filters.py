@@ -16,6 +16,7 @@ from editorial.publishing import topics
 
 TOPICS = ("player", "author", "tag", "competition", "section")  # As a rule, narrowest first.
 PARAMETERS = (*TOPICS, "since")
+LARGE_TOPIC = 2000  # Stories. Counting stops here.
 
 
 def filtered_page(
@@ -29,7 +30,13 @@ def filtered_page(
 
 def _about_all(wanted: list[tuple[str, str]], columns: tuple[str, ...]) -> SortedList:
     arguments = tuple(f"{kind}/{slug}" for kind, slug in wanted)
+    if len(arguments) > 1:  # The first is read through, so it should be the smallest.
+        arguments = tuple(sorted(arguments, key=_size))
     return replace(queries.about(*wanted[0], columns), rows=_listed_under_all, arguments=arguments)
+
+
+def _size(topic: str) -> int:
+    return Listing.objects.filter(topic=topic).values("topic")[:LARGE_TOPIC].count()
 
 
 def _listed_under_all(first: str | Placeholder, *others: str | Placeholder) -> QuerySet[Listing]:

@@ -87,9 +87,10 @@ def _tell_of_restore(webhook: Connection) -> bool:
 def _post_batch(webhook: Connection, events: Sequence[Event]) -> range:
     """Returns the numbers of those that there was time for."""
     first, key = events[0].number, signatures.key_of(webhook.secret)
+    batch = list(messages.for_events(webhook, events))
     until, tried, taken = time.monotonic() + BATCH_SECONDS, 0, 0
     try:
-        for message in messages.for_events(webhook, events):
+        for message in batch:
             tried += 1
             _post(webhook, key, message)
             taken += 1
