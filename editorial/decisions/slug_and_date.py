@@ -5,6 +5,7 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from editorial import stale_forms
 from editorial.audit_actions import EditorialAction
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
@@ -15,15 +16,16 @@ from editorial.roles import Can, require
 from editorial.vocabulary import State
 
 
-def change_slug(*, article: Article, editor: User, slug: str) -> None:
+def change_slug(*, article: Article, editor: User, slug: str, seen: str | None = None) -> None:
     """Move an article that has been public. Each earlier slug redirects while it is public."""
     require(editor, Can.DECIDE)
     with publication_lock():
         _require_changeable(article)
         if not (publication := Publication.objects.filter(pk=article.pk).first()):
             raise Refused("Until it is published, its slug is chosen on the writing page.")
-        if slug == publication.slug:
+        if publication.slug in (slug, slugs.slugify(slug)):
             return
+        stale_forms.require_unchanged(publication.slug, seen)
         if fault := why_not_slug(article, slug):
             raise Refused(fault)
         FormerSlug.objects.get_or_create(article=article, slug=publication.slug)
@@ -46,7 +48,9 @@ def why_not_slug(article: Article, typed: str) -> str:
     return ""
 
 
-def set_true_date(*, article: Article, editor: User, at: datetime | None) -> None:
+def set_true_date(
+    *, article: Article, editor: User, at: datetime | None, seen: str | None = None
+) -> None:
     """Date an article from when it first appeared elsewhere, or with None from its approval."""
     require(editor, Can.DECIDE)
     with publication_lock():
@@ -55,6 +59,7 @@ def set_true_date(*, article: Article, editor: User, at: datetime | None) -> Non
             raise Refused("Only the publisher dates a feed article.")
         if at == article.true_date:
             return
+        stale_forms.require_unchanged(article.true_date, seen)
         publication = Publication.objects.filter(pk=article.pk).first()
         if at and publication and at > publication.entries[0].at:
             raise Refused("Give a time before it was first published here.")

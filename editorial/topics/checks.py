@@ -1,22 +1,10 @@
 """What the verbs of this package ask of their input."""
 
-import hashlib
-
-from editorial.errors import Overtaken, Refused
+from editorial.errors import Refused
 from editorial.manuscripts.words import INVISIBLE, one_line
 from editorial.models import Image, LibraryEntry
 
 LONGEST_NAME = 80
-
-
-def fingerprint(state: object) -> str:
-    """A page sends this back as `seen`, to say what it showed."""
-    return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
-
-
-def require_unchanged(state: object, seen: str | None) -> None:
-    if seen is not None and seen != fingerprint(state):
-        raise Overtaken("Someone has changed this since you opened the page, so nothing was saved.")
 
 
 def line(text: str, what: str, longest: int = LONGEST_NAME) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from editorial import stale_forms
 from editorial.database import bulk
 from editorial.database.among import Among, prepared_for_many
 from editorial.database.locks import publication_lock
@@ -58,7 +59,7 @@ def file_article(
             return
         if digest != article.latest.digest:
             raise StaleDigest("The words have changed since you saw them, so nothing was saved.")
-        checks.require_unchanged(before, seen)
+        stale_forms.require_unchanged(before, seen)
         checks.require_in_library(image)
         filing.save()
         if image:
@@ -93,7 +94,7 @@ def file_source(*, source: str, section: str, by: Actor, seen: str | None = None
     with publication_lock():
         if (before := sections_by_source().get(source, "")) == section:
             return
-        checks.require_unchanged(before, seen)
+        stale_forms.require_unchanged(before, seen)
         SourceSection.objects.filter(source=source).delete()
         if section:
             SourceSection.objects.create(source=source, section=section)

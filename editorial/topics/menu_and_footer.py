@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator, validate_email
 
+from editorial import stale_forms
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.models import Article, AuditEntry, MenuLink, Publication, SiteVersion, Topic
@@ -29,7 +30,7 @@ def set_links(
         stored = MenuLink.objects.filter(place=place)
         if state(new) == (before := state(list(stored))):
             return
-        checks.require_unchanged(before, seen)
+        stale_forms.require_unchanged(before, seen)
         stored.delete()
         MenuLink.objects.bulk_create(new)
         SiteVersion.renew()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
+from editorial import stale_forms
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.manuscripts.words import printable
@@ -39,7 +40,7 @@ def order_sections(*, order: Sequence[int], editor: User, seen: str | None = Non
         before = section_order()
         if before == list(order):
             return
-        checks.require_unchanged(before, seen)
+        stale_forms.require_unchanged(before, seen)
         if sorted(order) != sorted(before):
             raise Refused("The order must name every section once.")
         places = [Topic(pk=pk, position=position) for position, pk in enumerate(order)]
@@ -72,7 +73,7 @@ def describe(
         topic.description, topic.portrait, topic.account = description, portrait, account
         if page_state(topic) == before:
             return
-        checks.require_unchanged(before, seen)
+        stale_forms.require_unchanged(before, seen)
         checks.require_in_library(portrait)
         if account and Topic.objects.filter(account=account).exclude(pk=topic.pk).exists():
             raise Refused(f"The account {account} belongs to another author.")

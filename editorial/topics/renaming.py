@@ -2,6 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
+from editorial import stale_forms
 from editorial.database.locks import publication_lock
 from editorial.errors import Refused
 from editorial.manuscripts import slugs
@@ -26,7 +27,7 @@ def rename(*, topic: Topic, name: str, by: Actor, slug: str = "", seen: str | No
         topic = finding.current(topic)
         if (topic.name, topic.slug) == (name, slug):
             return topic
-        checks.require_unchanged(name_state(topic), seen)
+        stale_forms.require_unchanged(name_state(topic), seen)
         if topic.kind not in finding.BY_PUBLISHERS_ID:
             _take_name(topic, name)
         if slug != topic.slug:

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
@@ -6,9 +8,11 @@ from django.db.models import Q
 from django.utils import timezone
 
 from editorial.decisions.verbs import LONGEST_NOTE
+from editorial.errors import Overtaken, Refused, StaleDigest
 from editorial.manuscripts.words import printable
 
 YEARS = range(1970, 3000)
+SAVE_AGAIN = "Open it afresh in another tab to see the change, or save again to replace it."
 
 
 class DayField(forms.DateField):
@@ -59,6 +63,27 @@ def note_field(label: str, hint: str, *, required: bool = False) -> NoteField:
         max_length=LONGEST_NOTE,
         widget=forms.Textarea(attrs={"rows": 4, "dir": "auto"}),
     )
+
+
+class SeenForm(forms.Form):
+    """It says what its page showed, so that nobody overwrites a colleague unawares."""
+
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def put(self, **values: str) -> None:
+        """Change what the form holds when it is shown again."""
+        self.data = {name: self.data.get(name) for name in self.fields} | values
+
+    @contextmanager
+    def refusals(self, **now: str) -> Iterator[None]:
+        """A refusal becomes an error. A stale form then says that it has seen what is so `now`."""
+        try:
+            yield
+        except (Overtaken, StaleDigest) as refusal:
+            self.add_error(None, f"{refusal} {SAVE_AGAIN}")
+            self.put(**now)
+        except Refused as refusal:
+            self.add_error(None, str(refusal))
 
 
 class DecisionForm(forms.Form):

@@ -9,30 +9,29 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
+from editorial import stale_forms
 from editorial.decisions import slug_and_date
-from editorial.errors import Refused
 from editorial.models import Article, Publication
 from editorial.roles import Can
 from editorial.vocabulary import State
-from portal.desk.forms import NoteField
+from portal.desk.forms import NoteField, SeenForm
 from portal.staff import StaffRequest, needs
 
 EARLIEST_YEAR = 1600
 
 
-class SlugForm(forms.Form):
+class SlugForm(SeenForm):
     slug = NoteField(
         help_text="The end of its address. Every earlier one will redirect to it.",
         widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
     )
 
     def save(self, article: Article, request: StaffRequest) -> str:
-        slug = self.cleaned_data["slug"]
-        slug_and_date.change_slug(article=article, editor=request.user, slug=slug)
+        slug_and_date.change_slug(article=article, editor=request.user, **self.cleaned_data)
         return f"Its slug is now “{Publication.objects.get(pk=article.pk).slug}”."
 
 
-class DateForm(forms.Form):
+class DateForm(SeenForm):
     day = forms.DateField(
         required=False,
         help_text="Leave it empty to date it from its approval here.",
@@ -56,8 +55,8 @@ class DateForm(forms.Form):
             self.add_error("time", "Give the time too.")
 
     def save(self, article: Article, request: StaffRequest) -> str:
-        at = self.cleaned_data["at"]
-        slug_and_date.set_true_date(article=article, editor=request.user, at=at)
+        at, seen = self.cleaned_data["at"], self.cleaned_data["seen"]
+        slug_and_date.set_true_date(article=article, editor=request.user, at=at, seen=seen)
         return "Its date is saved." if at else "It is dated from its approval here."
 
 
@@ -66,20 +65,20 @@ def page(request: StaffRequest, key: str) -> HttpResponse:
     article = get_object_or_404(Article.objects.arrived().exclude(state=State.ERASED), key=key)
     publication = Publication.objects.filter(pk=article.pk).first()
     date = article.true_date and timezone.localtime(article.true_date)
-    slug_form = SlugForm(initial={"slug": publication and publication.slug})
-    date_form = DateForm(initial={"day": date, "time": date})
+    slug = publication and publication.slug
+    slug_form = SlugForm(initial={"slug": slug, "seen": stale_forms.fingerprint(slug)})
+    seen = stale_forms.fingerprint(article.true_date)
+    date_form = DateForm(initial={"day": date, "time": date, "seen": seen})
     sent: SlugForm | DateForm | None = None
     if request.method == "POST":
         if "slug" in request.POST:
-            sent = slug_form = SlugForm(request.POST)
+            sent = slug_form = SlugForm(request.POST, initial=slug_form.initial)
         else:
-            sent = date_form = DateForm(request.POST)
+            sent = date_form = DateForm(request.POST, initial=date_form.initial)
         if sent.is_valid():
-            try:
+            with sent.refusals(seen=sent.initial["seen"]):
                 messages.success(request, sent.save(article, request))
                 return redirect("desk:article", key)
-            except Refused as refusal:
-                sent.add_error(next(iter(sent.fields)), str(refusal))
     context = {
         "article": article,
         "publication": publication,

@@ -6,11 +6,12 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
+from editorial import stale_forms
 from editorial.errors import Refused
 from editorial.models import Article
 from editorial.publishing import relisting
 from editorial.roles import Can
-from editorial.topics import checks, filing
+from editorial.topics import filing
 from ingest.kinds.registry import kinds
 from ingest.models import Connection
 from portal.desk.topics.forms import PictureForm, section_names, text_field
@@ -35,7 +36,7 @@ def article(request: StaffRequest, key: str) -> HttpResponse:
         messages.error(request, refusal)
         return redirect("desk:article", key)
     filed = filing.in_force(article)
-    now = {"seen": checks.fingerprint(filing.state(filed)), "digest": article.latest.digest}
+    now = {"seen": stale_forms.fingerprint(filing.state(filed)), "digest": article.latest.digest}
     words = ("section", "image_alt", "image_credit")
     shown = {name: getattr(filed, name) for name in words} | now
     shown["code"] = filed.image.code if filed.image else ""
@@ -71,7 +72,7 @@ def connections(request: StaffRequest) -> HttpResponse:
             return redirect("desk:topics:connections")
     chosen = filing.sections_by_source()
     rows = [
-        (each, kinds()[each.kind].title, section, checks.fingerprint(section))
+        (each, kinds()[each.kind].title, section, stale_forms.fingerprint(section))
         for each in found
         for section in [chosen.get(each.name, "")]
     ]

@@ -1,19 +1,16 @@
 """What the forms of these pages share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
 
-from editorial.errors import Overtaken, Refused, StaleDigest
+from editorial.errors import Refused
 from editorial.models import Image
 from editorial.pictures import library, reencoding
 from editorial.public import navigation
 from editorial.topics import finding
-
-SAVE_AGAIN = "Open it afresh in another tab to see the change, or save again to replace it."
+from portal.desk.forms import SeenForm
 
 
 def text_field(label: str, hint: str = "", rows: int = 0, **attributes: str) -> forms.CharField:
@@ -25,27 +22,6 @@ def text_field(label: str, hint: str = "", rows: int = 0, **attributes: str) -> 
 def section_names() -> list[str]:
     names = (each.name or finding.public_name(each) for each in navigation.all_sections()[:200])
     return list(filter(None, names))
-
-
-class SeenForm(forms.Form):
-    """It says what its page showed, so that nobody overwrites a colleague unawares."""
-
-    seen = forms.CharField(required=False, widget=forms.HiddenInput)
-
-    def put(self, **values: str) -> None:
-        """Change what the form holds when it is shown again."""
-        self.data = {name: self.data.get(name) for name in self.fields} | values
-
-    @contextmanager
-    def refusals(self, **now: str) -> Iterator[None]:
-        """A refusal becomes an error. A stale form then says that it has seen what is so `now`."""
-        try:
-            yield
-        except (Overtaken, StaleDigest) as refusal:
-            self.add_error(None, f"{refusal} {SAVE_AGAIN}")
-            self.put(**now)
-        except Refused as refusal:
-            self.add_error(None, str(refusal))
 
 
 class PictureForm(SeenForm):

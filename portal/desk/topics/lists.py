@@ -6,13 +6,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 from msgspec import Struct
 
+from editorial import stale_forms
 from editorial.errors import Refused
 from editorial.manuscripts.words import one_line
 from editorial.models import Topic
 from editorial.public import navigation
 from editorial.public.stories import topic_path
 from editorial.roles import Can
-from editorial.topics import checks, finding, pages
+from editorial.topics import finding, pages
 from portal.staff import StaffRequest, needs
 
 SHOWN = 50
@@ -91,6 +92,6 @@ def _change_sections(request: StaffRequest) -> HttpResponse:
     ids = request.POST.get("order", "").split(",")
     shown = [int(id) for id in ids if id.isdecimal() and len(id) < 19]
     order = [shown[place] for place in moved(len(shown), request.POST["move"])]
-    pages.order_sections(order=order, editor=request.user, seen=checks.fingerprint(shown))
+    pages.order_sections(order=order, editor=request.user, seen=stale_forms.fingerprint(shown))
     messages.success(request, "The order is saved.")
     return redirect("desk:topics:sections")

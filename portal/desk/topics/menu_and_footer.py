@@ -7,13 +7,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 from msgspec import Struct
 
+from editorial import stale_forms
 from editorial.models import MenuLink, Publication
 from editorial.public import navigation
 from editorial.public.stories import topic_path
 from editorial.roles import Can
-from editorial.topics import checks
 from editorial.topics import menu_and_footer as verbs
-from portal.desk.topics.forms import SeenForm
+from portal.desk.forms import SeenForm
 from portal.desk.topics.lists import moved
 from portal.staff import StaffRequest, needs
 
@@ -32,7 +32,7 @@ class LinkRow(Struct):
 @require_http_methods(["GET", "HEAD", "POST"])
 def links(request: StaffRequest, place: str) -> HttpResponse:
     stored = list(MenuLink.objects.filter(place=place).select_related("topic"))
-    seen = checks.fingerprint(verbs.state(stored))
+    seen = stale_forms.fingerprint(verbs.state(stored))
     sections = navigation.current().sections
     default = sections[: navigation.DEFAULT_SECTIONS[place]]
     rows = list(map(_row, stored)) or [LinkRow("", each.path, each.name) for each in default]

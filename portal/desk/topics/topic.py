@@ -7,16 +7,18 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
+from editorial import stale_forms
 from editorial.errors import Refused
 from editorial.manuscripts.words import one_line
 from editorial.models import Listing, Topic
 from editorial.public.stories import TOPIC_FOLDERS, topic_path
 from editorial.publishing import relisting
 from editorial.roles import Can
-from editorial.topics import checks, finding, pages, renaming
+from editorial.topics import finding, pages, renaming
+from portal.desk.forms import SeenForm
 from portal.desk.topics import lists
 from portal.desk.topics.filing import REST_FOLLOW
-from portal.desk.topics.forms import PictureForm, SeenForm, text_field
+from portal.desk.topics.forms import PictureForm, text_field
 from portal.desk.topics.lists import TopicRow
 from portal.staff import StaffRequest, needs
 
@@ -42,7 +44,7 @@ class NameForm(SeenForm):
 @page_and_form
 def describe(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
     topic = _find(kind, slug)
-    seen = checks.fingerprint(pages.page_state(topic))
+    seen = stale_forms.fingerprint(pages.page_state(topic))
     shown = {"description": topic.description, "account": topic.account_id, "seen": seen}
     shown["code"] = topic.portrait.code if topic.portrait else ""
     form = TopicPageForm(request.POST or None, request.FILES or None, initial=shown)
@@ -65,7 +67,7 @@ def describe(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
 @page_and_form
 def rename(request: StaffRequest, kind: str, slug: str) -> HttpResponse:
     row = TopicRow.of(topic := _find(kind, slug))
-    seen = checks.fingerprint(renaming.name_state(topic))
+    seen = stale_forms.fingerprint(renaming.name_state(topic))
     form = NameForm(request.POST or None, initial={"name": row.name, "seen": seen})
     if form.is_valid():
         with form.refusals(seen=seen):

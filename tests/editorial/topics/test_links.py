@@ -1,9 +1,10 @@
 import pytest
 
+from editorial import stale_forms
 from editorial.decisions import verbs
 from editorial.errors import Overtaken, Refused
 from editorial.models import Article, MenuLink
-from editorial.topics import checks, finding, pages
+from editorial.topics import finding, pages
 from editorial.topics.menu_and_footer import list_in_footer, set_links
 from tests.editorial.public.surfaces import standing_page
 from tests.editorial.topics.helpers import drafted, footer, menu, story, version, withdraw
@@ -38,13 +39,13 @@ def test_sections_are_listed_in_order_with_their_descriptions(reader, editor):
         story(editor, f"News of {name}", section=name)
     assert list(menu(reader.get("/sections/"))) == ["Town", "Sport"]
     order = pages.section_order()
-    pages.order_sections(order=order[::-1], editor=editor, seen=checks.fingerprint(order))
+    pages.order_sections(order=order[::-1], editor=editor, seen=stale_forms.fingerprint(order))
     pages.describe(topic=finding.find("section", "town"), editor=editor, description="<Local>")
     page = reader.get("/sections/")
     assert list(menu(page)) == ["Sport", "Town"]
     assert page.text.index("News of Sport") < page.text.index("&lt;Local&gt;")
     with pytest.raises(Overtaken):
-        pages.order_sections(order=order, editor=editor, seen=checks.fingerprint(order))
+        pages.order_sections(order=order, editor=editor, seen=stale_forms.fingerprint(order))
 
 
 def test_a_standing_page_can_stay_out_of_the_footer(reader, editor, admin):

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -17,8 +18,14 @@ from tests.portal.desk.writing.test_page import WORDS, open_as
 LONG_AGO = datetime(1962, 2, 17, 5, 30, tzinfo=UTC)
 
 
-def send(desk, article, **fields):
-    return desk.post(address(article, "slug-and-date/"), fields, follow=True)
+def shown(page, fields):
+    slug, date = re.findall(r'name="seen" value="(\w+)"', page.text)
+    return slug if "slug" in fields else date
+
+
+def send(desk, article, page=None, **fields):
+    path = address(article, "slug-and-date/")
+    return desk.post(path, {"seen": shown(page or desk.get(path), fields), **fields}, follow=True)
 
 
 def answer(path):
@@ -119,6 +126,24 @@ def test_a_true_date_moves_the_story_and_the_record_keeps_the_approval(desk, edi
 
     send(desk, article, day="", time="06:30")
     assert headlines(reader.get("/archive/")) == ["Flood", "Today"]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "mine"),
+    [
+        ({"slug": "Quay News"}, {"slug": "pier"}),
+        ({"day": "1962-02-17", "time": "05:30"}, {"day": "1963-01-01", "time": "05:30"}),
+    ],
+)
+def test_a_stale_page_changes_nothing_until_it_is_sent_again(desk, editor, theirs, mine):
+    article = published(editor)
+    stale = desk.get(address(article, "slug-and-date/"))
+    assert [send(desk, article, stale, **theirs).status_code for _ in range(2)] == [200, 200]
+    refused = send(desk, article, stale, **mine)
+    assert "Someone has changed this" in text(refused)
+    assert kinds() == ["published", "updated"]
+    send(desk, article, refused, **mine)
+    assert kinds() == ["published", "updated", "updated"]
 
 
 def test_a_date_given_before_publication_holds(editor):
