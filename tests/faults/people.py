@@ -157,6 +157,9 @@ class Editor(Person):
             hidden = {"digest": digest} | dict(
                 HIDDEN.findall(self.get(f"{page}{verdict}/?digest={digest}"))
             )
+            if "seen" not in hidden:  # The page has no form.
+                assert story.retracted, f"The desk does not offer to {verdict} {story.id}."
+                return
             digest = hidden["digest"]
             response, repeated = self.post(f"{page}{verdict}/", **hidden, **form)
             doubted += [digest] * repeated

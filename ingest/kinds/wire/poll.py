@@ -32,8 +32,8 @@ def poll(connection: Connection, progress: Progress) -> PollResult:
 
 
 def _read_address(connection: Connection) -> Counter[str]:
-    which = {"connection": connection, "identity": hashed(connection.url)}
-    last = Document.objects.filter(**which).first() or Document()
+    identity = hashed(connection.url)
+    last = Document.objects.filter(connection=connection, identity=identity).first() or Document()
     reply = _fetch(connection, last.conditions)
     if reply.status == 304:
         return Counter()
@@ -54,7 +54,11 @@ def _read_address(connection: Connection) -> Counter[str]:
     given = {ours: reply.headers.get(theirs, "") for theirs, ours in CONDITIONS.items()}
     conditions = {name: value for name, value in given.items() if value and value.isascii()}
     if (stamp, conditions) != (last.stamp, last.conditions):
-        Document.objects.update_or_create({"stamp": stamp, "conditions": conditions}, **which)
+        Document.objects.update_or_create(
+            connection=connection,
+            identity=identity,
+            defaults={"stamp": stamp, "conditions": conditions},
+        )
     return counts
 
 

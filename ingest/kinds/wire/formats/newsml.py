@@ -21,7 +21,11 @@ ORIGINALS = ("irel:alternate", "irel:altRep", "alternate", "canonical")
 def read(root: Element, source: Source) -> Found:
     fields.require_few_enough(items := list(root.iter(f"{{{NAMESPACE}}}newsItem")))
     for item in items:
-        yield from fields.checked(_fields(item), source, partial(tostring, item, "unicode"))
+        yield from fields.checked(_fields(item), source, partial(_raw, item))
+
+
+def _raw(item: Element) -> str:
+    return tostring(item, encoding="unicode")
 
 
 def _fields(item: Element) -> Fields:
