@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import shutil
 import sqlite3
 import sys
 import tarfile
@@ -63,6 +64,7 @@ class Ghost:
             site = working_copy(_site(size), folder)
             with _serving(site) as server, _signed_in(server) as api:
                 (folder / "export.json").write_bytes(api.get("db/").content)
+            shutil.rmtree(site)
 
         return kept(f"ghost/export-{size}", save) / "export.json"
 

@@ -54,8 +54,9 @@ class WordPress:
         """The file that WordPress itself exports from a site of this size."""
 
         def save(folder):
-            with _mariadb(working_copy(_site(size), folder)) as database:
+            with _mariadb(data := working_copy(_site(size), folder)) as database:
                 (folder / "export.xml").write_text(_task(database, "export"))
+            shutil.rmtree(data)
 
         return kept(f"wordpress/export-{size}", save) / "export.xml"
 
