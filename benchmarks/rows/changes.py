@@ -13,6 +13,8 @@ from tests.equipment import eventually
 from tests.lines import Target
 
 CHANGES_PER_SECOND = 20
+LAG = 3  # Seconds. A portal that is further behind is not keeping up, and its rate shows that.
+PATIENCE = 300
 QUIET, BUSY = "Hot pages, quiet", "Hot pages while 20 changes a second each commit alone"
 
 
@@ -74,9 +76,10 @@ def _changing(wire, portal, arrivals):
         eventually(lambda: stored() > first)
         yield
         due = len(newsroom.journal.entries) - issued
-        eventually(lambda: stored() - first >= due)
+        late = time.monotonic() + LAG
+        eventually(lambda: stored() - first >= due or time.monotonic() > late)
         arrivals.append((stored() - first) / (time.monotonic() - began))
     finally:
         done.set()
         thread.join()
-    eventually(lambda: stored() - first >= len(newsroom.journal.entries) - issued)
+    eventually(lambda: stored() - first >= len(newsroom.journal.entries) - issued, PATIENCE)

@@ -70,9 +70,10 @@ def fill(portal, service):
             return any(request.path.endswith("/items") for request in list(service.requests)[-3:])
 
         service.requests.clear()
-        with ThreadPoolExecutor(1) as pool:
-            corpus.connect(node, service)
-            eventually(lambda: service.requests)
+        with ThreadPoolExecutor(2) as pool:
+            # The worker may begin before the command has ended.
+            connecting = pool.submit(corpus.connect, node, service)
+            eventually(lambda: service.requests or (connecting.done() and connecting.result()))
             began, waits = time.perf_counter(), pool.submit(withdraw_meanwhile)
             try:
                 eventually(arrived, PATIENCE)
