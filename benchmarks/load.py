@@ -46,10 +46,11 @@ def warm(server, targets, encoding="gzip"):
 
     async def show_all():
         async with lines(server.port, CONNECTIONS, encoding) as opened:
-            for line in opened:
-                await line.check(targets[0])
+            await asyncio.gather(*(line.check(targets[0]) for line in opened))
             owners = server.owners()
-            one_each = {owners[line.own_port]: line for line in opened}
+            # Ghost closes a connection that has been idle for a few seconds.
+            one_each = {owners[line.own_port]: line for line in opened if line.own_port in owners}
+            assert one_each, f"{server.name} has closed every connection."
             await asyncio.gather(*map(show, one_each.values()))
 
     uvloop.run(show_all())

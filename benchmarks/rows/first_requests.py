@@ -13,7 +13,7 @@ from benchmarks.portals import POSTGRESQL, SQLITE
 from benchmarks.servers import WORKERS
 from tests.lines import Target
 
-WARMING = 40  # Articles that are not timed, but load each server's code and templates.
+WARMING = 50  # One article in so many is not timed, but loads and compiles each server's code.
 SEARCH_PATIENCE = 10
 
 
@@ -21,7 +21,9 @@ def articles(sites):
     work, wagtails = "An article's first request", _wagtails(sites)
     others = list(filter(None, [sites.peer("ghost"), sites.peer("wordpress")]))
     everyone = [*sites.portals, *wagtails.values(), *others]
-    rates = _each_new(sites, work, everyone, lambda site: _shuffled(site.articles[WARMING:]))
+    rates = _each_new(
+        sites, work, everyone, lambda site: _shuffled(site.articles[_warming(sites) :])
+    )
     for portal, wagtail in wagtails.items():
         ratio = rates[portal] / rates[wagtail]
         sites.table.ratio(work, portal.name, ratio, least=15, of="default Wagtail")
@@ -78,6 +80,10 @@ def sitemaps(sites):
     sites.table.note(f"{work}: {'; '.join(f'{site.name} {took[site]:,.0f} ms' for site in took)}.")
 
 
+def _warming(sites):
+    return sites.options.articles // WARMING + 1
+
+
 def _wagtails(sites):
     """Each portal's rival on the same database."""
     return {portal: peer for portal in sites.portals if (peer := sites.wagtail(portal.name))}
@@ -88,8 +94,8 @@ def _each_new(sites, work, asked, targets_of):
 
     def load(site):
         server, left = sites.server(site), iter(targets_of(site))
-        warm(server, site.articles[:WARMING])
-        share = (options.articles - WARMING) // options.rounds
+        warm(server, site.articles[: _warming(sites)])
+        share = (options.articles - _warming(sites)) // options.rounds
         return lambda: each_once(server.port, islice(left, share), seconds=options.seconds)
 
     options = sites.options
