@@ -62,7 +62,7 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
 
 def padded(ids: list[int]) -> list[int]:
     """With the last one repeated up to a power of two, so that few statements serve any number."""
-    return ids + ids[-1:] * (2 ** (len(ids) - 1).bit_length() - len(ids))
+    return ids + ids[-1:] * ((1 << (len(ids) - 1).bit_length()) - len(ids))
 
 
 def _compile(rows: QuerySet[Any, Any]) -> Statement:

@@ -1,6 +1,7 @@
 """Readers' pages are Jinja templates, which render several times faster than Django's own."""
 
 import logging
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache, lru_cache
 from html import escape
@@ -14,6 +15,7 @@ from django.templatetags.static import static
 from django.utils import timezone
 from jinja2 import Environment, Template
 from markupsafe import Markup
+from msgspec import Struct, msgpack
 
 from editorial.manuscripts.markup import with_scrolling_tables
 from editorial.public import language
@@ -26,6 +28,7 @@ AnyEnvironment = TypeVar("AnyEnvironment", bound=Environment)
 
 logger = logging.getLogger(__name__)
 
+MOST_CARDS = 500
 STAFF_ERRORS = {"403.html", "403_csrf.html", "507.html"}
 # Django adds these to the error pages that it renders itself.
 OF_THE_REQUEST = {"request", "csrf_input", "csrf_token"}
@@ -93,6 +96,7 @@ def _equipped(kind: type[AnyEnvironment], options: dict[str, Any]) -> AnyEnviron
     made.filters |= {
         "absolute": absolute,
         "same_on_every_page": same_on_every_page,
+        "remembered": _remembered,
         "stamp": _stamp,
         "time_tag": _time_tag,
         "day_tag": _day_tag,
@@ -100,6 +104,24 @@ def _equipped(kind: type[AnyEnvironment], options: dict[str, Any]) -> AnyEnviron
         "with_scrolling_tables": lambda body: with_scrolling_tables(body, _("Table")),
     }
     return made
+
+
+@lru_cache(maxsize=4)
+def _remembered(card: Callable[..., Markup]) -> Callable[..., Markup]:
+    """Any commit outdates a list, but few of its cards. Each is kept under all that it shows."""
+    cards: dict[object, Markup] = {}
+
+    def remembered(story: Struct, *given: object, **named: object) -> Markup:
+        if named.get("passage"):  # No other search would want it.
+            return card(story, *given, **named)
+        key = msgpack.encode(story), given, *named.items()
+        if not (html := cards.get(key)):
+            if len(cards) >= MOST_CARDS:
+                cards.clear()
+            html = cards[key] = card(story, *given, **named)
+        return html
+
+    return remembered
 
 
 def _gettext(message: str, /, **values: object) -> Markup:

@@ -97,3 +97,5 @@ def test_a_cached_page_is_always_what_a_fresh_one_would_be(reader, editor, monke
         if step % 2:
             for publication in Publication.objects.public():
                 assert reader.get(publication.path).text == Client().get(publication.path).text
+            for path in "/", "/archive/", "/atom.xml", "/rss.xml", "/sections/town/atom.xml":
+                assert reader.get(path).text == Client().get(path).text  # Made of kept parts.
