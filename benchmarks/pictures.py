@@ -113,6 +113,7 @@ def writing(client):
 
 
 def browsing(client):
+    from editorial.database import bulk
     from editorial.models import Image, LibraryEntry
 
     rows = (Image(digest=f"{n:016x}" * 4, width=1, height=1, widths=[1]) for n in range(LIBRARY))
@@ -120,6 +121,7 @@ def browsing(client):
         LibraryEntry(image=image, code=image.code, search_text=f"the quay at dawn, {image.pk} " * 4)
         for image in Image.objects.bulk_create(rows)
     )
+    bulk.refresh_statistics(Image, LibraryEntry)  # A real library grows slowly enough for that.
     for name, query in ("Library", ""), ("Library search that finds nothing", "?q=ferry"):
         request = lambda query=query: client.get(f"/desk/media/{query}")  # noqa: E731
         report(f"{name}, {LIBRARY:,} pictures", [request] * ROUNDS)

@@ -1,5 +1,6 @@
 """What an editor may decide about one article now, and what would follow."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,8 @@ from msgspec.structs import replace
 
 from editorial import gate
 from editorial.audit_actions import EditorialAction
-from editorial.database.prepared import Placeholder, prepared
+from editorial.database.among import Among, prepared_for_many
+from editorial.database.prepared import Placeholder
 from editorial.decisions import seen
 from editorial.manuscripts import submissions
 from editorial.models import Article, Decision, Publication, Site
@@ -21,18 +23,28 @@ from editorial.teamwork import people
 from editorial.vocabulary import State, Verdict
 
 
-@prepared
-def _decisions(article: Placeholder) -> QuerySet[Decision, Any]:
-    decisions = Decision.objects.filter(article=article).order_by("id")
-    return decisions.values_list("editor", *RULING_COLUMNS)
+@prepared_for_many
+def _decisions(articles: Placeholder) -> QuerySet[Decision, Any]:
+    decisions = Decision.objects.filter(Among("article", articles)).order_by("id")
+    return decisions.values_list("article", "editor", *RULING_COLUMNS)
+
+
+def with_decisions(articles: Iterable[Article]) -> list[tuple[Article, list[Any]]]:
+    """The arguments of `DecisionRules` for each, read in one query."""
+    found: dict[int, tuple[Article, list[Any]]] = {each.pk: (each, []) for each in articles}
+    for article, *decision in _decisions(found):
+        found[article][1].append(decision)
+    return list(found.values())
 
 
 class DecisionRules:
-    def __init__(self, article: Article) -> None:
+    def __init__(self, article: Article, decisions: list[Any] | None = None) -> None:
+        if decisions is None:
+            [(_, decisions)] = with_decisions([article])
         self.article = article
         self.now = timezone.now()
         has_publisher = article.origin_rules.has_publisher
-        rows = [row for row in _decisions(article.pk) if row[0] or not has_publisher]
+        rows = [row for row in decisions if row[0] or not has_publisher]
         self.rulings = [gate.Ruling(*fields) for _, *fields in rows]
         # A schedule is still a schedule until it has been carried out, however late that is.
         before_due = article.due_at - timedelta(microseconds=1) if article.due_at else self.now

@@ -14,7 +14,7 @@ from django.utils import timezone
 from editorial.audit_actions import EditorialAction
 from editorial.database import triggers
 from editorial.database.locks import publication_lock
-from editorial.decisions.rules import DecisionRules
+from editorial.decisions.rules import DecisionRules, with_decisions
 from editorial.decisions.seen import decisions_since
 from editorial.errors import Overtaken, Refused, StaleDigest
 from editorial.manuscripts import submissions
@@ -175,8 +175,8 @@ def decide_on_many(
     allowed, refused = [], {}
     with publication_lock():
         articles = Article.objects.arrived().select_related("manuscript")
-        for article in articles.filter(pk__in=shown).order_by("pk"):
-            rules, (digest, seen) = DecisionRules(article), shown[article.pk]
+        for article, decisions in with_decisions(articles.filter(pk__in=shown).order_by("pk")):
+            rules, (digest, seen) = DecisionRules(article, decisions), shown[article.pk]
             try:
                 if not _check(rules, verdict, digest, editor, seen, note):
                     allowed.append(rules)

@@ -71,7 +71,7 @@ def _store(manuscripts: Mapping[int, Entry]) -> set[str]:
         placeholders = "%s, array_to_tsvector(string_to_array(%s, ' ')), %s"
     for batch in bulk.batches(manuscripts.items()):
         rows = ", ".join([f"({placeholders})"] * len(batch))
-        parameters = [value for id, entry in batch for value in (id, *entry.document)]
+        parameters: list[Any] = [each for id, entry in batch for each in (id, *entry.document)]
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO editorial_search ({columns}) VALUES {rows}", parameters)
     return set().union(*(entry.pieces for entry in manuscripts.values()))

@@ -13,6 +13,7 @@ from ingest.kinds.sources.models import Source, SourceFeed
 from ingest.models import Connection
 from ingest.network import http
 
+# In the model's order.
 FIELDS = ("type", "name", "link", "site", "words", "enabled", "added_at")
 _fields = attrgetter(*FIELDS)
 
@@ -75,17 +76,9 @@ def _count_change(connection: Connection) -> None:
 def _row(connection: Connection, source: wire.ListedSource) -> Source:
     name, link, site = readable(source.name), source.link, either_spelling(source.domain)
     spellings = f"https://{site}/ https://www.{site}/" if site else ""
-    return Source(
-        connection_id=connection.pk,
-        key=source.id,
-        type=source.type,
-        name=source.name,
-        link=link,
-        site=site,
-        words=f"{name} {link} {spellings} {source.id}".casefold(),
-        enabled=source.enabled,
-        added_at=source.added_at,
-    )
+    words = f"{name} {link} {spellings} {source.id}".casefold()
+    fields = (source.type, source.name, link, site, words, source.enabled, source.added_at)
+    return Source(None, connection.pk, source.id, *fields)  # By name takes twice as long.
 
 
 def _write(connection: Connection, sources: list[Source]) -> None:

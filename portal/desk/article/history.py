@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from editorial.audit_actions import EditorialAction
 from editorial.decisions import seen
-from editorial.decisions.rules import DecisionRules
+from editorial.decisions.rules import DecisionRules, with_decisions
 from editorial.models import Article, Decision, Manuscript
 from editorial.vocabulary import Verdict
 
@@ -44,15 +44,15 @@ def _articles() -> QuerySet[Article]:
 
 
 class ArticleHistory(DecisionRules):
-    def __init__(self, key: str, *, loaded: Article | None = None) -> None:
-        super().__init__(loaded or get_object_or_404(_articles(), key=key))
+    def __init__(self, key: str, *, loaded: tuple[Article, list[Any]] | None = None) -> None:
+        super().__init__(*loaded or (get_object_or_404(_articles(), key=key), None))
         row = vars(self.article)
         self.seen = seen.name(row, row["last"])
 
     @classmethod
     def of_each(cls, keys: Collection[str]) -> list["ArticleHistory"]:
         found = _articles().filter(key__in=keys).order_by("pk")
-        return [cls(article.key, loaded=article) for article in found]
+        return [cls(each[0].key, loaded=each) for each in with_decisions(found)]
 
     @cached_property
     def manuscripts(self) -> list[Any]:

@@ -23,5 +23,10 @@ class KeyPaginator(Paginator):  # type: ignore[type-arg]
 
     def page(self, number: int | str) -> "Page[Any]":
         page = super().page(number)
-        page.object_list = self.load(list(page.object_list))
+        keys = page.object_list
+        if isinstance(self.object_list, QuerySet) and 2 * page.number > self.num_pages + 1:
+            # There are fewer rows to skip from the other end.
+            after, onward = self.count - page.end_index(), self.count - page.start_index() + 1
+            keys = list(self.object_list.reverse()[after:onward])[::-1]
+        page.object_list = self.load(list(keys))
         return page
