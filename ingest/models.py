@@ -100,6 +100,7 @@ class Connection(SharedRow):
     requests_made = models.PositiveIntegerField(default=0, editable=False)
 
     by_hand = False  # Whether a person asked for the poll that is under way.
+    by_worker = False  # Whether that poll has `polling.worker_lock`.
 
     objects = ConnectionQuerySet.as_manager()
 

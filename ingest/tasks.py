@@ -55,14 +55,15 @@ def do_what_is_due(start: Callable[..., object]) -> None:
 
 
 def _is_being_polled(connection_id: int) -> bool:
-    with named_lock(f"poll {connection_id}", wait=False) as free:
+    with polling.worker_lock(connection_id, wait=False) as free:
         return not free
 
 
 @shared_task
 def poll(connection_id: int) -> None:
-    with named_lock(f"poll {connection_id}", wait=False) as alone:
+    with polling.worker_lock(connection_id, wait=False) as alone:
         while alone and (connection := Connection.objects.due().filter(pk=connection_id).first()):
+            connection.by_worker = True
             _polled_here.add(connection_id)
             try:
                 polling.run(connection)

@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from django.utils import timezone
 from msgspec import Struct
 
 from editorial.database import disk
+from editorial.database.locks import named_lock
 from editorial.manuscripts.words import printable
 from editorial.publishing import publications
 from ingest.kinds.registry import kind_of
@@ -36,6 +38,11 @@ class PollResult(Struct, frozen=True):
     again_in: float | None = None  # Seconds, if not the connection's interval.
     wait_reason: str = ""  # Why, in that case.
     asked: bool = True  # False if no request was made, so that nothing was learned.
+
+
+def worker_lock(connection_id: int, *, wait: bool) -> AbstractContextManager[bool]:
+    """A worker has it while it polls this connection, and starts no poll without it."""
+    return named_lock(f"poll {connection_id}", wait=wait)
 
 
 def obstacle(connection: Connection) -> str:

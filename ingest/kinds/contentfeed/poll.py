@@ -4,7 +4,7 @@ Each page goes through the four `step` modules in order, and then to `editorial.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack
 
 from django.utils import timezone
 
@@ -27,7 +27,7 @@ from ingest.kinds.contentfeed.lookahead import Lookahead
 from ingest.kinds.contentfeed.models import Coverage, Position, StagedVersion
 from ingest.models import Connection
 from ingest.network.errors import UpstreamError
-from ingest.schedule.polling import PollResult, Progress, obstacle
+from ingest.schedule.polling import PollResult, Progress, obstacle, worker_lock
 
 MOST_RESTARTS = 3  # In one poll.
 LARGE = 1000  # Articles.
@@ -50,13 +50,17 @@ class FeedPoll:
         self.rechecked = False
 
     def catch_up(self) -> PollResult:
-        caught_up = False
-        while not caught_up:
-            position, _ = Position.objects.get_or_create(connection=self.connection)
-            if reason := _obstacle(self.connection):
-                return PollResult(reason, caught_up=False, asked=False)
-            with suppress(positions.PositionMoved):
-                caught_up = self._read_or_recover(position)
+        caught_up, has_lock = False, self.connection.by_worker
+        with ExitStack() as locks:
+            while not caught_up:
+                position, _ = Position.objects.get_or_create(connection=self.connection)
+                if reason := _obstacle(self.connection):
+                    return PollResult(reason, caught_up=False, asked=False)
+                try:
+                    caught_up = self._read_or_recover(position)
+                except positions.PositionMoved:
+                    if not has_lock:  # Or a quicker worker could overtake it for ever.
+                        has_lock = locks.enter_context(worker_lock(self.connection.pk, wait=True))
         if self.taken > LARGE:
             bulk.refresh_statistics()
         slower, taken = quota.interval(self.connection), self.taken
