@@ -1,6 +1,7 @@
 """Finished responses, and the bounded memory that holds them."""
 
 import re
+import zlib
 from array import array
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
@@ -11,7 +12,6 @@ from typing import Self
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.cache import patch_vary_headers
-from isal import isal_zlib
 from msgspec import Struct
 
 from editorial.public.responses import PublicResponse
@@ -24,6 +24,7 @@ EXTRAS_BYTES = 8 * 2**20
 OVERHEAD = 700  # Bytes that Python spends on each page beside its body and its address.
 
 GZIP = 31  # zlib's name for the format.
+GZIP_LEVEL = 3  # Higher levels take twice as long to save a few per cent.
 QUICK_TO_DECOMPRESS = 2**15  # Compressed bytes. More would hold the loop up.
 KEPT_DECOMPRESSED = 32  # Pages, for readers who take no gzip.
 TEXT = re.compile(r"text/|.*(json|xml|javascript)")
@@ -49,7 +50,7 @@ class CachedPage(Struct, frozen=True, gc=False):
         etag = response.get("ETag", "")
         rules = response.get("Cache-Control", "")
         if compressed := bool(body and TEXT.match(response.get("Content-Type", ""))):
-            body = isal_zlib.compress(body, wbits=GZIP)  # Twice as fast as zlib.
+            body = zlib.compress(body, GZIP_LEVEL, GZIP)
             patch_vary_headers(response, ["Accept-Encoding"])
         del response["Content-Length"], response["ETag"]
         headers = dict(defaults) | dict(response.items())
@@ -132,7 +133,7 @@ class PageStore:
 
 
 def decompress(body: bytes) -> bytes:
-    return isal_zlib.decompress(body, GZIP)
+    return zlib.decompress(body, GZIP)
 
 
 def _size(address: str, page: CachedPage) -> int:

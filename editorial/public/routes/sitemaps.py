@@ -1,16 +1,18 @@
 """What crawlers are told: robots.txt, the sitemap index and its files, and Google News."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import timedelta
+from functools import cache
 from html import escape
 from typing import Any
 
-from django.db.models import QuerySet, TextField
+from django.conf import settings
+from django.db import connection
+from django.db.models import F, TextField
 from django.db.models.functions import Cast
 from django.http import HttpResponse
 from django.utils import timezone
 
-from editorial.database.prepared import Placeholder, prepared
 from editorial.models import Publication
 from editorial.models.publications import PublicationQuerySet
 from editorial.public import navigation
@@ -105,16 +107,26 @@ def _stories() -> PublicationQuerySet:
     return public_by_id().filter(kind=Kind.STORY).order_by("pk")
 
 
-def _numbers() -> Iterator[int]:
-    """Of the files that hold a story."""
-    number = 0
-    while first := _first_after(number * URLS_PER_FILE):
-        yield (number := (first[0][0] - 1) // URLS_PER_FILE + 1)
+def _numbers() -> list[int]:
+    """Of the files that hold a story. It hops through the index from one file to the next."""
+    ids, parameters = _story_ids(settings.PORTAL_SHOW_SYNTHETIC)
+    following = (
+        f"SELECT (id - 1) / {URLS_PER_FILE} + 1 FROM ({ids}) AS stories"
+        f" WHERE id > number * {URLS_PER_FILE} ORDER BY id LIMIT 1"
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE files (number) AS (SELECT CAST(0 AS BIGINT) UNION ALL"
+            f" SELECT ({following}) FROM files WHERE number IS NOT NULL)"
+            " SELECT number FROM files WHERE number > 0 ORDER BY number",
+            parameters,
+        )
+        return [number for (number,) in cursor.fetchall()]
 
 
-@prepared
-def _first_after(id: Placeholder) -> QuerySet[Publication, Any]:
-    return _stories().filter(pk__gt=id).values_list("pk")[:1]
+@cache
+def _story_ids(_show_synthetic: bool) -> tuple[str, tuple[Any, ...]]:
+    return _stories().order_by().values(id=F("pk")).query.sql_with_params()
 
 
 def _news_language(tag: str) -> str:
