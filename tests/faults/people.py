@@ -3,6 +3,7 @@
 import re
 import time
 from collections import deque
+from contextlib import suppress
 
 import httpx
 
@@ -25,6 +26,10 @@ def create_editor(node):
         "from django.contrib.auth.models import User;"
         f"User.objects.create_superuser('editor', password={PASSWORD!r})"
     )
+
+
+class NotOffered(AssertionError):
+    pass
 
 
 class Person:
@@ -158,8 +163,7 @@ class Editor(Person):
                 HIDDEN.findall(self.get(f"{page}{verdict}/?digest={digest}"))
             )
             if "seen" not in hidden:  # The page has no form.
-                assert story.retracted, f"The desk does not offer to {verdict} {story.id}."
-                return
+                raise NotOffered(f"The desk does not offer to {verdict} {story.id}.")
             digest = hidden["digest"]
             response, repeated = self.post(f"{page}{verdict}/", **hidden, **form)
             doubted += [digest] * repeated
@@ -193,7 +197,8 @@ class StoryEditor(Editor):
             with self.publisher.lock:
                 story = self.random.choice(self.publisher.standing[-15:])
             if story.stopped_at > time.monotonic() and self.find(story):
-                self.stop(story, self.random.choice(["hold", "withdraw"]))
+                with suppress(NotOffered):  # It was never public, or has just been retracted.
+                    self.stop(story, self.random.choice(["hold", "withdraw"]))
         elif chance < 0.35 and self.published:
             self.stop(self.published.pop(), "hold")  # Nothing else will take this one down.
         elif chance < 0.65 and self.published:
