@@ -86,7 +86,7 @@ class CachedPage(Struct, frozen=True, gc=False):
         return headers
 
 
-class Shelf:
+class RecentPages:
     """Pages up to a total size, the least recently read first."""
 
     def __init__(self, room: int) -> None:
@@ -113,14 +113,14 @@ class PageStore:
         self.clear()
 
     def get(self, address: str) -> CachedPage | None:
-        for shelf in self._shelves:
-            if page := shelf.pages.get(address):
-                shelf.pages.move_to_end(address)
+        for part in self._parts:
+            if page := part.pages.get(address):
+                part.pages.move_to_end(address)
                 return None if page.expires_at and page.expires_at <= timezone.now() else page
         return None
 
     def put(self, address: str, page: CachedPage) -> None:
-        plain, extras = self._shelves
+        plain, extras = self._parts
         plain.remove(address)
         extras.remove(address)
         if page.storable:
@@ -128,7 +128,7 @@ class PageStore:
             (plain if page.compressed and "?" not in address else extras).put(address, page)
 
     def clear(self) -> None:
-        self._shelves = Shelf(PAGES_BYTES), Shelf(EXTRAS_BYTES)
+        self._parts = RecentPages(PAGES_BYTES), RecentPages(EXTRAS_BYTES)
         self.decompressed.cache_clear()
 
 
