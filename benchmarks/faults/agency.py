@@ -34,6 +34,7 @@ class BusyAgency(Agency):
         self.standing: list[WireItem] = []
         self.edition = self.acknowledged = 0
         self._ending: list[tuple[int, Words]] = []
+        self._untried = [self._keep_back, self._kill] * 2  # So that even a short run has them.
 
     @property
     def caught_up(self):
@@ -62,6 +63,8 @@ class BusyAgency(Agency):
             if not (items := [item for item in items[-KEPT:] if not item.story.retracted]):
                 return self._begin() if len(self.standing) < 2 * KEPT else None
             public = [item for item in items if item.story.live]
+            if public and self._untried:
+                return self._untried.pop()(public[0])
             item = self.random.choice(self.random.choice([items, public or items]))
             verbs = [self._begin, self._rewrite, self._keep_back, self._kill, self._replay]
             [verb] = self.random.choices(verbs, [4, 2, 2, 1, 1])
