@@ -59,5 +59,5 @@ LIMITS = [
     long_post("Export, a Ghost post", ghost),
     Limit("Export, XML nesting", 50, nested_xml, "more than 50 deep"),
     Limit("Export, JSON nesting", 50, nested_json, "more than 50 deep"),
-    Limit("Redirects in a file", 10_000, redirects, "more than 10,000"),
+    Limit("Redirects in a file", 100_000, redirects, "more than 100,000"),
 ]
