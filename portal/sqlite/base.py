@@ -22,7 +22,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().ensure_connection()
 
     def file_was_replaced(self) -> bool:
-        if not (file := self._file_at_path()):
+        if not (file := self._file_at_path()) and not self.is_in_memory_db():
             raise OperationalError("The database's file is gone.")
         return file != self._file
 

@@ -78,7 +78,8 @@ def _row(connection: Connection, source: wire.ListedSource) -> Source:
     spellings = f"https://{site}/ https://www.{site}/" if site else ""
     words = f"{name} {link} {spellings} {source.id}".casefold()
     fields = (source.type, source.name, link, site, words, source.enabled, source.added_at)
-    return Source(None, connection.pk, source.id, *fields)  # By name takes twice as long.
+    # By name takes twice as long.
+    return Source(None, connection.pk, source.id, *fields)  # type: ignore[misc]
 
 
 def _write(connection: Connection, sources: list[Source]) -> None:
