@@ -17,6 +17,7 @@ from editorial.manuscripts.submissions import Submission
 from editorial.manuscripts.words import Words, one_line
 from editorial.models import Article, Image
 from editorial.pictures import figures
+from editorial.search import fulltext
 from ingest.imports.addresses import name_of
 from ingest.imports.links import absolute
 from ingest.imports.media import Media
@@ -70,7 +71,13 @@ class Conversion:
         self._settle_date(timezone.now())
         post.notes = list(dict.fromkeys(map(one_line, post.notes)))[:MOST_NOTES]
         assert copy.image is None or isinstance(copy.image, Image)
-        submission = Submission(words, copy.markdown, copy.image, None, unquote(post.slug))
+        submission = Submission(
+            words,
+            copy.markdown,
+            copy.image,
+            slug_suggestion=unquote(post.slug),
+            search_entry=fulltext.Entry.of(words),  # Here, so that the second process does it.
+        )
         self.arrival = Arrival(self.article, submission, approved=not post.private, date=post.date)
 
     def _settle_date(self, now: datetime) -> None:
