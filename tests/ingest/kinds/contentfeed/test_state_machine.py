@@ -1,6 +1,7 @@
 """Anything that a publisher, a network, a second worker and an editor can do, in any order."""
 
 import json
+from concurrent.futures import Executor, Future
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -23,6 +24,7 @@ from editorial.decisions import verbs
 from editorial.models import Article
 from editorial.publishing import publications
 from editorial.roles import OPERATOR
+from ingest.kinds.contentfeed import step1_fetch
 from ingest.kinds.contentfeed.sandbox.service import FeedService
 from ingest.kinds.contentfeed.sandbox.wire import EntityRefs, Named
 from ingest.models import Connection
@@ -59,6 +61,21 @@ changes = st.sampled_from(
 )
 
 
+class SameThread(Executor):
+    """So that a run repeats, and a late worker's rival shares the test's transaction."""
+
+    def __init__(self, threads):
+        pass
+
+    def submit(self, job, *arguments):
+        future = Future()
+        try:
+            future.set_result(job(*arguments))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
 class FeedMachine(RuleBasedStateMachine):
     def __init__(self, editor):
         super().__init__()
@@ -70,6 +87,7 @@ class FeedMachine(RuleBasedStateMachine):
         self.stack.enter_context(mock.patch.object(http, "request", self.overhear))
         self.stack.enter_context(mock.patch.object(http, "decode", self.read_along))
         self.stack.enter_context(mock.patch.object(timezone, "now", self.now))
+        self.stack.enter_context(mock.patch.object(step1_fetch, "ThreadPoolExecutor", SameThread))
         self.service = FeedService(feed=FEEDS[0], page_size=2, clock=self.now)
         self.stack.enter_context(self.service).add_feed(FEEDS[1], competitions=COMPETITIONS[1:2])
         self.service.cover(FEEDS[0], competitions=COMPETITIONS[:2])
