@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from benchmarks.limits.capped_portal import MB, Attempt, Limit, prose
-from ingest.kinds.contentfeed.sandbox.wire import EntityRefs, Named
+from ingest.kinds.contentfeed.sandbox.schema import EntityRefs, Named
 
 NO_ONE = {"competition": None, "athletes": []}
 

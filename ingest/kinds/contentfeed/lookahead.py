@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from editorial.database import bulk
 from editorial.database.prepared import Placeholder, prepared
-from ingest.kinds.contentfeed import positions, step1_fetch, step2_parse, step4_apply, wire
+from ingest.kinds.contentfeed import positions, schema, step1_fetch, step2_parse, step4_apply
 from ingest.kinds.contentfeed.models import Coverage, Position, SeenAhead
 from ingest.kinds.contentfeed.step2_parse import BadItem, ParsedItem, SoundItem
 from ingest.models import Connection
@@ -112,7 +112,7 @@ class Lookahead:
         state.cursor = page.next_cursor
         if page.has_more:
             return
-        if isinstance(page, wire.SnapshotPage):
+        if isinstance(page, schema.SnapshotPage):
             state.reading, state.resume_cursor = "changes", page.next_cursor
             # A snapshot may just omit a retracted story, and absence from a bad one shows nothing.
             if self._carries_articles():

@@ -17,11 +17,11 @@ from ingest.kinds.contentfeed import (
     lookahead,
     positions,
     quota,
+    schema,
     step1_fetch,
     step2_parse,
     step3_store,
     step4_apply,
-    wire,
 )
 from ingest.kinds.contentfeed.lookahead import Lookahead
 from ingest.kinds.contentfeed.models import Coverage, Position, StagedVersion
@@ -133,7 +133,7 @@ def _commit(connection: Connection, position: Position, batch: step1_fetch.PageB
         if superseded := batch.bad_items:
             step4_apply.take_down(connection, step2_parse.take_downs(superseded))
         stored = step3_store.store_items(connection, sound) if sound else []
-        if isinstance(page, wire.ChangesPage):
+        if isinstance(page, schema.ChangesPage):
             if stored:
                 position.in_doubt |= step4_apply.apply_changes(connection, stored)
             if not page.has_more:
@@ -179,7 +179,7 @@ def _finish_snapshot(
 
 def _move_on(connection: Connection, position: Position, batch: step1_fetch.PageBatch) -> None:
     page = batch.last
-    if isinstance(page, wire.SnapshotPage):
+    if isinstance(page, schema.SnapshotPage):
         position.in_snapshot = page.has_more
         position.snapshot_id = page.snapshot_id
         position.coverage_revision = page.coverage_revision

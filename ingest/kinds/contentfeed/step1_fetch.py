@@ -10,7 +10,7 @@ from urllib.parse import quote
 from django.db import Error
 from msgspec import Raw, Struct
 
-from ingest.kinds.contentfeed import quota, step2_parse, wire
+from ingest.kinds.contentfeed import quota, schema, step2_parse
 from ingest.kinds.contentfeed.error_wording import explain
 from ingest.kinds.contentfeed.kind import FeedOptions
 from ingest.kinds.contentfeed.step2_parse import BadItem, ParsedItem, SoundItem
@@ -18,7 +18,7 @@ from ingest.models import Connection
 from ingest.network import http
 from ingest.network.errors import UpstreamError
 
-FeedPage = wire.SnapshotPage | wire.ChangesPage
+FeedPage = schema.SnapshotPage | schema.ChangesPage
 
 BATCH_BYTES = 2**20
 PAGES_WAIT = 0.25  # Seconds to wait for more pages before committing those in hand.
@@ -85,7 +85,7 @@ class _Reader:
             page, items = _read(self.connection, self.endpoint, body, pin, self.asked)
             self.cursor, self.has_more = page.next_cursor, page.has_more
             self.pages.append(batch := PageBatch(page, 1, items))
-            if not isinstance(page, wire.SnapshotPage):
+            if not isinstance(page, schema.SnapshotPage):
                 return False
             self.pin = (page.snapshot_id, page.coverage_revision)
             if batch.bad_items or not page.has_more:
@@ -179,14 +179,14 @@ def _read(
         options = FeedOptions.of(connection)
         return step2_parse.read(raws, options.organization, options.feed)
 
-    shape: type[FeedPage] = wire.ChangesPage if endpoint == "items" else wire.SnapshotPage
+    shape: type[FeedPage] = schema.ChangesPage if endpoint == "items" else schema.SnapshotPage
     try:
         page = http.decode(body, shape)
     except UpstreamError as error:
         fields = step2_parse.readable({"page": Raw(body)}, "page", step2_parse.Fields) or {}
         salvaged = read(step2_parse.readable(fields, "items", list[Raw]) or [])
         raise BadPage(explain(error, shape), salvaged) from None
-    if isinstance(page, wire.SnapshotPage) and pin not in (
+    if isinstance(page, schema.SnapshotPage) and pin not in (
         None,
         (page.snapshot_id, page.coverage_revision),
     ):

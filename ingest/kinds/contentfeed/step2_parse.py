@@ -17,7 +17,7 @@ from editorial.manuscripts import slugs
 from editorial.manuscripts.words import Tag, Words, printable
 from editorial.search import fulltext
 from editorial.vocabulary import Verdict
-from ingest.kinds.contentfeed import wire
+from ingest.kinds.contentfeed import schema
 from ingest.kinds.contentfeed.error_wording import explain
 from ingest.kinds.contentfeed.versions import FeedVersion
 from ingest.network import http
@@ -30,7 +30,7 @@ PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 WORDS = ("title", "summary", "search_description", "body_text", "entity_refs", "rights")
 STORED_ELSEWHERE = (*WORDS, "correction_note")
 # What we keep of a field that we do not use. Not every JSON value fits in a database.
-PLAIN = msgspec.json.Decoder(wire.Id | wire.Count | list[wire.Id | None] | None)
+PLAIN = msgspec.json.Decoder(schema.Id | schema.Count | list[schema.Id | None] | None)
 
 
 class TakeDown(Struct, frozen=True, kw_only=True):
@@ -84,10 +84,10 @@ def read(raws: list[Raw], organization: str, feed: str) -> list[ParsedItem]:
     items: list[ParsedItem] = []
     for place, raw in enumerate(raws, 1):
         try:
-            item = http.decode(bytes(raw), wire.PageItem)
-            fault = wire.fault(item.article, organization, feed)
+            item = http.decode(bytes(raw), schema.PageItem)
+            fault = schema.fault(item.article, organization, feed)
         except UpstreamError as error:
-            fault = explain(error, wire.PageItem)
+            fault = explain(error, schema.PageItem)
         items.append(
             _salvage(raw, place, fault, (organization, feed)) if fault else _sound_item(item)
         )
@@ -105,7 +105,7 @@ def readable(fields: Fields, name: str, shape: Any) -> Any:
     return None
 
 
-def _sound_item(item: wire.PageItem) -> SoundItem:
+def _sound_item(item: schema.PageItem) -> SoundItem:
     article = item.article
     verdict, reference, effective_at = _verdict(article)
     fields = _fields(article)
@@ -148,7 +148,7 @@ def _plain(value: Raw) -> object:
         return None
 
 
-def _verdict(article: wire.FeedArticle) -> tuple[Verdict, str, datetime | None]:
+def _verdict(article: schema.FeedArticle) -> tuple[Verdict, str, datetime | None]:
     """With the publisher's id for the decision, and the time from which an approval holds."""
     decision = article.publisher_delivery
     reference = decision.decision_id if decision else ""
@@ -156,7 +156,7 @@ def _verdict(article: wire.FeedArticle) -> tuple[Verdict, str, datetime | None]:
         return Verdict.WITHDRAW, reference, None
     if (
         decision
-        and wire.MANAGED_ID.fullmatch(article.id)
+        and schema.MANAGED_ID.fullmatch(article.id)
         and decision.publication_state == "public"
         and decision.publication_decision_id
         and decision.public_at
@@ -165,7 +165,7 @@ def _verdict(article: wire.FeedArticle) -> tuple[Verdict, str, datetime | None]:
     return Verdict.PRIVATE, reference, None
 
 
-def _words(article: wire.FeedArticle) -> Words:
+def _words(article: schema.FeedArticle) -> Words:
     refs = article.entity_refs
     tags = [Tag("player", slugs.for_id(player.id), player.name) for player in refs.athletes]
     if refs.competition:
@@ -195,12 +195,12 @@ def _salvage(raw: Raw, place: int, fault: str, address: tuple[str, str]) -> BadI
     item = readable({"item": raw}, "item", Fields) or {}
     article = readable(item, "article", Fields) or {}
     decision = readable(article, "publisher_delivery", Fields) or {}
-    id, version = readable(article, "id", wire.Id), readable(article, "version", wire.Count)
+    id, version = readable(article, "id", schema.Id), readable(article, "version", schema.Count)
     if not id:
         return BadItem(cause=f"Item {place} of the page breaks the contract: {fault}.")
     addressed = tuple(readable(decision, name, str) for name in ("organization_id", "feed_id"))
     if id.startswith("pub_"):
-        ours = bool(wire.MANAGED_ID.fullmatch(id)) and addressed == address
+        ours = bool(schema.MANAGED_ID.fullmatch(id)) and addressed == address
     else:
         ours = not decision or addressed == address
 
@@ -211,15 +211,15 @@ def _salvage(raw: Raw, place: int, fault: str, address: tuple[str, str]) -> BadI
     removed = readable(item, "action", str) == "remove"
     take_down = None
     if ours and version and (verdict or removed):
-        at = readable(article, "updated_at", wire.Timestamp)
+        at = readable(article, "updated_at", schema.Timestamp)
         take_down = TakeDown(
             upstream_id=id,
             version=version,
             removed=removed,
             verdict=verdict,
-            decided_at=at if at and at.year in wire.YEARS else timezone.now(),
-            reference=readable(decision, "decision_id", wire.Id) or "",
-            note=printable(readable(article, "correction_note", wire.Line) or "").strip(),
+            decided_at=at if at and at.year in schema.YEARS else timezone.now(),
+            reference=readable(decision, "decision_id", schema.Id) or "",
+            note=printable(readable(article, "correction_note", schema.Line) or "").strip(),
         )
     return BadItem(
         cause=f"Article {id} breaks the contract: {fault}.",

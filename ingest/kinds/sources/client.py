@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from editorial.errors import Refused
 from editorial.manuscripts.words import one_line
-from ingest.kinds.sources import wire
+from ingest.kinds.sources import schema
 from ingest.kinds.sources.kind import SourcesOptions
 from ingest.kinds.sources.models import SourceFeed
 from ingest.models import Connection
@@ -59,21 +59,21 @@ class ErrorEnvelope(ErrorDetail):
 
 def list_sources(
     connection: Connection, seconds: float = http.TOTAL_SECONDS
-) -> list[wire.ListedSource]:
-    return _ask(connection, "GET", wire.ManySources, seconds=seconds).data
+) -> list[schema.ListedSource]:
+    return _ask(connection, "GET", schema.ManySources, seconds=seconds).data
 
 
-def add_site(connection: Connection, domain: str) -> wire.ListedSource:
+def add_site(connection: Connection, domain: str) -> schema.ListedSource:
     body = {"type": "site", "url": f"https://{domain}"}
-    return _ask(connection, "POST", wire.OneSource, json=body).data
+    return _ask(connection, "POST", schema.OneSource, json=body).data
 
 
-def set_enabled(connection: Connection, key: str, enabled: bool) -> wire.ListedSource:
-    return _ask(connection, "PATCH", wire.OneSource, key=key, json={"enabled": enabled}).data
+def set_enabled(connection: Connection, key: str, enabled: bool) -> schema.ListedSource:
+    return _ask(connection, "PATCH", schema.OneSource, key=key, json={"enabled": enabled}).data
 
 
 def remove(connection: Connection, key: str) -> None:
-    _ask(connection, "DELETE", wire.Success, key=key)
+    _ask(connection, "DELETE", schema.Success, key=key)
 
 
 def in_doubt(error: UpstreamError) -> bool:

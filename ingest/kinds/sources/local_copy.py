@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from editorial.database import bulk
-from ingest.kinds.sources import client, wire
+from ingest.kinds.sources import client, schema
 from ingest.kinds.sources.address import either_spelling, readable
 from ingest.kinds.sources.models import Source, SourceFeed
 from ingest.models import Connection
@@ -39,7 +39,7 @@ def refresh(connection: Connection, seconds: float = http.TOTAL_SECONDS) -> list
     return list(listed.values())
 
 
-def store(connection: Connection, answer: wire.ListedSource) -> Source:
+def store(connection: Connection, answer: schema.ListedSource) -> Source:
     with transaction.atomic():
         _count_change(connection)
         _write(connection, [source := _row(connection, answer)])
@@ -73,7 +73,7 @@ def _count_change(connection: Connection) -> None:
     SourceFeed.of(connection).update(revision=F("revision") + 1, refused_entry="")
 
 
-def _row(connection: Connection, source: wire.ListedSource) -> Source:
+def _row(connection: Connection, source: schema.ListedSource) -> Source:
     name, link, site = readable(source.name), source.link, either_spelling(source.domain)
     spellings = f"https://{site}/ https://www.{site}/" if site else ""
     words = f"{name} {link} {spellings} {source.id}".casefold()

@@ -7,7 +7,7 @@ import msgspec
 from django.db import transaction
 
 from editorial.manuscripts.words import printable
-from ingest.kinds.spectra import wire
+from ingest.kinds.spectra import schema
 from ingest.kinds.spectra.routes import Call
 from ingest.models import Connection
 from ingest.network import http
@@ -35,7 +35,7 @@ class Failure(msgspec.Struct, frozen=True):
     advice: Advice = Advice.STOP
     status: int | None = None
     retry_after: float | None = None
-    problem: wire.ApiProblem = wire.ApiProblem()
+    problem: schema.ApiProblem = schema.ApiProblem()
 
     def __str__(self) -> str:
         request_id = self.problem.request_id
@@ -105,14 +105,14 @@ def _explain(connection: Connection, call: Call[Data], error: UpstreamError) -> 
     return failure
 
 
-def _problem(connection: Connection, body: bytes) -> wire.ApiProblem:
+def _problem(connection: Connection, body: bytes) -> schema.ApiProblem:
     """The error's own words, fit for a page or a log. A proxy's HTML has none."""
     try:
-        fields = msgspec.structs.astuple(http.decode(body, wire.ApiProblem))
+        fields = msgspec.structs.astuple(http.decode(body, schema.ApiProblem))
     except UpstreamError:
-        return wire.ApiProblem()
+        return schema.ApiProblem()
     secret = connection.secret
-    return wire.ApiProblem(
+    return schema.ApiProblem(
         *(text and printable(text.replace(secret, "…"))[:200] for text in fields)
     )
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Generic, TypeVar
 from uuid import UUID
 
-from ingest.kinds.spectra import wire
+from ingest.kinds.spectra import schema
 from ingest.kinds.spectra.query import MONITOR_STATES, Query
 
 Data = TypeVar("Data")
@@ -51,24 +51,26 @@ class Call(Generic[Data]):
     parameters: dict[str, str]
 
 
-status = Route("/status", "status.read", wire.ServiceStatus)
+status = Route("/status", "status.read", schema.ServiceStatus)
 monitors = Route(
     "/monitors",
     "monitors.read",
-    wire.ResultPage[wire.Monitor],
+    schema.ResultPage[schema.Monitor],
     MATCHING | {"status"},
     MONITOR_STATES,
 )
-monitor = Route("/monitors/{id}", "monitors.read", wire.Monitor)
-topics = Route("/topics", "monitors.read", wire.ResultPage[wire.MonitorTopic], PAGING | {"q"})
-countries = Route("/countries", "analytics.read", list[wire.Country])
-evidence = Route("/content", "content.read", wire.ResultPage[wire.Evidence], FILTERS)
-evidence_item = Route("/content/{id}", "content.read", wire.Evidence)
-summary = Route("/analytics/summary", "analytics.read", wire.Analytics, FILTERS)
-by_sentiment = Route("/analytics/sentiment", "analytics.read", wire.Analytics, FILTERS)
-by_country = Route("/analytics/countries", "analytics.read", wire.Analytics, FILTERS)
+monitor = Route("/monitors/{id}", "monitors.read", schema.Monitor)
+topics = Route("/topics", "monitors.read", schema.ResultPage[schema.MonitorTopic], PAGING | {"q"})
+countries = Route("/countries", "analytics.read", list[schema.Country])
+evidence = Route("/content", "content.read", schema.ResultPage[schema.Evidence], FILTERS)
+evidence_item = Route("/content/{id}", "content.read", schema.Evidence)
+summary = Route("/analytics/summary", "analytics.read", schema.Analytics, FILTERS)
+by_sentiment = Route("/analytics/sentiment", "analytics.read", schema.Analytics, FILTERS)
+by_country = Route("/analytics/countries", "analytics.read", schema.Analytics, FILTERS)
 reports = Route(
-    "/reports", "reports.read", wire.ResultPage[wire.SpectraReport], PAGING | {"status"}
+    "/reports", "reports.read", schema.ResultPage[schema.SpectraReport], PAGING | {"status"}
 )
-report = Route("/reports/{id}", "reports.read", wire.ReportDetail)
-download = Route("/reports/{id}/download", "reports.read", wire.ReportDetail, frozenset({"format"}))
+report = Route("/reports/{id}", "reports.read", schema.ReportDetail)
+download = Route(
+    "/reports/{id}/download", "reports.read", schema.ReportDetail, frozenset({"format"})
+)

@@ -5,7 +5,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from editorial.manuscripts.words import one_line
-from ingest.kinds.tokens import wire
+from ingest.kinds.tokens import schema
 from ingest.kinds.tokens.kind import TokenOptions
 from ingest.kinds.tokens.models import Answer
 from ingest.models import Connection
@@ -25,7 +25,7 @@ class Client:
         self._connection = connection
         self._token = connection.secret
 
-    def pull(self) -> list[wire.PulledItem]:
+    def pull(self) -> list[schema.PulledItem]:
         options = TokenOptions.of(self._connection)
         rule = options.rule
         batch = options.batch or bool(rule)  # Only /items can keep to a rule.
@@ -38,7 +38,7 @@ class Client:
                 error.next_step = "Check the address and the token's id, and connect it again."
             raise
         try:
-            pulled = wire.split_reply(body, batch=batch)
+            pulled = schema.split_reply(body, batch=batch)
         except UpstreamError as error:  # The contract names no status for its errors.
             raise error.reworded(f"{error}{self._error_message(body)}") from None
         return [
@@ -58,7 +58,7 @@ class Client:
             raise AnswerRefused(f"The service did not take it.{message}")
         if not body:
             return
-        receipt = http.decode(body, wire.Receipt)
+        receipt = http.decode(body, schema.Receipt)
         status = receipt.item.status if receipt.item else ""
         if not receipt.ok:
             raise AnswerRefused("The service answered that it did not take it.")
@@ -75,7 +75,7 @@ class Client:
 
     def _error_message(self, body: bytes) -> str:
         try:
-            return f" It said {self._quoted(http.decode(body, wire.ErrorReply).error.message)}"
+            return f" It said {self._quoted(http.decode(body, schema.ErrorReply).error.message)}"
         except UpstreamError:
             return ""
 

@@ -9,7 +9,7 @@ from editorial.manuscripts import html_to_markdown, markup
 from editorial.manuscripts.markdown import tidy
 from editorial.manuscripts.submissions import Submission
 from editorial.manuscripts.words import Words, one_line, printable
-from ingest.kinds.tokens import wire
+from ingest.kinds.tokens import schema
 
 LONGEST_TITLE = 300
 
@@ -22,7 +22,7 @@ def parse(item_id: str, raw: str) -> Submission:
     if not item_id:
         raise UnreadableItem("It has no id by which it could be confirmed.")
     try:
-        content = msgspec.convert(json.loads(raw), wire.ItemContent)
+        content = msgspec.convert(json.loads(raw), schema.ItemContent)
     except (msgspec.ValidationError, ValueError, RecursionError) as error:
         raise UnreadableItem(f"It breaks the contract: {error}.") from None
     title = one_line(content.post.title)

@@ -13,7 +13,7 @@ from ingest.kinds.tokens.audit_actions import ItemAction
 from ingest.kinds.tokens.client import Client
 from ingest.kinds.tokens.models import Item, ItemOutcome, Pull
 from ingest.kinds.tokens.origin import TOKEN
-from ingest.kinds.tokens.wire import PulledItem
+from ingest.kinds.tokens.schema import PulledItem
 from ingest.models import Connection
 from ingest.monitoring.alerts import close_alerts, raise_alert
 from ingest.network.errors import Advice, UpstreamError

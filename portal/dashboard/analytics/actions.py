@@ -6,7 +6,7 @@ from uuid import UUID
 from django.http import Http404, HttpResponse
 
 from editorial.errors import Refused
-from ingest.kinds.spectra import cache, client, downloads, routes, wire
+from ingest.kinds.spectra import cache, client, downloads, routes, schema
 from ingest.kinds.spectra.client import Failure
 from ingest.kinds.spectra.connection_check import check_connection
 from ingest.kinds.spectra.kind import KIND
@@ -50,7 +50,7 @@ def report_table(page: AnalyticsPage, id: UUID, table: str) -> HttpResponse:
     if isinstance(detail, Failure):
         return _no_file(page, detail, id)
     if detail.results is None:
-        problem = wire.ApiProblem(state=detail.report.state)
+        problem = schema.ApiProblem(state=detail.report.state)
         return _no_file(
             page, Failure("The report has no results.", status=409, problem=problem), id
         )
@@ -79,7 +79,7 @@ def _ask(page: AnalyticsPage, call: routes.Call[Data]) -> Data | Failure:
         return client.ask(page.connection, call) if may_wait else cache.BUSY
 
 
-def _table_file(table: str, figures: wire.Analytics, selection: str, *marks: str) -> HttpResponse:
+def _table_file(table: str, figures: schema.Analytics, selection: str, *marks: str) -> HttpResponse:
     # Without the byte order mark, Excel misreads "Côte d'Ivoire".
     body = safe_csv(TABLES[table].sheet(figures, selection)).encode("utf-8-sig")
     return _file(body, "-".join([table, *marks, "from", str(figures.from_utc.date())]), "csv")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from ingest.kinds.spectra import query, wire
+from ingest.kinds.spectra import query, schema
 from portal.dashboard.analytics.wording import plain, provider
 
 # Gives the link to the evidence behind a figure, from the filters that narrow to it.
@@ -88,7 +88,7 @@ class Bars:
         return leaders[0] if len(leaders) == 1 else None
 
 
-def sentiment(figures: wire.Analytics, link_to: LinkTo) -> Bars:
+def sentiment(figures: schema.Analytics, link_to: LinkTo) -> Bars:
     order = {state: place for place, state in enumerate(BAND_OF)}
     bars = [
         Bar(
@@ -103,7 +103,7 @@ def sentiment(figures: wire.Analytics, link_to: LinkTo) -> Bars:
     return Bars.of(readings, [bar for bar in bars if bar.band not in READINGS], figures.sample_size)
 
 
-def providers(figures: wire.Analytics, link_to: LinkTo) -> Bars:
+def providers(figures: schema.Analytics, link_to: LinkTo) -> Bars:
     bars = [
         Bar(
             provider(c.key),
@@ -115,11 +115,11 @@ def providers(figures: wire.Analytics, link_to: LinkTo) -> Bars:
     return Bars.of(bars, [], figures.sample_size)
 
 
-def ranked_countries(figures: wire.Analytics) -> list[wire.CountryCount]:
+def ranked_countries(figures: schema.Analytics) -> list[schema.CountryCount]:
     return sorted(figures.countries, key=lambda country: (-country.evidence_count, country.name))
 
 
-def countries(figures: wire.Analytics, link_to: LinkTo, most: int | None = None) -> Bars:
+def countries(figures: schema.Analytics, link_to: LinkTo, most: int | None = None) -> Bars:
     ranked = [
         Bar(
             country.name,
@@ -165,7 +165,7 @@ class Trend:
         return any(column.total is None for column in self.columns)
 
 
-def trend(figures: wire.Analytics, link_to: LinkTo) -> Trend:
+def trend(figures: schema.Analytics, link_to: LinkTo) -> Trend:
     given = {day.date_utc[:10]: day for day in figures.trends}
     days = sorted({*given, *_calendar(figures)})
     axis = Axis.reaching(day.evidence_count for day in figures.trends)
@@ -189,14 +189,14 @@ def trend(figures: wire.Analytics, link_to: LinkTo) -> Trend:
     return Trend(axis, _percent(slot * 0.7), columns)
 
 
-def _calendar(figures: wire.Analytics) -> Iterator[str]:
+def _calendar(figures: schema.Analytics) -> Iterator[str]:
     first, end = figures.from_utc, figures.to_utc
     length = end.toordinal() - first.toordinal() + bool(end.hour or end.minute or end.second)
     if length <= LONGEST_CALENDAR:
         yield from (str(first.date() + timedelta(days=n)) for n in range(length))
 
 
-def _blocks(day: wire.DayCounts, axis: Axis) -> Iterator[tuple[str, str, str]]:
+def _blocks(day: schema.DayCounts, axis: Axis) -> Iterator[tuple[str, str, str]]:
     counts = {band: sum(getattr(day, s) for s in states) for band, states in BANDS.items()}
     counts["unknown"] += max(0, day.evidence_count - sum(counts.values()))  # States new to us.
     stacked = 0

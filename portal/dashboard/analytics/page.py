@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from editorial.roles import Can
-from ingest.kinds.spectra import cache, credential, routes, wire
+from ingest.kinds.spectra import cache, credential, routes, schema
 from ingest.kinds.spectra.query import MAX_PAGE, MAX_PAGE_SIZE, Query
 from ingest.models import Connection
 from portal.dashboard.analytics import charts, wording
@@ -85,14 +85,14 @@ class AnalyticsPage:
         listed = self.answers.get("monitors", cache.CachedAnswer()).data
         return {str(monitor.id): monitor.name for monitor in listed.items} if listed else {}
 
-    def link_to(self, figures: wire.Analytics) -> Callable[[dict[str, str]], str]:
+    def link_to(self, figures: schema.Analytics) -> Callable[[dict[str, str]], str]:
         """Links to the evidence behind these figures, as it stood when they were counted."""
         filters, path = self.filters, reverse("analytics:evidence")
         if filters is None:  # A report does not say which filters made it.
             return charts.no_link
         return lambda narrower: filters.link(path, asOfUtc=figures.as_of_utc, **narrower)
 
-    def table_link(self, figures: wire.Analytics, table: str) -> str:
+    def table_link(self, figures: schema.Analytics, table: str) -> str:
         """To download one table of these figures, as they stood when they were counted."""
         if self.filters is None:
             report = self.answers["main"].data
@@ -103,7 +103,7 @@ class AnalyticsPage:
         )
 
     def pager(self) -> dict[str, object]:
-        listed: wire.ResultPage[Any] | None = self.answers["main"].data
+        listed: schema.ResultPage[Any] | None = self.answers["main"].data
         assert listed and self.filters, "Only a list that has arrived is paged."
         link, as_of = self.filters.link, listed.as_of_utc
         first = (listed.page - 1) * listed.page_size + 1

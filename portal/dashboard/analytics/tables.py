@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from ingest.kinds.spectra import wire
+from ingest.kinds.spectra import schema
 from portal.dashboard.analytics import charts, wording
 
 Row = list[object]
@@ -18,10 +18,10 @@ NOT_NEUTRAL = "Only positive, neutral, negative and mixed are readings. The rest
 @dataclass(frozen=True)
 class CsvTable:
     headings: tuple[str, ...]
-    rows: Callable[[wire.Analytics], Iterator[Row]]
+    rows: Callable[[schema.Analytics], Iterator[Row]]
     caveats: tuple[str, ...] = ()
 
-    def sheet(self, figures: wire.Analytics, selection: str) -> Iterator[Row]:
+    def sheet(self, figures: schema.Analytics, selection: str) -> Iterator[Row]:
         """`selection` says in words which evidence was counted."""
         basis = {
             "Sample size": figures.sample_size,
@@ -38,7 +38,7 @@ class CsvTable:
             yield [*row, *[""] * (len(self.headings) - len(row)), *basis.values()]
 
 
-def _caveats(figures: wire.Analytics) -> Iterator[str]:
+def _caveats(figures: schema.Analytics) -> Iterator[str]:
     if wording.is_sample(figures):
         yield "Sample data: SPECTRA marks some or all of it as invented. Do not report it."
     if figures.truncated:
@@ -51,18 +51,18 @@ def _timestamp(when: datetime | None) -> str:
     return f"{when:%Y-%m-%d %H:%M:%S}" if when else ""
 
 
-def _days(figures: wire.Analytics) -> Iterator[Row]:
+def _days(figures: schema.Analytics) -> Iterator[Row]:
     for column in charts.trend(figures, charts.no_link).columns:
         yield [column.day] if column.total is None else [column.day, column.total, *column.counts]
 
 
-def _sentiment(figures: wire.Analytics) -> Iterator[Row]:
+def _sentiment(figures: schema.Analytics) -> Iterator[Row]:
     bars = charts.sentiment(figures, charts.no_link)
     for bar in bars.ranked + bars.apart:
         yield [bar.name, bar.band.capitalize(), bar.count]
 
 
-def _countries(figures: wire.Analytics) -> Iterator[Row]:
+def _countries(figures: schema.Analytics) -> Iterator[Row]:
     for country in charts.ranked_countries(figures):
         known_by = ", ".join(map(wording.plain, country.provenance))
         code, role = country.country_iso_code, country.geography_role
@@ -71,7 +71,7 @@ def _countries(figures: wire.Analytics) -> Iterator[Row]:
         yield [bar.name, "", bar.count]
 
 
-def _providers(figures: wire.Analytics) -> Iterator[Row]:
+def _providers(figures: schema.Analytics) -> Iterator[Row]:
     for bar in charts.providers(figures, charts.no_link).ranked:
         yield [bar.name, bar.count]
 

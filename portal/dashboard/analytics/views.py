@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 
-from ingest.kinds.spectra import routes, wire
+from ingest.kinds.spectra import routes, schema
 from portal.dashboard.analytics import charts
 from portal.dashboard.analytics.page import MONITOR_CHOICES, AnalyticsPage, analytics_page
 
@@ -57,7 +57,7 @@ def report(page: AnalyticsPage, id: UUID) -> HttpResponse:
 
 
 def _charts(
-    page: AnalyticsPage, figures: wire.Analytics | None, most_countries: int | None = None
+    page: AnalyticsPage, figures: schema.Analytics | None, most_countries: int | None = None
 ) -> dict[str, object]:
     if figures is None:
         return {}

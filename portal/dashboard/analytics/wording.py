@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ingest.kinds.spectra import wire
+from ingest.kinds.spectra import schema
 from ingest.kinds.spectra.client import Failure
 
 RECENT = timedelta(hours=24)
@@ -38,13 +38,13 @@ def provider(name: str) -> str:
     return "RSS" if name == "Rss" else name
 
 
-def last_collection(figures: wire.Analytics) -> datetime | None:
+def last_collection(figures: schema.Analytics) -> datetime | None:
     """The latest among the providers that these figures come from."""
     times = (source.last_successful_collection_at_utc for source in _behind(figures))
     return max(filter(None, times), default=None)
 
 
-def _behind(figures: wire.Analytics) -> list[wire.ProviderCoverage]:
+def _behind(figures: schema.Analytics) -> list[schema.ProviderCoverage]:
     counted = {count.key for count in figures.sources}
     return [c for c in figures.source_coverage if c.provider in counted or not counted]
 
@@ -57,7 +57,7 @@ class Freshness:
     name: str
 
 
-def standing(coverage: wire.ProviderCoverage, now: datetime) -> Freshness:
+def standing(coverage: schema.ProviderCoverage, now: datetime) -> Freshness:
     """The contract lists no states, so only a recent, verified collection counts as active."""
     last = coverage.last_successful_collection_at_utc
     if SAMPLE.search(coverage.state):
@@ -70,7 +70,7 @@ def standing(coverage: wire.ProviderCoverage, now: datetime) -> Freshness:
     return Freshness("", "No evidence")
 
 
-def is_sample(figures: wire.Analytics) -> bool:
+def is_sample(figures: schema.Analytics) -> bool:
     """Whether SPECTRA calls these figures invented. A mere "sample size" caveat does not."""
     in_caveats = any(INVENTED.search(caveat) for caveat in figures.limitations)
     return in_caveats or any(SAMPLE.search(source.state) for source in _behind(figures))
@@ -95,19 +95,19 @@ def why_empty(failure: Failure | None) -> str:
     return REFUSALS.get(failure.status or 0, "This could not be loaded")
 
 
-def reading(sentiment: wire.Sentiment) -> str:
+def reading(sentiment: schema.Sentiment) -> str:
     """A label counts only where the analysis stands behind it."""
     if sentiment.label and sentiment.state.lower() == "analyzed":
         return plain(sentiment.label)
     return plain(sentiment.state)
 
 
-def places(item: wire.Evidence, role: str) -> str:
+def places(item: schema.Evidence, role: str) -> str:
     names = dict.fromkeys(p.country_name for p in item.geography if p.role.lower() == role)
     return ", ".join(names) or ("Withheld" if _withheld(item.geography_state) else "Unknown")
 
 
-def lacking(item: wire.Evidence) -> dict[str, list[str]]:
+def lacking(item: schema.Evidence) -> dict[str, list[str]]:
     """What policy is known to withhold, and what is null for a reason that SPECTRA keeps."""
     withheld = {
         "full text": not item.full_text_available,

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from ingest.kinds.contentfeed.sandbox.newsroom import Newsroom
+from ingest.kinds.contentfeed.sandbox.schema import Article
 from ingest.kinds.contentfeed.sandbox.service import FeedService
-from ingest.kinds.contentfeed.sandbox.wire import Article
 from ingest.sandbox.demo import Demo
 
 BACK_NUMBERS = 60

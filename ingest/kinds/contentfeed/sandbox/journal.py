@@ -8,7 +8,7 @@ from typing import Self
 
 import msgspec
 
-from ingest.kinds.contentfeed.sandbox.wire import Article
+from ingest.kinds.contentfeed.sandbox.schema import Article
 
 ANY_FEED = "*"
 

@@ -10,9 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ingest.kinds.contentfeed.sandbox.journal import ANY_FEED, Journal
-from ingest.kinds.contentfeed.sandbox.tennis.reports import write_up
-from ingest.kinds.contentfeed.sandbox.tennis.season import Match, season
-from ingest.kinds.contentfeed.sandbox.wire import (
+from ingest.kinds.contentfeed.sandbox.schema import (
     FICTION,
     REPORTING,
     Article,
@@ -21,6 +19,8 @@ from ingest.kinds.contentfeed.sandbox.wire import (
     Named,
     Source,
 )
+from ingest.kinds.contentfeed.sandbox.tennis.reports import write_up
+from ingest.kinds.contentfeed.sandbox.tennis.season import Match, season
 from ingest.sandbox.server import Clock, timestamp
 
 WITHDRAWN = "This report has been withdrawn."

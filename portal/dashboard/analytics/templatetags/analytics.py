@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from ingest.kinds.spectra import countries, wire
+from ingest.kinds.spectra import countries, schema
 from portal.dashboard.analytics import wording
 from portal.dashboard.analytics.page import AnalyticsPage
 
@@ -55,12 +55,12 @@ def is_web_address(address: str | None) -> bool:
 
 
 @register.filter
-def titled_first(items: list[wire.Evidence]) -> list[wire.Evidence]:
+def titled_first(items: list[schema.Evidence]) -> list[schema.Evidence]:
     return sorted(items, key=lambda item: not item.title)
 
 
 @register.filter
-def standing(coverage: wire.ProviderCoverage) -> wording.Freshness:
+def standing(coverage: schema.ProviderCoverage) -> wording.Freshness:
     return wording.standing(coverage, timezone.now())
 
 

@@ -9,7 +9,7 @@ from editorial.models import Manuscript, Publication
 from editorial.roles import OPERATOR
 from ingest.kinds.contentfeed.lookahead import SPARE_POLLS
 from ingest.kinds.contentfeed.models import Position, SeenAhead
-from ingest.kinds.contentfeed.sandbox.wire import Named
+from ingest.kinds.contentfeed.sandbox.schema import Named
 from ingest.models import Alert, Connection
 from ingest.setup.connections import start_snapshot
 from portal.maintenance.verify import differences

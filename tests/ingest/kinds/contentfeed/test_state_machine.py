@@ -25,8 +25,8 @@ from editorial.models import Article
 from editorial.publishing import publications
 from editorial.roles import OPERATOR
 from ingest.kinds.contentfeed import step1_fetch
+from ingest.kinds.contentfeed.sandbox.schema import EntityRefs, Named
 from ingest.kinds.contentfeed.sandbox.service import FeedService
-from ingest.kinds.contentfeed.sandbox.wire import EntityRefs, Named
 from ingest.models import Connection
 from ingest.network import http
 from ingest.network.errors import UpstreamError

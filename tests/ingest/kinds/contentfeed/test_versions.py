@@ -12,7 +12,7 @@ from editorial.models import Decision, Manuscript, Publication
 from editorial.roles import OPERATOR
 from ingest.kinds.contentfeed import step2_parse
 from ingest.kinds.contentfeed.models import VersionDetails
-from ingest.kinds.contentfeed.sandbox.wire import FICTION, REPORTING, Source
+from ingest.kinds.contentfeed.sandbox.schema import FICTION, REPORTING, Source
 from ingest.models import Alert, Connection
 from ingest.setup.connections import start_snapshot
 from tests.feeds import connect_feed, public_ids, stored, sync

@@ -9,7 +9,7 @@ from django.db import connection
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import OPERATOR
-from ingest.kinds.sources import local_copy, verbs, wire
+from ingest.kinds.sources import local_copy, schema, verbs
 from ingest.kinds.sources.client import in_seconds
 from ingest.kinds.sources.models import SourceFeed
 from ingest.kinds.sources.verbs import SourceChange
@@ -241,7 +241,7 @@ def test_a_writer_may_not_change_sources(feed, writer):
 @pytest.mark.parametrize(("identity", "name"), [({"show": 1}, "s1"), ({"id": 7}, "7"), (None, "")])
 def test_only_a_null_identity_means_that_the_crawl_record_is_gone(identity, name):
     sent = {"id": "s1", "type": "podcast", "enabled": True, "addedAt": "2026-10-28T14:05:00Z"}
-    assert msgspec.convert(sent | {"identity": identity}, wire.ListedSource).name == name
+    assert msgspec.convert(sent | {"identity": identity}, schema.ListedSource).name == name
 
 
 @pytest.mark.parametrize(("wait", "said"), [(0.2, "1 second"), (1.4, "2 seconds")])

@@ -13,7 +13,7 @@ from editorial.errors import Refused
 from editorial.manuscripts import markup, writing
 from editorial.manuscripts.words import UNPRINTABLE
 from editorial.models import Article, Publication
-from ingest.kinds.tokens import parsing, wire
+from ingest.kinds.tokens import parsing, schema
 from ingest.kinds.tokens import verbs as token_verbs
 from ingest.kinds.tokens.models import Item
 from ingest.kinds.tokens.sandbox import demo
@@ -151,7 +151,7 @@ def test_only_an_editor_acts_and_never_around_the_gate(service, token, writer, e
 )
 def test_a_reply_past_the_limits_is_refused_by_name(body, message):
     with pytest.raises(UpstreamError, match=message):
-        wire.split_reply(body, batch=True)
+        schema.split_reply(body, batch=True)
 
 
 SNIPPETS = [
@@ -203,7 +203,7 @@ class SafeMarkup(HTMLParser):
 @given(mutated_items())
 def test_any_item_is_kept_whole_and_is_either_safe_words_or_a_reason(item):
     body = json.dumps({"available": True, "item": item}).encode()
-    [pulled] = wire.split_reply(body, batch=False)
+    [pulled] = schema.split_reply(body, batch=False)
     mended = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(item, ensure_ascii=False))
     assert pulled.raw == mended
     assert b"\x00" not in (pulled.raw + pulled.id + pulled.rule).encode()

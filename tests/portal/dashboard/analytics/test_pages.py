@@ -10,7 +10,7 @@ import pytest
 from django.utils import timezone
 
 from editorial.roles import OPERATOR
-from ingest.kinds.spectra import cache, wire
+from ingest.kinds.spectra import cache, schema
 from ingest.kinds.spectra.sandbox.sample_data import SILENT_DAY, identifier
 from ingest.kinds.spectra.sandbox.service import Spectra
 from ingest.setup.connections import connect
@@ -135,7 +135,7 @@ def test_each_bar_and_day_leads_to_just_the_evidence_that_it_counts(visit):
 )
 def test_only_recent_verified_collection_counts_as_active(state, hours, standing):
     now = timezone.now()
-    coverage = wire.ProviderCoverage(
+    coverage = schema.ProviderCoverage(
         "Rss", True, 8, 3, 0, state, True, now - timedelta(hours=hours)
     )
     assert wording.standing(coverage, now).name == standing
