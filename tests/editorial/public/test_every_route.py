@@ -106,7 +106,7 @@ def test_no_route_keeps_words_whose_approval_has_ended(reader, story, admin, end
 def test_every_route_outside_the_staff_pages_is_walked():
     others = [r for r in get_resolver().url_patterns if not f"/{r.pattern}".startswith(STAFF_PATHS)]
     # Preview links show unapproved words by design, and have tests of their own.
-    walked = [preview_pages.urlpatterns, urlpatterns]
+    walked = [urlpatterns, preview_pages.urlpatterns]
     assert [getattr(route, "url_patterns", route) for route in others] == walked
 
 
