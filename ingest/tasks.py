@@ -61,19 +61,24 @@ def _is_being_polled(connection_id: int) -> bool:
 
 @shared_task
 def poll(connection_id: int) -> None:
-    with polling.worker_lock(connection_id, wait=False) as alone:
-        while alone and (connection := Connection.objects.due().filter(pk=connection_id).first()):
-            connection.by_worker = True
-            _polled_here.add(connection_id)
-            try:
-                polling.run(connection)
-            finally:
-                _polled_here.discard(connection_id)
-            # The tick comes once a second, which is too late for a shorter interval.
-            if poll.request.called_directly or connection.failures or connection.every >= 1:
+    _polled_here.add(connection_id)
+    try:
+        # The tick comes once a second, which is too late for a shorter interval.
+        while (polled := _poll_if_due(connection_id)) and polled.every < 1:
+            if poll.request.called_directly or polled.failures:
                 return
             close_old_connections()
-            time.sleep(max(connection.every, SHORTEST_INTERVAL))
+            time.sleep(max(polled.every, SHORTEST_INTERVAL))  # With no lock: `sync` may want it.
+    finally:
+        _polled_here.discard(connection_id)
+
+
+def _poll_if_due(connection_id: int) -> Connection | None:
+    with polling.worker_lock(connection_id, wait=False) as alone:
+        if due := Connection.objects.due().filter(pk=connection_id).first() if alone else None:
+            due.by_worker = True
+            polling.run(due)
+        return due
 
 
 @shared_task

@@ -1,5 +1,6 @@
 """Nothing that stands still, be it a process or a service, keeps a withdrawal from readers."""
 
+import select
 import signal
 import subprocess
 import time
@@ -77,7 +78,7 @@ def running(node, code):
         stdout=subprocess.PIPE,
     ) as process:
         try:
-            assert process.stdout.readline()
+            assert select.select([process.stdout], [], [], 120)[0] and process.stdout.readline()
             yield process
         finally:
             process.send_signal(signal.SIGKILL)
