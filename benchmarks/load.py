@@ -1,11 +1,12 @@
 """Steady load from wrk, with checks that it was the right pages that came back."""
 
 import asyncio
-import random
+import itertools
 import statistics
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import uvloop
@@ -24,16 +25,17 @@ def hammer(server, targets, seconds, encoding="gzip"):
         options = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "60s", "-s", SCRIPT]
         options += ["-H", f"Accept-Encoding: {encoding}"]
         command = ["wrk", *options, f"http://127.0.0.1:{server.port}", "--", paths.name]
-        sizes = []
+        sizes, samples = defaultdict(list), itertools.cycle(targets)
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
             while wrk.poll() is None:
-                [reply] = fetch(server.port, random.choice(targets), encoding=encoding)
-                sizes.append(len(reply.head) + len(reply.wire))
+                [reply] = fetch(server.port, target := next(samples), encoding=encoding)
+                sizes[target.path].append(len(reply.head) + len(reply.wire))
                 time.sleep(BETWEEN_SAMPLES)
             figures = wrk.stdout.read().splitlines()[-1]
     requests, microseconds, sent, p50, p99, errors = map(float, figures.split())
     assert not errors, f"{server.name} gave {errors:.0f} errors."
-    assert sent / requests > 0.8 * statistics.mean(sizes), f"{server.name}'s replies were short."
+    expected = statistics.mean(map(statistics.mean, sizes.values()))
+    assert sent / requests > 0.8 * expected, f"{server.name}'s replies were short."
     return Rate(requests / microseconds * 1e6, p50 / 1000, p99 / 1000, sent / requests)
 
 
