@@ -25,7 +25,7 @@ from benchmarks.sites import PEERS, Sites
 from benchmarks.table import tell
 
 # In the order in which they run: first those that need pages never asked for, then those that
-# change the corpus. The last two count, and do not time, so they need no idle machine.
+# change the corpus.
 ROWS = {
     "first": first_requests.articles,
     "search": first_requests.searches,
@@ -36,8 +36,8 @@ ROWS = {
     "changes": changes.measure,
     "stale": withdrawals.staleness,
     "site-import": site_import.measure,
-    "staff": staff.measure,
     "memory": memory.measure,
+    "staff": staff.measure,
     "race": withdrawals.races,
 }
 DATABASES = {name.lower(): name for name in (SQLITE, POSTGRESQL)}
