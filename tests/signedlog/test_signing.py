@@ -96,15 +96,20 @@ def test_the_manuscript_is_the_digested_bytes_while_it_is_public(reader, editor)
 def test_signers_that_race_and_die_sign_one_tree_of_each_size(editor, monkeypatch):
     article = published(editor)
     sign()
-    signed, real, deaths = [], Signer.sign, iter([True, False, False] * 1000)
+    heads, stored, real = [], [], Signer.sign
+    all_have_signed = threading.Barrier(4, timeout=60)
 
     def recording(signer, text):
-        signed.append(text)
+        if not text.startswith("decisions"):
+            heads.append(head := Checkpoint.parse(text))
+            if head.size == 14 and 14 in stored:
+                all_have_signed.wait()
         return real(signer, text)
 
     def dying(*arguments, store=Tile.objects.bulk_create, **options):
         store(*arguments, **options)
-        if next(deaths):
+        stored.append(size := Log.newest().size)
+        if stored.count(size) == 1:
             raise InterruptedError
 
     def node(_):
@@ -124,9 +129,16 @@ def test_signers_that_race_and_die_sign_one_tree_of_each_size(editor, monkeypatc
             racing = nodes.map(node, range(4))
             decide(verbs.publish, write(f"Turn {turn}", article=article), editor)
             list(racing)
-    while Log.newest().size < 13:
+        while Log.newest().size < 13:
+            node(0)
+
+        # Those turns may have seen no collision. In this one a node dies, and then four collide.
+        decide(verbs.publish, write("Last turn", article=article), editor)
         node(0)
-    heads = [Checkpoint.parse(text) for text in signed if not text.startswith("decisions")]
+        assert Log.newest().size == 13
+        list(nodes.map(node, range(4)))
+    assert [each.size for each in heads].count(14) == 5
+    assert (stored.count(14), Log.newest().size) == (2, 14)
     assert len(heads) > len(set(heads)) == len({each.size for each in heads})
     assert (Log.objects.count(), list(differences())) == (1, [])
 
