@@ -1,4 +1,5 @@
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -58,7 +59,8 @@ def test_an_absent_database_is_one_plain_line(new_node):
 
 
 def test_a_read_only_data_folder_is_named(monkeypatch):
-    monkeypatch.setattr(os, "access", lambda path, mode: False)  # Root may write anywhere.
+    refusing = SimpleNamespace(**vars(os) | {"access": lambda path, mode: False})
+    monkeypatch.setattr(preparation, "os", refusing)  # Root may write anywhere.
     with pytest.raises(Refused, match=r"PORTAL_DATA_DIR.* is read-only"):
         preparation.migrate()
 

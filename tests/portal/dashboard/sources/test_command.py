@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -59,7 +60,8 @@ def test_an_unknown_name_lists_the_known_ones(feed):
 def test_an_import_waits_its_turn_and_already_there_is_no_failure(
     service, sources, saved, monkeypatch
 ):
-    monkeypatch.setattr("time.sleep", lambda seconds: let_pass(service, seconds))
+    skipping = SimpleNamespace(sleep=lambda seconds: let_pass(service, seconds))
+    monkeypatch.setattr("portal.management.commands.sources.time", skipping)
     sites = "".join(f"site{number}.example\n" for number in range(35))
     said = sources("import", saved(f"{sites}lantern-theatre.example"))
     assert said.splitlines()[-1] == "35 added, 1 already there, 0 refused."
