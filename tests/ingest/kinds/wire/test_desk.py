@@ -100,3 +100,12 @@ def test_many_stuck_wires_leave_room_on_the_desk_and_the_dashboard(agency, clien
     action = f"/dashboard/connections/{wires[-1].pk}/act/"
     cards = client.post(action, {"action": "resume"}, follow=True).context["cards"]
     assert [card.connection for card in cards] == wires[18:]
+
+
+def test_retiring_a_wire_says_truly_that_its_stories_stay(live, wire, client, admin):
+    client.force_login(admin)
+    action = {"action": "retire", "_selected_action": wire.connection.pk}
+    assert "stays on the site" in client.post("/admin/ingest/connection/", action).text
+    client.post("/admin/ingest/connection/", action | {"confirmed": "yes"})
+    assert Connection.objects.get().retired
+    assert client.get(live).status_code == 200
