@@ -61,5 +61,5 @@ def clear(apps: Any, _: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("editorial", "0003_publication_events")]
+    dependencies = [("editorial", "0003_new_columns_and_tables")]
     operations = [migrations.RunPython(fill, clear)]

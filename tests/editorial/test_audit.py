@@ -9,7 +9,7 @@ from editorial.models import AuditEntry
 from editorial.search.staff import StaffSearch
 from editorial.vocabulary import Verdict
 
-migration = import_module("editorial.migrations.0010_audit_codes")
+migration = import_module("editorial.migrations.0006_audit_codes")
 
 # The migration finds these by today's wordings. To reword one, give the migration its old wording.
 STORED_BY_0_1_0 = [

@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("editorial", "0024_imported_decisions"),
+        ("editorial", "0011_constraints_and_indexes"),
     ]
 
     operations = [

@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("editorial", "0024_imported_decisions"),
+        ("editorial", "0011_constraints_and_indexes"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -89,6 +89,8 @@ class Migration(migrations.Migration):
                 ("total", models.BigIntegerField(default=0)),
                 ("summary", models.JSONField(default=list)),
                 ("problem", models.TextField(blank=True)),
+                ("members_only", models.TextField(blank=True)),
+                ("question", models.TextField(blank=True)),
                 (
                     "editor",
                     models.ForeignKey(

@@ -15,7 +15,7 @@ from editorial.publishing import publications
 from portal.maintenance import verify
 from tests.newsroom import decide, write
 
-migration = import_module("editorial.migrations.0014_complete_rejections")
+migration = import_module("editorial.migrations.0007_complete_rejections")
 HOUR = timedelta(hours=1)
 
 

@@ -107,7 +107,7 @@ def test_topics_that_were_filed_by_their_slugs_come_right(reader, editor):
     ]
     stories = [published(editor, title, tags=[Tag("tag", *tag)]) for title, *tag in old]
     decide(verbs.withdraw, stories[4], editor, note="Wrong.")
-    migration = import_module("editorial.migrations.0007_past_topics")
+    migration = import_module("editorial.migrations.0005_past_topics")
     migration.clear(apps, None)
     assert headlines(reader.get("/tags/shanxi/")) == ["Shaanxi", "Shanxi"]
     migration.fill(apps, None)

@@ -1,47 +1,61 @@
-from typing import Any
-
 import django.db.models.deletion
 from django.db import migrations, models
-from django.utils import timezone
-
-
-def doubt_the_unavailable(apps: Any, schema_editor: Any) -> None:
-    """Nothing says which of them a snapshot omitted."""
-    coverage = apps.get_model("contentfeed", "Coverage").objects
-    coverage.filter(available=False).update(omitted_at=timezone.now())
 
 
 class Migration(migrations.Migration):
     dependencies = [
         ("contentfeed", "0001_initial"),
-        ("ingest", "0002_lengths_of_waits"),
+        ("editorial", "0011_constraints_and_indexes"),
+        ("ingest", "0004_drop_option_columns"),
     ]
 
     operations = [
-        migrations.CreateModel(
-            name="Sighting",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("upstream_id", models.CharField(max_length=200)),
-                ("sound", models.BigIntegerField()),
-                ("taken_down", models.BigIntegerField()),
-                (
-                    "connection",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        to="ingest.connection",
-                    ),
-                ),
-            ],
-        ),
         migrations.DeleteModel(
             name="Quota",
+        ),
+        migrations.RenameModel(
+            old_name="Copy",
+            new_name="VersionDetails",
+        ),
+        migrations.AlterField(
+            model_name="versiondetails",
+            name="fingerprint",
+            field=models.CharField(blank=True, max_length=64),
+        ),
+        migrations.RenameModel(
+            old_name="Staged",
+            new_name="StagedVersion",
+        ),
+        migrations.AlterField(
+            model_name="stagedversion",
+            name="article",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="editorial.article",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="stagedversion",
+            name="connection",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                to="ingest.connection",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="stagedversion",
+            name="decision",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="editorial.decision",
+            ),
         ),
         migrations.AddField(
             model_name="coverage",
@@ -63,16 +77,33 @@ class Migration(migrations.Migration):
             name="rechecked_at",
             field=models.DateTimeField(null=True),
         ),
-        migrations.AlterField(
-            model_name="copy",
-            name="fingerprint",
-            field=models.CharField(blank=True, max_length=64),
+        migrations.CreateModel(
+            name="SeenAhead",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("upstream_id", models.CharField(max_length=200)),
+                ("sound", models.BigIntegerField()),
+                ("taken_down", models.BigIntegerField()),
+                (
+                    "connection",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="ingest.connection",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("connection", "upstream_id"), name="one_sighting_per_article"
+                    )
+                ],
+            },
         ),
-        migrations.AddConstraint(
-            model_name="sighting",
-            constraint=models.UniqueConstraint(
-                fields=("connection", "upstream_id"), name="one_sighting_per_article"
-            ),
-        ),
-        migrations.RunPython(doubt_the_unavailable, migrations.RunPython.noop),
     ]

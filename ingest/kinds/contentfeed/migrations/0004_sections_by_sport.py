@@ -64,5 +64,5 @@ def clear(apps: Any, _: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("contentfeed", "0003_plain_names"), ("editorial", "0015_authors_and_filing")]
+    dependencies = [("contentfeed", "0003_past_omissions")]
     operations = [migrations.RunPython(fill, clear)]

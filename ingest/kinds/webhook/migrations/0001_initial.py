@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("ingest", "0004_options"),
+        ("ingest", "0004_drop_option_columns"),
     ]
 
     operations = [

@@ -11,8 +11,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("editorial", "0027_embargoes_and_originals"),
-        ("ingest", "0004_options"),
+        ("editorial", "0011_constraints_and_indexes"),
+        ("ingest", "0004_drop_option_columns"),
     ]
 
     operations = [

@@ -24,5 +24,5 @@ def _replace(apps: Any, actions: dict[str, str]) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("editorial", "0009_plain_names")]
+    dependencies = [("editorial", "0005_past_topics")]
     operations = [migrations.RunPython(to_codes, to_wordings)]

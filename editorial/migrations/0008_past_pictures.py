@@ -39,6 +39,6 @@ def share_images(apps: Any, _: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("editorial", "0016_picture_library")]
+    dependencies = [("editorial", "0007_complete_rejections")]
 
     operations = [migrations.RunPython(share_images, migrations.RunPython.noop)]

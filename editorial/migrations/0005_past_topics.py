@@ -87,5 +87,5 @@ def clear(apps: Any, _: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("editorial", "0006_topics")]
+    dependencies = [("editorial", "0004_past_events")]
     operations = [migrations.RunPython(fill, clear)]

@@ -84,5 +84,5 @@ def _store_state(article: Any, record: tuple[gate.Entry, ...]) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("editorial", "0013_declared_origins")]
+    dependencies = [("editorial", "0006_audit_codes")]
     operations = [migrations.RunPython(complete_rejections, migrations.RunPython.noop)]
