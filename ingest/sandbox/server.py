@@ -11,7 +11,6 @@ import json
 import socket
 import threading
 import traceback
-from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -110,7 +109,7 @@ class Service:
         self.clock: Clock = clock or (lambda: datetime.now(UTC))
         self.latency = latency
         self.lock = threading.RLock()
-        self.requests: deque[Request] = deque(maxlen=LOG_LENGTH)
+        self.requests: list[Request] = []  # Unlike a deque, it can be read while it grows.
         self.url = ""
         self._ahead = timedelta()
         self._faults: list[_Fault] = []
@@ -215,6 +214,7 @@ class Service:
     def _answer(self, request: Request) -> tuple[Reply, _Fault]:
         with self.lock:
             self.requests.append(request)
+            del self.requests[:-LOG_LENGTH]
             fault = self._next_fault(request)
             try:
                 reply = fault.instead or self.handle(request)
