@@ -1,5 +1,6 @@
 """What some tests need from the machine. Without it they are left out, and the summary says so."""
 
+import itertools
 import os
 import secrets
 import shutil
@@ -40,6 +41,7 @@ NEEDS = {
     "tls_redis": ("Redis for TLS", shutil.which("redis-server")),
 }
 left_out = Counter()
+port_turns = itertools.count(secrets.randbelow(20_000))  # Another run starts elsewhere.
 
 
 def pytest_collection_modifyitems(config, items):
@@ -61,9 +63,15 @@ def pytest_terminal_summary(terminalreporter):
 
 
 def free_port():
-    """One below those that the system hands out, so that no connection takes it meanwhile."""
+    """One that nothing else takes in the seconds before a server listens on it.
+
+    It is below those that the system hands out. Each xdist worker goes through its own in turn.
+    """
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+    ports = range(10_000, 30_000)[worker::workers]
     while True:
-        port = 10_000 + secrets.randbelow(20_000)
+        port = ports[next(port_turns) % len(ports)]
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
 

@@ -1,4 +1,3 @@
-import socket
 from datetime import timedelta
 
 import pytest
@@ -13,6 +12,7 @@ from editorial.models import Article
 from editorial.publishing import publications
 from editorial.teamwork import assignments
 from editorial.teamwork.models import Notification
+from tests.equipment import free_port
 from tests.feeds import stored, sync
 from tests.newsroom import decide, write
 from tests.portal.desk.pages import text
@@ -47,8 +47,7 @@ class Postbox:
 
 @pytest.fixture
 def postbox(settings):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     server = Controller(Postbox(), hostname="127.0.0.1", port=port, ready_timeout=60)
     server.start()
     settings.PORTAL_SENDS_MAIL = True
