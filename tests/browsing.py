@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-from tests.equipment import CHROMIUM
+from tests.equipment import CHROMIUM, eventually
 
 PATIENCE = 30_000
 EVERY_RULE = {"resultTypes": ["violations"]}
@@ -41,19 +41,50 @@ def new_page(browser):
     assert not faults
 
 
+@pytest.fixture(scope="session")
+def live_application(live_server):
+    return live_server.thread.httpd.get_app()
+
+
 @pytest.fixture
-def page_as(live_server, new_page):
+def live_url(live_server, live_application):
+    """The live server's address. No request outlasts the test.
+
+    A page may still be polling or saving as it closes. That request would deadlock with the
+    emptying of the database, or leave a row for the next test.
+    """
+    server, under_way = live_server.thread.httpd, []
+
+    def counted(environ, start_response):
+        under_way.append(None)
+        try:
+            if server.get_app() is counted:
+                return live_application(environ, start_response)
+            return closed(environ, start_response)
+        finally:
+            under_way.pop()
+
+    def closed(environ, start_response):
+        start_response("503 Service Unavailable", [])
+        return []
+
+    server.set_app(counted)
+    yield live_server.url
+    server.set_app(closed)
+    eventually(lambda: not under_way)
+
+
+@pytest.fixture
+def page_as(live_url, new_page):
     """Opens a window on the live server, signed in as this user, if any. Paths may be relative."""
 
     def open_page(user=None, **options):
-        page = new_page(base_url=live_server.url, **options)
+        page = new_page(base_url=live_url, **options)
         if user:
             client = Client()
             client.force_login(user)
             session = client.cookies["sessionid"].value
-            page.context.add_cookies(
-                [{"name": "sessionid", "value": session, "url": live_server.url}]
-            )
+            page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_url}])
         return page
 
     return open_page
@@ -61,6 +92,7 @@ def page_as(live_server, new_page):
 
 def assert_accessible(page):
     """axe finds nothing, in light or in dark, where only the colours differ."""
+    page.wait_for_load_state()  # Its words can be found before its styles have come.
     for scheme, options in ("dark", COLOUR_RULES), ("light", EVERY_RULE):
         page.emulate_media(color_scheme=scheme)
         results = Axe().run(page, options=options)

@@ -37,14 +37,14 @@ def test_what_an_admin_sets_shows_under_the_policy_in_light_and_dark(page_as, ad
 
 
 def test_an_admitted_script_runs_but_cannot_reach_the_desk(
-    browser, live_server, admin, client, settings
+    browser, live_url, admin, client, settings
 ):
     statistics = f"http://127.0.0.1:{free_port()}"
-    settings.PORTAL_URL, settings.PORTAL_CSP_ORIGINS = live_server.url, (statistics,)
+    settings.PORTAL_URL, settings.PORTAL_CSP_ORIGINS = live_url, (statistics,)
     client.force_login(admin)
-    with browser.new_context(base_url=live_server.url) as window:
+    with browser.new_context(base_url=live_url) as window:
         session = {"name": "sessionid", "value": client.cookies["sessionid"].value}
-        window.add_cookies([session | {"url": live_server.url, "httpOnly": True}])
+        window.add_cookies([session | {"url": live_url, "httpOnly": True}])
         window.route(f"{statistics}/*", lambda route: route.fulfill(body="window.counted = true"))
         page = window.new_page()
         page.goto("/desk/")

@@ -34,14 +34,15 @@ def test_from_a_wrong_password_to_two_step_sign_in(page_as, admin):
     expect(page.get_by_role("heading", name="Confirm that it is you")).to_be_visible()
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Confirm").click()
+    page.wait_for_url("**/totp/activate/**")
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
         scanned = scan(page.locator(".qr"))
         assert unquote(scanned.geturl()).startswith(f"otpauth://totp/{admin.email}?")
         fields = parse_qs(scanned.query)
         assert fields == {"secret": [page.inner_text("#key")], "issuer": ["Café & Quay"]}
-    page.get_by_label("Authenticator code").fill(code_for(fields["secret"][0]))
     assert_accessible(page)
+    page.get_by_label("Authenticator code").fill(code_for(fields["secret"][0]))
     page.get_by_role("button", name="Turn on").click()
     recovery = page.locator(".codes code").first.inner_text()
     assert_accessible(page)

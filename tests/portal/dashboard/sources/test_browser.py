@@ -81,6 +81,7 @@ def test_paging_stays_in_place_and_a_change_keeps_the_page(page, service):
 
 def test_a_file_is_imported_with_a_preview_and_a_progress_bar(page, service, feed):
     page.get_by_role("link", name="Import many").click()
+    page.wait_for_load_state()
     text = b"Site,Tickets\na.example,t.example\nlocalhost,u.example\n"
     page.get_by_label("File").set_input_files(
         {"name": "venues.csv", "mimeType": "text/csv", "buffer": text}
@@ -187,8 +188,10 @@ def test_a_control_that_an_extension_has_styled_is_replaced_within_the_policy(pa
 
 def test_an_import_on_a_paused_feed_says_that_it_needs_an_admin(page, service, feed):
     page.get_by_role("link", name="Import many").click()
+    page.wait_for_load_state()
     page.get_by_label("Or paste addresses").fill("a.example")
     page.get_by_role("button", name="Preview").dblclick()
+    page.wait_for_url("**/imports/*/**")
     page.get_by_role("button", name="Add 1 site").dblclick()
     expect(page.get_by_role("progressbar")).to_be_visible()
     feed.update(paused="An admin paused it.")

@@ -100,6 +100,7 @@ def test_a_save_while_offline_keeps_the_page_and_says_so(page):
     press(page, "Save draft")
     expect(page.get_by_text("The draft is saved.")).to_be_visible()
     assert Article.objects.get().latest.markdown == "Typed in a tunnel"
+    page.wait_for_load_state()
     assert page.evaluate("localStorage.length") == 0
 
     text(page).fill("More")
