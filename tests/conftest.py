@@ -8,6 +8,7 @@ from editorial.database import triggers
 from editorial.database.postgres_locks import limit_silence
 from editorial.public.masthead import Masthead
 from portal.signing import last_seen
+from tests.modules import product_modules
 
 pytest_plugins = ["tests.equipment", "tests.browsing", "tests.readers", "tests.processes"]
 
@@ -25,6 +26,14 @@ settings.load_profile("seeded")
 
 # Most tests are one long transaction. The processes that tests start keep the limit.
 connection_created.disconnect(limit_silence)
+
+
+def pytest_collection_finish():
+    """Hypothesis also tries the constants of the modules that are loaded, so all of them are.
+
+    Otherwise its examples would depend on which tests a worker had run before.
+    """
+    product_modules()
 
 
 @pytest.fixture(scope="session", autouse=True)

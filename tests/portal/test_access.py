@@ -3,11 +3,9 @@ one fails here until it has a row.
 """
 
 import inspect
-import pkgutil
 import re
 import uuid
 from contextlib import suppress
-from importlib import import_module
 
 import pytest
 from django.apps import apps
@@ -19,6 +17,7 @@ from django.utils import timezone
 from editorial.roles import OPERATOR
 from ingest.models import Connection
 from portal.staff import STAFF_PATHS
+from tests.modules import product_modules
 from tests.newsroom import published, write
 
 ADMINS = {"Admin"}
@@ -130,13 +129,12 @@ def address(name, route, article):
 
 def verbs():
     """Each public function that is told by keyword who is acting."""
-    for package in map(import_module, ("editorial", "ingest", "portal")):
-        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            for name, function in vars(import_module(found.name)).items():
-                if inspect.isfunction(function) and function.__module__ == found.name:
-                    keywords = inspect.getfullargspec(function).kwonlyargs
-                    if ACTORS & set(keywords) and not name.startswith("_"):
-                        yield f"{found.name}.{name}", function
+    for module in product_modules():
+        for name, function in vars(module).items():
+            if inspect.isfunction(function) and function.__module__ == module.__name__:
+                keywords = inspect.getfullargspec(function).kwonlyargs
+                if ACTORS & set(keywords) and not name.startswith("_"):
+                    yield f"{module.__name__}.{name}", function
 
 
 def test_every_address_and_verb_has_its_row():
