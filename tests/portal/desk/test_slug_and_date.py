@@ -1,5 +1,6 @@
 import re
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from django.test import Client
@@ -120,7 +121,10 @@ def test_a_true_date_moves_the_story_and_the_record_keeps_the_approval(desk, edi
     assert "Feb 1962" in reader.get("/rss.xml").text
     assert f"{approval.at:%Y-%m-%dT%H:%M}" in reader.get("/api/v1/articles/flood/").text
     record = reader.get("/articles/flood/record/").text
-    assert "1962" in record and f"{approval.at:%Y-%m-%d}" in record.partition("approved here")[2]
+    approved_at = approval.at.astimezone(ZoneInfo("Europe/Berlin"))
+    assert (
+        "1962" in record and f"{approved_at:%Y-%m-%dT%H:%M}" in record.partition("approved here")[2]
+    )
     assert kinds() == ["published", "published", "updated"]
     assert not list(verify.differences())
 

@@ -2,12 +2,12 @@
 
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import psycopg
 import pytest
 
-from tests.equipment import eventually
+from tests.equipment import INITDB, eventually, own_postgres
 
 WORD = "zanzibarquokka"
 STORIES = f"""
@@ -77,6 +77,13 @@ class Postgresql:
 
 
 @pytest.fixture
+def postgres_server(postgres_server):
+    """One of its own if it can be: another test's long transaction would keep the old rows too."""
+    with own_postgres() if INITDB else nullcontext(postgres_server) as url:
+        yield url
+
+
+@pytest.fixture
 def database(node):
     return Postgresql(node) if "DATABASE_URL" in node.settings else Sqlite(node)
 
@@ -90,7 +97,7 @@ def test_erased_words_leave_the_files_once_no_earlier_reader_needs_them(node, da
         backup.execute("SELECT 1 FROM editorial_site").fetchall()
         assert node.python(ERASE) == "0"
         assert database.files_with(WORD)
-    eventually(lambda: node.python(PURGES) == "1")
+    eventually(lambda: node.python(PURGES) == "1", 180)
     assert database.files_with(WORD) == []
     assert (server.get("/").status_code, server.log) == (200, "")
     node.run("verify")

@@ -63,11 +63,13 @@ def test_a_long_import_keeps_to_the_limit(service, feed):
 
 
 @pytest.mark.parametrize("status", [429, 503])
-def test_retry_after_is_waited_out_and_costs_no_row(service, feed, status):
+def test_retry_after_is_waited_out_and_costs_no_row(service, feed, status, time_machine):
+    time_machine.move_to(service.now(), tick=False)
     job = started(feed, "a.example")
     service.fail(status, headers={"Retry-After": "40"}, method="POST")
     assert polling.run(feed).again_in == 40
-    assert 30 < polling.run(feed).again_in < 40
+    time_machine.shift(5)
+    assert polling.run(feed).again_in == 35
     assert len(sent(service, "POST")) == 1
     work_through(service, feed)
     assert fates(job) == ["added"]

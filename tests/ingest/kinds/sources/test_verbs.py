@@ -154,7 +154,8 @@ def test_event_and_news_feeds_share_thirty_adds_a_minute(service, feed):
     assert len(sent(service, "POST")) == 30
 
 
-def test_an_adds_retry_after_holds_adds_and_nothing_else(service, feed):
+def test_an_adds_retry_after_holds_adds_and_nothing_else(service, feed, time_machine):
+    time_machine.move_to(service.now(), tick=False)  # The wait that is named counts down.
     service.counting = False
     for _ in range(2):
         with pytest.raises(Refused, match="Try again in 5 seconds"):

@@ -21,8 +21,11 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from editorial.decisions import verbs
 from editorial.models import Article
-article, soon = Article.objects.get(), timezone.now() + timedelta(seconds=3)
-verbs.publish(article=article, digest=article.latest.digest, editor=User.objects.get(), at=soon)
+import time_machine
+article, editor = Article.objects.get(), User.objects.get()
+with time_machine.travel(timezone.now(), tick=False):  # So that only a worker can find it due.
+    soon = timezone.now() + timedelta(seconds=1)
+    verbs.publish(article=article, digest=article.latest.digest, editor=editor, at=soon)
 """
 TALLY = """
 from editorial.models import Decision, Manuscript, Publication

@@ -144,12 +144,12 @@ def test_an_undated_entry_changes_once_however_often_it_flips(agency, wire):
 
 def test_requests_are_conditional_and_keys_stay_hidden(agency, editor, client, caplog):
     agency.secret = "s3cret"
-    wire = Wire(f"{agency.url}/items?key=k3y", secret="s3cret")
+    wire = Wire(f"{agency.url}/items?key=k3y-of-ours", secret="s3cret")
     wire.sync()
     wire.sync()
     assert ["if-none-match" in each.headers for each in agency.requests] == [False, True]
-    assert agency.requests[0].param("key") == "k3y"
-    agency.redirect("/new?key=k3y", 301)
+    assert agency.requests[0].param("key") == "k3y-of-ours"
+    agency.redirect("/new?key=k3y-of-ours", 301)
     assert f"moved to {agency.url}/new" in polling.run(wire.connection).summary
     assert wire.connection.alerts.open().count() == 1
     client.force_login(editor)
@@ -157,7 +157,7 @@ def test_requests_are_conditional_and_keys_stay_hidden(agency, editor, client, c
     answers = [client.get(path) for path in pages]
     assert {answer.status_code for answer in answers} == {200}
     seen = [*AuditEntry.objects.values(), caplog.text, *(answer.text for answer in answers)]
-    assert "k3y" not in str(seen)
+    assert "k3y-of-ours" not in str(seen)
 
 
 def test_a_folder_of_newsml(folder, client):

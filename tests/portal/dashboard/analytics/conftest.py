@@ -12,7 +12,11 @@ ROOT = "/dashboard/analytics/"
 
 @pytest.fixture
 def patient(monkeypatch):
-    """On a busy machine, a page would otherwise give up on a sandbox that is merely slow."""
+    """On a busy machine, a page would otherwise give up on a sandbox that is merely slow.
+
+    An answer could also expire between two pages, and be asked for again.
+    """
+    monkeypatch.setattr(cache, "FRESH", timedelta(minutes=10))
     monkeypatch.setattr(cache, "PATIENCE", timedelta(seconds=30))
 
 

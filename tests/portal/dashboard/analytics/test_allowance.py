@@ -31,6 +31,7 @@ def test_ten_editors_on_two_processes_stay_under_sixty_requests_a_minute(node, s
 
     # Searches of their own run into the limit. The sandbox would refuse a 61st in any minute.
     searches = count()
-    eventually(lambda: "allowance" in browse(lambda number: [f"?q={next(searches)}"]))
+    eventually(lambda: "allowance" in browse(lambda number: [f"?q={next(searches)}"]), 180)
     browse(lambda number: [f"?q={next(searches)}"])
-    assert len(service.requests) >= PER_MINUTE and not service.refused
+    eventually(lambda: len(service.requests) >= PER_MINUTE)
+    assert not service.refused

@@ -14,7 +14,8 @@ from tests.portal.dashboard.analytics.test_pages import COMPLETED, HELD, PAGES
 
 
 @pytest.fixture
-def page(spectra, page_as, admin):
+def page(spectra, page_as, admin, monkeypatch):
+    monkeypatch.setattr("ingest.kinds.spectra.client.SECONDS", 120)  # Outlasts a held reply.
     return page_as(admin)
 
 
