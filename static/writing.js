@@ -1,6 +1,6 @@
 // The writing page's toolbar and live preview. The page works without either.
 const $ = (id) => document.getElementById(id);
-const [form, text, toolbar] = ["copy", "id_markdown", "toolbar"].map($);
+const [form, title, text, toolbar] = ["copy", "id_title", "id_markdown", "toolbar"].map($);
 const PAUSE = 400;
 const RETRY = 5000;
 const PATIENCE = 30_000;
@@ -71,6 +71,19 @@ text.addEventListener("scroll", () => {
 text.before(toolbar);
 toolbar.hidden = false;
 $("preview-button").hidden = true;
+
+// The title wraps and grows, but is one line: Enter does nothing, from a phone's keyboard too.
+function fitTitle() {
+  title.style.height = "auto";
+  title.style.height = `${title.scrollHeight + title.offsetHeight - title.clientHeight}px`;
+}
+title.addEventListener("beforeinput", (event) => {
+  if (["insertLineBreak", "insertParagraph"].includes(event.inputType)) event.preventDefault();
+});
+title.addEventListener("input", fitTitle);
+addEventListener("resize", fitTitle);
+title.rows = 1;
+fitTitle();
 
 // Each preview also leaves the words with the server. Until it has them, this browser keeps them,
 // and unsent.js delivers them if the tab closes first.

@@ -29,6 +29,16 @@ class TypedTextField(forms.CharField):
         return (value or "").replace("\r\n", "\n").strip()
 
 
+class WrappingLineField(TypedTextField):
+    """One line that wraps, which an `input` cannot do."""
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label, rows=2)
+
+    def to_python(self, value: Any) -> str:
+        return super().to_python(value).replace("\n", " ")
+
+
 class TenthsField(forms.CharField):
     def __init__(self, label: str) -> None:
         widget = forms.NumberInput({"type": "range", "min": 0, "max": 10})
@@ -45,7 +55,7 @@ class CopyForm(forms.Form):
 
     digest = forms.CharField(required=False, widget=forms.HiddenInput)
     base = forms.CharField(required=False, widget=forms.HiddenInput)  # The manuscript's id.
-    title = TypedTextField("Title")
+    title = WrappingLineField("Title")
     summary = TypedTextField("Summary", "Shown under the title, and in lists and feeds.", rows=2)
     markdown = TypedTextField("Text", "In Markdown. A blank line starts a paragraph.", rows=20)
     authors = TypedTextField(

@@ -203,6 +203,26 @@ def test_enter_in_a_one_line_field_saves_nothing(page):
     assert not Article.objects.exists()
 
 
+def test_a_long_title_wraps_on_a_phone_and_stays_one_line(page):
+    words = "Harbour reopens after the council finds the money to mend the quay and its cranes"
+    title = page.get_by_label("Title", exact=True)
+    hidden = (
+        "field => field.scrollHeight - field.clientHeight + field.scrollWidth - field.clientWidth"
+    )
+    page.set_viewport_size({"width": 360, "height": 740})
+    title.fill(words)
+    title.press("Enter")
+    expect(title).to_have_value(words)
+    assert title.evaluate(hidden) == 0
+    assert not Article.objects.exists()
+
+    title.fill(words.replace(" after ", "\nafter "))  # As pasted.
+    press(page, "Save draft")
+    page.wait_for_url("**/edit/")
+    expect(title).to_have_value(words)
+    assert title.evaluate(hidden) == 0
+
+
 def test_two_people_saving_at_once(page, page_as, editor):
     press(page, "Save draft")
     page.wait_for_url("**/edit/")
