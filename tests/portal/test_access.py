@@ -64,7 +64,11 @@ PAGES = table(
     (ADMINS, "dashboard:imports:", "redirects import-redirects remove-redirect"),
     (EDITORS, "dashboard:sources:", "list export check add change unlock import job result"),
     (ANALYSTS, "analytics:", "overview sentiment countries evidence evidence_item monitors"),
-    (ANALYSTS, "analytics:", "monitor topics reports report json csv check table report_table"),
+    (
+        ANALYSTS,
+        "analytics:",
+        "monitor topics reports report json csv check table report_table list",
+    ),
 )
 VERBS = table(
     (WRITERS, "editorial.", "manuscripts.writing.save decisions.verbs.restore"),

@@ -1,18 +1,22 @@
 """What goes past the cache: downloads, of which nothing is kept, and a check of the connection."""
 
-from typing import TypeVar
+from collections.abc import Iterable
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.http import Http404, HttpResponse
+from msgspec.structs import replace
 
 from editorial.errors import Refused
 from ingest.kinds.spectra import cache, client, downloads, routes, schema
 from ingest.kinds.spectra.client import Failure
 from ingest.kinds.spectra.connection_check import check_connection
 from ingest.kinds.spectra.kind import KIND
+from ingest.kinds.spectra.query import MAX_PAGE_SIZE
 from ingest.spreadsheet import safe_csv
+from portal.dashboard.analytics.lists import LISTS, MOST_PAGES
 from portal.dashboard.analytics.page import AnalyticsPage, analytics_page
-from portal.dashboard.analytics.tables import TABLES
+from portal.dashboard.analytics.tables import TABLES, Row
 
 Data = TypeVar("Data")
 
@@ -60,6 +64,31 @@ def report_table(page: AnalyticsPage, id: UUID, table: str) -> HttpResponse:
 
 
 @analytics_page
+def record_list(page: AnalyticsPage, name: str) -> HttpResponse:
+    if name not in LISTS:
+        raise Http404
+    filters = page.filter(LISTS[name].route)
+    if not filters.is_valid():
+        page.offer_choices()
+        return page.render("no_download", name, 400)
+    query = replace(filters.query, page_size=MAX_PAGE_SIZE)
+    pages: list[schema.ResultPage[Any]] = []
+    for number in range(1, MOST_PAGES + 1):
+        try:
+            listed = _ask(page, filters.route(replace(query, page=number)))
+        except routes.ForbiddenQuery as error:  # By the moment that the first page gave.
+            listed = Failure(str(error))
+        if isinstance(listed, Failure):  # Part of a list would pass for all of it.
+            return _no_file(page, listed, tab=name)
+        pages.append(listed)
+        if not listed.has_more:
+            break
+        query = replace(query, as_of_utc=pages[0].as_of_utc)
+    selection = "; ".join(filter(None, [filters.range_in_words(), filters.in_words()]))
+    return _csv_file(LISTS[name].sheet(pages, selection), name)
+
+
+@analytics_page
 def check(page: AnalyticsPage) -> HttpResponse:
     checkup, refusal = None, ""
     if page.request.method == "POST":
@@ -80,9 +109,13 @@ def _ask(page: AnalyticsPage, call: routes.Call[Data]) -> Data | Failure:
 
 
 def _table_file(table: str, figures: schema.Analytics, selection: str, *marks: str) -> HttpResponse:
+    name = "-".join([table, *marks, "from", str(figures.from_utc.date())])
+    return _csv_file(TABLES[table].sheet(figures, selection), name)
+
+
+def _csv_file(rows: Iterable[Row], name: str) -> HttpResponse:
     # Without the byte order mark, Excel misreads "Côte d'Ivoire".
-    body = safe_csv(TABLES[table].sheet(figures, selection)).encode("utf-8-sig")
-    return _file(body, "-".join([table, *marks, "from", str(figures.from_utc.date())]), "csv")
+    return _file(safe_csv(rows).encode("utf-8-sig"), name, "csv")
 
 
 def _file(body: bytes, name: str, format: str) -> HttpResponse:
@@ -90,7 +123,9 @@ def _file(body: bytes, name: str, format: str) -> HttpResponse:
     return HttpResponse(body, downloads.CONTENT_TYPES[format], headers=headers)
 
 
-def _no_file(page: AnalyticsPage, failure: Failure, report: UUID | None = None) -> HttpResponse:
+def _no_file(
+    page: AnalyticsPage, failure: Failure, report: UUID | None = None, tab: str = "overview"
+) -> HttpResponse:
     status = failure.status if failure.status in (404, 409) else FAILED_DEPENDENCY
-    tab = "reports" if report else "overview"
+    tab = "reports" if report else tab
     return page.render("no_download", tab, status, failure=failure, id=report, form=None)

@@ -186,14 +186,21 @@ class Filters(forms.Form):
         query = self.query
         chosen = {
             "Monitor": query.monitor_id,
-            "Text in RSS titles and external ids": query.q,
+            "Text in RSS titles and external ids" if self.shared else "Name": query.q,
+            "State": query.status,
             "Countries": ", ".join(countries.name_of(c) or c for c in query.country or ()),
-            "Geography role": query.geography_role,
+            "Geography role": self.shared and query.geography_role,
             "Provider": wording.provider(query.provider or ""),
             "Language": query.language,
             "Sentiment": wording.plain(query.sentiment or ""),
         }
         return "; ".join(f"{name}: {value}" for name, value in chosen.items() if value)
+
+    def range_in_words(self) -> str:
+        """For a list, whose reply does not repeat its dates."""
+        start, end = self.query.start, self.query.end
+        until = f"; Until (UTC): {end:%Y-%m-%d %H:%M}" if end else ""
+        return f"From (UTC): {start:%Y-%m-%d %H:%M}{until}" if start else ""
 
     def offer(self, name: str, options: dict[str, str], unlisted: str = "") -> None:
         """Fill a drop-down list, and keep in it whatever the URL chose."""

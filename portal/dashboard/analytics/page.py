@@ -14,7 +14,7 @@ from editorial.roles import Can
 from ingest.kinds.spectra import cache, credential, routes, schema
 from ingest.kinds.spectra.query import MAX_PAGE, MAX_PAGE_SIZE, Query
 from ingest.models import Connection
-from portal.dashboard.analytics import charts, wording
+from portal.dashboard.analytics import charts, lists, wording
 from portal.dashboard.analytics.filters import CARRIED, Filters, with_preset
 from portal.staff import StaffRequest, needs
 
@@ -101,6 +101,17 @@ class AnalyticsPage:
         return self.filters.link(
             reverse("analytics:table", args=[table]), asOfUtc=figures.as_of_utc
         )
+
+    def list_download(self) -> dict[str, object]:
+        """The whole list as it stood when this page of it was read, or its `most` first rows."""
+        listed: schema.ResultPage[Any] | None = self.answers["main"].data
+        assert listed and self.filters, "Only a list that has arrived is offered."
+        name = next(name for name, each in lists.LISTS.items() if each.route is self.filters.route)
+        path = reverse("analytics:list", args=[name])
+        return {
+            "link": self.filters.link(path, asOfUtc=listed.as_of_utc, pageSize=None),
+            "most": listed.total_count > lists.MOST_ROWS and lists.MOST_ROWS,
+        }
 
     def pager(self) -> dict[str, object]:
         listed: schema.ResultPage[Any] | None = self.answers["main"].data

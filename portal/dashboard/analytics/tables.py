@@ -13,6 +13,7 @@ from portal.dashboard.analytics import charts, wording
 Row = list[object]
 
 NOT_NEUTRAL = "Only positive, neutral, negative and mixed are readings. The rest are not neutral."
+NOT_RESIDENCE = "A country never means an author’s nationality or residence."
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class CsvTable:
             "Sample size": figures.sample_size,
             "Evidence count": figures.total_evidence_count,
             "Truncated": "yes" if figures.truncated else "no",
-            "From (UTC)": _timestamp(figures.from_utc),
-            "Until (UTC)": _timestamp(figures.to_utc),
-            "Last collection (UTC)": _timestamp(wording.last_collection(figures)),
+            "From (UTC)": timestamp(figures.from_utc),
+            "Until (UTC)": timestamp(figures.to_utc),
+            "Last collection (UTC)": timestamp(wording.last_collection(figures)),
             "Filters": selection,
             "Caveats": " ".join([*_caveats(figures), *self.caveats]),
         }
@@ -47,7 +48,7 @@ def _caveats(figures: schema.Analytics) -> Iterator[str]:
     yield f"Items are dated by {figures.date_basis}."
 
 
-def _timestamp(when: datetime | None) -> str:
+def timestamp(when: datetime | None) -> str:
     return f"{when:%Y-%m-%d %H:%M:%S}" if when else ""
 
 
@@ -92,7 +93,7 @@ TABLES = {
         _countries,
         (
             "One item can count for several countries, so the rows do not add up.",
-            "A country never means an author’s nationality or residence.",
+            NOT_RESIDENCE,
         ),
     ),
     "providers": CsvTable(("Provider", "Items"), _providers),

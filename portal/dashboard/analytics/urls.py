@@ -8,6 +8,7 @@ urlpatterns = [
     path("sentiment/", views.sentiment, name="sentiment"),
     path("countries/", views.countries, name="countries"),
     path("tables/<slug:table>.csv", actions.table, name="table"),
+    path("lists/<slug:name>.csv", actions.record_list, name="list"),
     path("evidence/", views.filtered_list, {"name": "evidence"}, name="evidence"),
     path("monitors/", views.filtered_list, {"name": "monitors"}, name="monitors"),
     path("topics/", views.filtered_list, {"name": "topics"}, name="topics"),
