@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 if TYPE_CHECKING:
-    from editorial.models.articles import ArticleQuerySet
+    from editorial.models.articles import Article, ArticleQuerySet
 
 
 class Origin(Struct, frozen=True, kw_only=True):
@@ -27,6 +27,9 @@ class Origin(Struct, frozen=True, kw_only=True):
     always_ai_assisted: bool = False
     has_offer_links: bool = False  # The links that it came with stay sponsored through edits.
     derives_summary: bool = False  # From the first paragraph, until an editor writes one.
+
+    # Why take-downs no longer reach this article, if they do not. It then gets nothing new public.
+    why_cut_off: Callable[["Article"], str] = lambda article: ""
 
     desk_panel: str = ""  # A template for the side of the review page.
     # For `verify`: what is wrong among these articles of its own, each with the article's id.

@@ -197,8 +197,16 @@ class DecisionRules:
 
     def _why_not_approvable(self, editor: User) -> str:
         refusal = submissions.why_not_editable(self.article)
+        cut_off = self.article.origin_rules.why_cut_off(self.article)
+        if not refusal and cut_off and not self._corrects_what_stayed():
+            return f"It cannot be published: {cut_off}."
         if not refusal and not self.article.available:
             return "Its agency is withholding this item. It can be published once it is usable."
         if not refusal and self.article.latest.author_id == editor.pk and self.site.second_approver:
             return "You wrote these words last, so another editor must approve them."
         return refusal
+
+    def _corrects_what_stayed(self) -> bool:
+        """A story that readers kept can still get an editor's words, or a correction note."""
+        stayed = self.article.available and self.publication
+        return bool(stayed and (self.article.latest.author_id or self.latest_was_public))

@@ -28,6 +28,8 @@ def why_not_shareable(article: Article) -> str:
         return "Only its publisher decides who may read a feed article."
     if article.state == State.WITHDRAWN:
         return "A withdrawn article cannot be shown through a link."
+    if article.state != State.PUBLIC and (why := article.origin_rules.why_cut_off(article)):
+        return f"No link can show it: {why}."
     if not article.available:
         return "Its agency is withholding this item, so no link shows it until it is usable."
     return ""

@@ -117,7 +117,7 @@ class ConnectionKind:
         """Forget how far it has read, for a snapshot or because an upstream option has changed."""
 
     def retire(self, connection: Connection) -> None:
-        """Runs in the transaction that retires it."""
+        """Runs in the transaction that retires it, which `Refused` undoes."""
 
     def review_alerts(self, connection: Connection) -> None:
         """Runs with each heartbeat, even while it is paused."""

@@ -40,7 +40,10 @@ def follow(item: Item, *, digest: str, status: str) -> None:
     article = item.article
     assert article
     was, killed = article.state, item.status == Status.KILLED
-    article.available = item.status != Status.WITHHELD
+    # A poll may still be under way when its wire is retired.
+    article.available = item.status != Status.WITHHELD and (
+        article.available or not item.connection.retired
+    )
     if article.embargo != item.embargo:
         article.embargo = item.embargo
         _record_embargo(article)

@@ -41,6 +41,11 @@ class WireKind(ConnectionKind):
             "Unreadable items": items.filter(UNREADABLE).count(),
         }
 
+    def retire(self, connection: Connection) -> None:
+        from ingest.kinds.wire.retiring import hold_back
+
+        hold_back(connection)
+
     def offered(self, id: str | None = None) -> Iterator[OfferedItem]:
         items = Item.objects.filter(UNTOUCHED, fault="").order_by("pk")
         if id is not None:

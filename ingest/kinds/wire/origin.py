@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from editorial import origins
-from editorial.models.articles import ArticleQuerySet
+from editorial.models.articles import Article, ArticleQuerySet
 from editorial.vocabulary import State
 from ingest.kinds.wire.versions import Status
 
@@ -15,6 +15,14 @@ def _find_faults(articles: ArticleQuerySet) -> Iterator[tuple[int, str]]:
         yield article, "it is public, though its agency has taken it down or embargoed it"
 
 
+def _why_cut_off(article: Article) -> str:
+    item = article.wire_item
+    awaits_poll = not article.available and item.status != Status.WITHHELD  # See `retiring`.
+    if awaits_poll or item.connection.retired:
+        return "its wire was retired, and kills have not arrived since"
+    return ""
+
+
 WIRE = origins.register(
     origins.Origin(
         name="wire",
@@ -22,6 +30,7 @@ WIRE = origins.register(
         noun="wire item",
         has_offer_links=True,
         derives_summary=True,
+        why_cut_off=_why_cut_off,
         desk_panel="desk/wires/panel.html",
         find_faults=_find_faults,
     )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from urllib.parse import urljoin
 
 from editorial.errors import Refused
-from ingest.kinds.wire import expiry, folders, storing
+from ingest.kinds.wire import expiry, folders, retiring, storing
 from ingest.kinds.wire.formats import documents
 from ingest.kinds.wire.formats.fields import Source
 from ingest.kinds.wire.models import Document
@@ -25,6 +25,7 @@ CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 def poll(connection: Connection, progress: Progress) -> PollResult:
     folder = folder_of(connection.url)
     counts = folders.read(connection, folder, progress) if folder else _read_address(connection)
+    retiring.release(connection)
     if connection.by_hand:  # There may be no worker to do it.
         expiry.drop_untouched()
     said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)

@@ -106,8 +106,9 @@ def _hidden(history: ArticleHistory) -> bool:
 
 
 def _reason(history: ArticleHistory, state: str, due_at: datetime | None) -> str:
-    if state == State.UNAVAILABLE and not history.article.origin_rules.has_publisher:
-        return "its agency is withholding it"
+    origin = history.article.origin_rules
+    if state == State.UNAVAILABLE and not origin.has_publisher:
+        return origin.why_cut_off(history.article) or "its agency is withholding it"
     return (
         _due(history, due_at) if state == State.SCHEDULED and due_at else NOT_PUBLIC[State(state)]
     )
