@@ -1,4 +1,5 @@
 import gc
+import sys
 
 from django.apps import AppConfig
 from django.db import transaction
@@ -13,6 +14,7 @@ class PortalConfig(AppConfig):
     def ready(self) -> None:
         # By default Python looks for cycles after every 700 new objects: a tenth of an import.
         gc.set_threshold(20_000)
+        sys.setswitchinterval(0.0005)  # Or each query waits 5 ms for a thread that computes.
         erasing.connect(_vacuum_erased_words)
         housekeeping.connect(_vacuum_erased_words)
 

@@ -20,7 +20,7 @@ def _warm() -> None:
 
 
 _warm()
-# The loop waits this long for each turn while a thread renders. Python's default is 5 ms.
+# The loop waits this long for each turn while a thread renders. Most renderings end sooner.
 sys.setswitchinterval(0.001)
 
 application = CachingApp(django)

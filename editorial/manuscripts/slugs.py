@@ -10,18 +10,19 @@ LENGTH = 80
 KEY = re.compile(r"[0-9a-f]{20}")
 SLUG = re.compile(r"[a-z0-9_-]+")
 PLAIN_ID = re.compile(rf"[a-z0-9_-]{{1,{LENGTH}}}")
+WORD = re.compile(r"[a-z0-9]+")
+BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def slugify(text: str) -> str:
-    start = text[: LENGTH * 4]
-    plain = (start if start.isascii() else anyascii(start)).lower().replace("'", "")
-    slug = "-".join(re.findall("[a-z0-9]+", plain))
+    plain = BEYOND_ASCII.sub(lambda found: anyascii(found[0]), text[: LENGTH * 4])
+    slug = "-".join(WORD.findall(plain.lower().replace("'", "")))
     return slug if len(slug) <= LENGTH else slug[:LENGTH].rsplit("-", 1)[0]
 
 
 def stem(*suggestions: str) -> str:
     """The slug that an article gets if it is free. It never looks like a permalink's key."""
-    slug = next(filter(None, map(slugify, suggestions)), "article")
+    slug = next(filter(None, map(slugify, filter(None, suggestions))), "article")
     return f"article-{slug}" if KEY.fullmatch(slug) else slug
 
 

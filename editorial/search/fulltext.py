@@ -33,12 +33,12 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     """Words as the index takes them. Making one needs no database, so it can be done ahead."""
 
     document: list[str]
-    pieces: list[str]  # For the vocabulary.
+    text: str  # For the vocabulary.
 
     @classmethod
     def of(cls, words: Words) -> "Entry":
         headline, text = _searched(words, "headline"), _searched(words, "text")
-        return cls(_document(headline, text), f"{headline} {text}".split())
+        return cls(_document(headline, text), f"{headline} {text}")
 
 
 def index(manuscripts: Mapping[int, Entry]) -> None:
@@ -63,7 +63,7 @@ def rebuild(manuscripts: QuerySet[Any]) -> None:
 
 
 def _store(manuscripts: Mapping[int, Entry]) -> set[str]:
-    """Returns their pieces."""
+    """Returns the pieces of their text."""
     columns, placeholders = "rowid, words", "%s, %s"
     if _is_postgres():
         # A tsvector drops the positions of a long text, so phrases are looked for in the text.
@@ -74,7 +74,7 @@ def _store(manuscripts: Mapping[int, Entry]) -> set[str]:
         parameters: list[Any] = [each for id, entry in batch for each in (id, *entry.document)]
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO editorial_search ({columns}) VALUES {rows}", parameters)
-    return set().union(*(entry.pieces for entry in manuscripts.values()))
+    return set().union(*(entry.text.split() for entry in manuscripts.values()))
 
 
 def forget(manuscripts: Iterable[int]) -> None:

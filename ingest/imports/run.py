@@ -18,7 +18,8 @@ from editorial.redirects import addresses
 from editorial.redirects.planning import is_reserved
 from editorial.roles import Can, require
 from editorial.vocabulary import Kind
-from ingest.imports import report, reruns, second_process
+from ingest import second_process
+from ingest.imports import report, reruns
 from ingest.imports.audit_actions import ImportAction
 from ingest.imports.conversion import Conversion
 from ingest.imports.files import read_exports

@@ -37,7 +37,6 @@ def share_database_connections() -> None:
 
 
 if __name__ == "__main__":
-    sys.setswitchinterval(0.0005)  # Or each query of one task waits 5 ms for another that computes.
     follow_supervisor()
     start_logging()
     share_database_connections()

@@ -1,9 +1,10 @@
 """Step 1: fetch a feed's pages, and have step 2 parse their items."""
 
+import threading
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -17,11 +18,14 @@ from ingest.kinds.contentfeed.step2_parse import BadItem, ParsedItem, SoundItem
 from ingest.models import Connection
 from ingest.network import http
 from ingest.network.errors import UpstreamError
+from ingest.second_process import SecondProcess
 
 FeedPage = schema.SnapshotPage | schema.ChangesPage
 
 BATCH_BYTES = 2**20
 PAGES_WAIT = 0.25  # Seconds to wait for more pages before committing those in hand.
+WORTH_A_SECOND_PROCESS = 800  # Articles of a snapshot, with more to come.
+PAGE_PATIENCE = 3 * http.TOTAL_SECONDS
 
 # The cause and the next step, for each of the contract's errors.
 ERRORS = {
@@ -37,6 +41,8 @@ ERRORS = {
     410: ("The feed keeps ending our snapshots (410).", ""),
     429: (quota.SPENT, "Polling goes on by itself after the wait."),
 }
+
+_second_process = threading.Lock()  # One at a time, however many feeds are in a snapshot.
 
 
 class BadPage(UpstreamError):
@@ -64,34 +70,68 @@ class PageBatch(Struct):
         return [item for item in self.items if isinstance(item, BadItem)]
 
 
+class _Endpoint(Struct, frozen=True):
+    """All that fetching a page needs, so that another process can."""
+
+    url: str
+    secret: str
+    options: FeedOptions
+    name: str
+
+    @classmethod
+    def of(cls, connection: Connection, name: str) -> "_Endpoint":
+        return cls(connection.url, connection.secret, FeedOptions.of(connection), name)
+
+
+class _Reply(Struct):
+    page: FeedPage | None  # None if it breaks the contract, as `fault` says.
+    items: list[ParsedItem]
+    size: int
+    fault: str = ""
+
+
 class _Reader:
-    """Asks for pages and parses them on a thread of its own, so without the database."""
+    """Fetches and parses pages on a thread of its own, so without the database."""
 
     def __init__(self, connection: Connection, endpoint: str, cursor: str, pin: object) -> None:
-        self.connection, self.endpoint, self.cursor, self.pin = connection, endpoint, cursor, pin
+        self.connection, self.cursor, self.pin = connection, cursor, pin
+        self.endpoint = _Endpoint.of(connection, endpoint)
         self.asked: set[int] = set()
         self.pages: deque[PageBatch] = deque()
-        self.answered = self.counted = 0
+        self.answered = self.counted = self.articles = 0
         self.has_more, self.stopped = True, False
+        self.process: SecondProcess | None = None
+        self.resources = ExitStack()
 
     def read_a_batch(self) -> bool:
         """True if the next may be read before this one is committed."""
         weight = 0
         while weight < BATCH_BYTES and not self.stopped:
             self.asked.add(hash(self.cursor))
-            body = _ask(self.connection, self.endpoint, self.cursor).body
+            reply = self._fetch()
             self.answered += 1
-            pin = self.pin if self.cursor else None
-            page, items = _read(self.connection, self.endpoint, body, pin, self.asked)
+            self.articles += len(reply.items)
+            page = _checked(reply, self.pin if self.cursor else None, self.asked)
             self.cursor, self.has_more = page.next_cursor, page.has_more
-            self.pages.append(batch := PageBatch(page, 1, items))
+            self.pages.append(batch := PageBatch(page, 1, reply.items))
             if not isinstance(page, schema.SnapshotPage):
                 return False
             self.pin = (page.snapshot_id, page.coverage_revision)
             if batch.bad_items or not page.has_more:
                 return False
-            weight += max(len(body), BATCH_BYTES // 20)
+            weight += max(reply.size, BATCH_BYTES // 20)
+        if self.articles >= WORTH_A_SECOND_PROCESS and _second_process.acquire(blocking=False):
+            self.resources.callback(_second_process.release)
+            self.process = self.resources.enter_context(closing(SecondProcess()))
         return True
+
+    def _fetch(self) -> _Reply:
+        """Parsing on this thread would take turns with storing, for Python's one lock."""
+        if not (self.process and self.process.has_started()):
+            return _fetch(self.endpoint, self.cursor)
+        self.process.begin(_fetch, self.endpoint, self.cursor)
+        reply: _Reply = self.process.result(PAGE_PATIENCE)
+        return reply
 
     def take(self) -> list[PageBatch]:
         """All that has been read so far."""
@@ -119,7 +159,7 @@ def batches(
     The next page of changes is asked for only when the last has been committed.
     """
     reader = _Reader(connection, endpoint, cursor, pin)
-    with ThreadPoolExecutor(1) as thread:
+    with reader.resources, ThreadPoolExecutor(1) as thread:
         reading = thread.submit(reader.read_a_batch)
         try:
             while True:
@@ -143,22 +183,13 @@ def batches(
 def probe(connection: Connection) -> None:
     """Ask for one page and check it, storing nothing."""
     with ThreadPoolExecutor(1) as thread:
-        answer = thread.submit(_ask, connection, "snapshot", "")
+        answer = thread.submit(_fetch, _Endpoint.of(connection, "snapshot"), "")
         _raise_any_failure(connection, answer)
     connection.count_request()
-    for item in _read(connection, "snapshot", answer.result().body, None, set())[1]:
+    _checked(reply := answer.result(), None, set())
+    for item in reply.items:
         if isinstance(item, BadItem):
             raise UpstreamError(item.cause)
-
-
-def _ask(connection: Connection, endpoint: str, cursor: str) -> http.HttpReply:
-    return http.request(
-        "GET",
-        connection.url,
-        f"/api/v1/feeds/{quote(FeedOptions.of(connection).feed, safe='')}/{endpoint}",
-        headers={"Authorization": f"Bearer {connection.secret}"},
-        params={"cursor": cursor} if cursor else None,
-    )
 
 
 def _raise_any_failure(connection: Connection, answer: Future[Any]) -> None:
@@ -172,26 +203,36 @@ def _raise_any_failure(connection: Connection, answer: Future[Any]) -> None:
         raise error.reworded(*ERRORS.get(error.status or 0, (str(error), ""))) from None
 
 
-def _read(
-    connection: Connection, endpoint: str, body: bytes, pin: object, asked: set[int]
-) -> tuple[FeedPage, list[ParsedItem]]:
+def _fetch(endpoint: _Endpoint, cursor: str) -> _Reply:
     def read(raws: list[Raw]) -> list[ParsedItem]:
-        options = FeedOptions.of(connection)
-        return step2_parse.read(raws, options.organization, options.feed)
+        return step2_parse.read(raws, endpoint.options.organization, endpoint.options.feed)
 
-    shape: type[FeedPage] = schema.ChangesPage if endpoint == "items" else schema.SnapshotPage
+    body = http.request(
+        "GET",
+        endpoint.url,
+        f"/api/v1/feeds/{quote(endpoint.options.feed, safe='')}/{endpoint.name}",
+        headers={"Authorization": f"Bearer {endpoint.secret}"},
+        params={"cursor": cursor} if cursor else None,
+    ).body
+    shape: type[FeedPage] = schema.ChangesPage if endpoint.name == "items" else schema.SnapshotPage
     try:
         page = http.decode(body, shape)
     except UpstreamError as error:
         fields = step2_parse.readable({"page": Raw(body)}, "page", step2_parse.Fields) or {}
         salvaged = read(step2_parse.readable(fields, "items", list[Raw]) or [])
-        raise BadPage(explain(error, shape), salvaged) from None
+        return _Reply(None, salvaged, len(body), explain(error, shape))
+    items, page.items = read(page.items), []
+    return _Reply(page, items, len(body))
+
+
+def _checked(reply: _Reply, pin: object, asked: set[int]) -> FeedPage:
+    if not (page := reply.page):
+        raise BadPage(reply.fault, reply.items)
     if isinstance(page, schema.SnapshotPage) and pin not in (
         None,
         (page.snapshot_id, page.coverage_revision),
     ):
-        fault = "`snapshot_id` or `coverage_revision` changed in mid-snapshot"
-        raise BadPage(fault, read(page.items))
+        raise BadPage("`snapshot_id` or `coverage_revision` changed in mid-snapshot", reply.items)
     if page.has_more and hash(page.next_cursor) in asked:
-        raise BadPage("its cursor goes round in a circle", read(page.items))
-    return page, read(page.items)
+        raise BadPage("its cursor goes round in a circle", reply.items)
+    return page
