@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from ingest.kinds.registry import kind_of, kinds
+from ingest.network.addresses import HIDDEN
 from ingest.network.errors import LONGEST_WAIT, Advice, UpstreamError
 from ingest.schedule import clock
 
@@ -71,7 +72,8 @@ class Connection(SharedRow):
             RegexValidator(r"^\w[\w .-]*\Z", "Use letters, digits, spaces, dots and dashes.")
         ],
     )
-    url = models.CharField("URL", max_length=500)
+    url = models.CharField("URL", max_length=500)  # As it may be shown. See `whole_url`.
+    sealed_url = models.TextField(blank=True, editable=False)  # Only if `url` hides a part.
     every = models.FloatField(blank=True)  # Seconds between polls.
     options = models.JSONField(default=dict, blank=True)  # Read them with the kind's `Options.of`.
 
@@ -117,8 +119,16 @@ class Connection(SharedRow):
         return unseal(self.sealed_secret) if self.sealed_secret or self.lacks_secret else ""
 
     @property
+    def whole_url(self) -> str:
+        """For requests alone: it may hold a key."""
+        from ingest.setup.secrets import unseal
+
+        return unseal(self.sealed_url) if self.url.endswith(HIDDEN) else self.url
+
+    @property
     def lacks_secret(self) -> bool:
-        return not self.sealed_secret and kind_of(self).secret_required
+        lacks_url = self.url.endswith(HIDDEN) and not self.sealed_url
+        return lacks_url or (not self.sealed_secret and kind_of(self).secret_required)
 
     @property
     def needs_secret(self) -> bool:
@@ -169,7 +179,8 @@ class AlertQuerySet(models.QuerySet["Alert"]):
 
 
 class Alert(models.Model):
-    connection = models.ForeignKey(Connection, models.CASCADE, related_name="alerts")
+    # With none, it is about the signed log.
+    connection = models.ForeignKey(Connection, models.CASCADE, null=True, related_name="alerts")
     code = models.CharField(max_length=250)
     cause = models.TextField()
     next_step = models.TextField()

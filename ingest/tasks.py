@@ -94,6 +94,7 @@ def keep_house() -> None:
         for connection in Connection.objects.in_use():
             kind_of(connection).review_alerts(connection)
         overdue.review()
+        alerts.review_log()
         teamwork.delete_old()
         housekeeping.send(None)
         if settings.PORTAL_SENDS_MAIL:

@@ -1,5 +1,6 @@
 import datetime
 
+import django.db.models.deletion
 from django.db import migrations, models
 
 
@@ -67,5 +68,20 @@ class Migration(migrations.Migration):
             model_name="connection",
             name="options",
             field=models.JSONField(blank=True, default=dict),
+        ),
+        migrations.AddField(
+            model_name="connection",
+            name="sealed_url",
+            field=models.TextField(blank=True, editable=False),
+        ),
+        migrations.AlterField(
+            model_name="alert",
+            name="connection",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="alerts",
+                to="ingest.connection",
+            ),
         ),
     ]

@@ -7,10 +7,11 @@ from django.utils import timezone
 
 from editorial.manuscripts.words import printable
 from editorial.roles import Can, may
+from editorial.signedlog import backlog
 from ingest.models import Alert, Connection
 
 
-def raise_alert(connection: Connection, code: str, *, cause: str, next_step: str) -> None:
+def raise_alert(connection: Connection | None, code: str, *, cause: str, next_step: str) -> None:
     words = {"cause": printable(cause), "next_step": next_step}
     Alert.objects.update_or_create(connection=connection, code=code, closed_at=None, defaults=words)
 
@@ -21,12 +22,20 @@ def close_alerts(connection: Connection, *codes: str) -> None:
         alerts.update(closed_at=timezone.now())
 
 
+def review_log() -> None:
+    """Store the warning that events stay unsigned, so that it is mailed like any other alert."""
+    if cause := backlog.warning():
+        raise_alert(None, "unsigned", cause=cause, next_step=backlog.NEXT_STEP)
+    elif (ended := Alert.objects.open().filter(connection=None)).exists():
+        ended.update(closed_at=timezone.now())
+
+
 def mail_alerts() -> None:
     """Tell the admins of each new alert, once. The caller keeps two runs from overlapping."""
     for alert in Alert.objects.open().filter(mailed=False).select_related("connection"):
         people = User.objects.filter(is_active=True).exclude(email="")
         send_mail(
-            f"Imprimatur: {alert.connection} needs attention",
+            f"Imprimatur: {alert.connection or 'the signed log'} needs attention",
             f"{alert.cause}\n\n{alert.next_step}\n\n{settings.PORTAL_URL}/dashboard/\n",
             None,
             [user.email for user in people if may(user, Can.MANAGE_CONNECTIONS)],

@@ -1,10 +1,13 @@
 """Which addresses a connection may have."""
 
 import ipaddress
+import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from django.core.exceptions import ValidationError
+
+HIDDEN = "…"  # Ends an address as it is shown, in place of a part that may hold a key.
 
 
 def validate_service_url(url: str, *, query: bool = False) -> None:
@@ -29,8 +32,17 @@ def folder_of(url: str) -> Path | None:
 
 
 def without_query(url: str) -> str:
-    """For wherever an address is shown or recorded, since a query may hold a key."""
     return url.partition("?")[0]
+
+
+def hiding_query(url: str) -> str:
+    start, _, query = url.partition("?")
+    return f"{start}?{HIDDEN}" if query else url
+
+
+def hiding_path(url: str) -> str:
+    """And the query with it."""
+    return re.sub(r"(?s)^((?:\w+://)?+[^/?]*)[/?].+", rf"\1/{HIDDEN}", url)
 
 
 def _is_loopback(host: str) -> bool:
