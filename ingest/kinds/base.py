@@ -15,6 +15,7 @@ from django.db.models import Q
 
 from editorial.models import Article
 from ingest.models import Connection
+from ingest.network.addresses import folder_of, hiding_query
 from ingest.sandbox.demo import StartSandbox
 from ingest.schedule import polling
 
@@ -79,6 +80,10 @@ class ConnectionKind:
     @property
     def secret_required(self) -> bool:
         return bool(self.secret_label) and not self.secret_optional
+
+    def shown_url(self, url: str) -> str:
+        """If this hides a part, the whole is sealed, and read as `connection.whole_url`."""
+        return hiding_query(url) if self.url_is_whole and not folder_of(url) else url
 
     def begin(self, connection: Connection) -> None:
         """Runs in the transaction that first saves it, under the publication lock."""

@@ -108,7 +108,9 @@ def refused(connection: Connection, cause: str) -> None:
 
 def _with_same_secret(connection: Connection) -> ConnectionQuerySet:
     """Its row, unless the secret was replaced during the request, and so is untested."""
-    return Connection.objects.filter(pk=connection.pk, sealed_secret=connection.sealed_secret)
+    return Connection.objects.filter(
+        pk=connection.pk, sealed_secret=connection.sealed_secret, sealed_url=connection.sealed_url
+    )
 
 
 def _internal_error(connection: Connection, error: Exception) -> UpstreamError:

@@ -17,7 +17,7 @@ from ingest.audit_actions import ConnectionAction
 from ingest.kinds.base import ConnectionTest
 from ingest.kinds.registry import kind_of, kinds
 from ingest.models import Connection
-from ingest.network.addresses import folder_of, validate_service_url, without_query
+from ingest.network.addresses import HIDDEN, folder_of, validate_service_url
 from ingest.network.errors import UpstreamError
 from ingest.schedule import polling
 from ingest.setup.secrets import seal
@@ -91,10 +91,14 @@ def save(*, connection: Connection, secret: str | None, by: Actor) -> Connection
         check(connection, secret, on_command_line=by is OPERATOR)
         before = settings_of(stored) if stored else {}
         changed = {k: v for k, v in settings_of(connection).items() if v != before.get(k)}
-        shown = changed | ({"url": without_query(connection.url)} if "url" in changed else {})
-        detail = [f"{name}: {value}" for name, value in shown.items() if stored or value]
-        changes = {name: changed[name] for name in changed.keys() & COLUMNS}
-        if secret is None and (not stored or stored.retired):
+        changes: dict[str, Any] = {}
+        if "url" in changed:
+            whole = connection.url
+            connection.url = changed["url"] = kind.shown_url(whole)
+            changes["sealed_url"] = seal(whole) if whole != connection.url else ""
+        detail = [f"{name}: {value}" for name, value in changed.items() if stored or value]
+        changes |= {name: changed[name] for name in changed.keys() & COLUMNS}
+        if secret is None and (not stored or stored.retired or "url" in changed):
             secret = ""  # It needs none, or `check` would have refused.
         if secret:
             detail.append("secret entered")
@@ -165,7 +169,7 @@ def start_snapshot(*, connection: Connection, by: Actor) -> None:
 def retire(*, connection: Connection, by: Actor) -> None:
     """Stop using a connection and forget its secret. Connecting its name again brings it back."""
     with publication_lock(), _changing(connection, by):
-        connection.update(retired=True, sealed_secret="")
+        connection.update(retired=True, sealed_secret="", sealed_url="")
         AuditEntry.write(by, ConnectionAction.RETIRED, connection)
         connection.alerts.open().update(closed_at=timezone.now())
         kind_of(connection).retire(connection)
@@ -187,6 +191,8 @@ def _clean_url(
 ) -> dict[str, str]:
     kind, url = kind_of(connection), connection.url.strip()
     connection.url = url = url if kind.url_is_whole else url.rstrip("/")
+    if HIDDEN in url and not (stored and stored.sealed_url and stored.url == url):
+        return {"url": f"Type the whole address, with the part that “{HIDDEN}” stands for."}
     if not (kind.takes_folder and (folder := folder_of(url))):
         try:
             validate_service_url(url, query=kind.url_is_whole)

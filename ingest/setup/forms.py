@@ -28,6 +28,16 @@ def default_intervals() -> str:
     return ", ".join(f"{kind.default_interval} for {name}" for name, kind in kinds().items())
 
 
+class UrlInput(forms.TextInput):
+    """As with a password, a refused form does not send back an address that may hold a key."""
+
+    kind: ConnectionKind | None = None
+
+    def format_value(self, value: Any) -> str | None:
+        typed = (value or "").strip()
+        return None if self.kind and self.kind.shown_url(typed) != typed else typed
+
+
 class ConnectionForm(forms.Form):
     """Once it is valid, `instance` has what was typed, for `connections.save`."""
 
@@ -35,6 +45,9 @@ class ConnectionForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.instance = connection = instance or Connection()
         self.fields = _fields(kind_of(connection) if connection.kind else None)
+        self.fields["url"].widget.kind = kinds().get(connection.kind or self.data.get("kind", ""))
+        if connection.sealed_url:
+            self.fields["url"].help_text += " Leave it as it is to keep the stored one."
         if connection.pk:
             self.initial = connections.settings_of(connection)
             self.initial["every"] = f"{connection.every:.15g}"
@@ -76,7 +89,9 @@ def _fields(kind: ConnectionKind | None) -> dict[str, forms.Field]:
     fields["name"] = forms.CharField(
         help_text="Your own name for it, on the dashboard and on the command line."
     )
-    fields["url"] = forms.CharField(label="URL", help_text=kind.url_help if kind else "")
+    fields["url"] = forms.CharField(
+        label="URL", help_text=kind.url_help if kind else "", widget=UrlInput
+    )
     fields |= {name: field for name, field in options.items() if field.required}
     if not kind or kind.secret_label:
         fields["secret"] = forms.CharField(

@@ -20,7 +20,7 @@ def choose(request: StaffRequest) -> HttpResponse:
 
 
 @needs(Can.MANAGE_CONNECTIONS)
-@sensitive_post_parameters("secret")
+@sensitive_post_parameters("secret", "url")
 def connect(request: StaffRequest, kind: str) -> HttpResponse:
     if kind not in kinds():
         raise Http404("No such kind of connection.")
@@ -28,7 +28,7 @@ def connect(request: StaffRequest, kind: str) -> HttpResponse:
 
 
 @needs(Can.MANAGE_CONNECTIONS)
-@sensitive_post_parameters("secret")
+@sensitive_post_parameters("secret", "url")
 def reconnect(request: StaffRequest, pk: int) -> HttpResponse:
     return _edit(request, get_object_or_404(Connection, pk=pk))
 

@@ -37,9 +37,11 @@ def reseal_secrets(*, previous: str | None) -> str:
         return ""
     keys = [settings.SECRET_KEY, *([previous] if previous else [])]
     paused, people, losses = [], set(), []
-    for connection in Connection.objects.exclude(sealed_secret=""):
-        connection.update(sealed_secret=_resealed(connection.sealed_secret, keys))
-        if not connection.sealed_secret:
+    for connection in Connection.objects.all():
+        held = {"sealed_secret": connection.sealed_secret, "sealed_url": connection.sealed_url}
+        resealed = {name: _resealed(text, keys) for name, text in held.items() if text}
+        connection.update(**held | resealed)
+        if not all(resealed.values()):
             connection.update(paused="Its secret was sealed under another key: enter it again.")
             paused.append(connection.name)
     for authenticator in Authenticator.objects.select_related("user"):

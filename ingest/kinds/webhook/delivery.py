@@ -128,7 +128,7 @@ def _post(webhook: Connection, key: bytes, message: messages.WebhookMessage) -> 
         "webhook-signature": signatures.signature(key, message.id, now, body),
     }
     try:
-        http.request("POST", webhook.url, headers=headers, content=body)
+        http.request("POST", webhook.whole_url, headers=headers, content=body)
     except UpstreamError as error:
         step = "Check the receiver, its address and its secret. Delivery catches up by itself."
         if error.status == 410:

@@ -7,6 +7,7 @@ from ingest.kinds.base import ConnectionKind, ConnectionTest, Details
 from ingest.kinds.webhook import signatures
 from ingest.kinds.webhook.models import WebhookPosition
 from ingest.models import Connection
+from ingest.network.addresses import hiding_path
 from ingest.sandbox.demo import StartSandbox
 from ingest.schedule.polling import PollResult, Progress
 
@@ -20,11 +21,14 @@ class WebhookKind(ConnectionKind):
     name = "webhook"
     title = "Webhook"
     description = "Tells another system of each change, with the addresses to purge from a CDN."
-    url_help = "Where to post each message."
+    url_help = "Where to post each message. Its path is stored encrypted and never shown again."
     test_help = "The test posts a message of type webhook.test."
     url_is_whole = True
     secret_label = "Signing secret (whsec_…)"
     buttons_template = "webhooks/buttons.html"
+
+    def shown_url(self, url: str) -> str:
+        return hiding_path(url)  # Chat services put their key there.
 
     def begin(self, connection: Connection) -> None:
         present, log = events.last_number(), Log.newest()

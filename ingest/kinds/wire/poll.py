@@ -33,7 +33,7 @@ def poll(connection: Connection, progress: Progress) -> PollResult:
 
 
 def _read_address(connection: Connection) -> Counter[str]:
-    identity = hashed(connection.url)
+    identity = hashed(connection.url + connection.sealed_url)  # No hash of a key, to guess it by.
     last = Document.objects.filter(connection=connection, identity=identity).first() or Document()
     reply = _fetch(connection, last.conditions)
     if reply.status == 304:
@@ -70,7 +70,7 @@ def _fetch(connection: Connection, conditions: dict[str, str]) -> http.HttpReply
         headers["Authorization"] = secret if has_scheme else f"Bearer {secret}"
     connection.count_request()
     try:
-        return http.request("GET", connection.url, headers=headers, largest=documents.LARGEST)
+        return http.request("GET", connection.whole_url, headers=headers, largest=documents.LARGEST)
     except UpstreamError as error:
         if error.status in (301, 302, 303, 307, 308) and (moved := error.headers.get("location")):
             with suppress(ValueError):

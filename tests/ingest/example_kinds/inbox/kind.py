@@ -31,7 +31,9 @@ class Inbox(ConnectionKind):
         if folder := folder_of(connection.url):
             return PollResult(f"Found {len(list(folder.iterdir()))} files.")
         headers = {"If-None-Match": self.etags.get(connection.url), "X-Password": connection.secret}
-        reply = http.request("GET", connection.url, headers={k: v for k, v in headers.items() if v})
+        reply = http.request(
+            "GET", connection.whole_url, headers={k: v for k, v in headers.items() if v}
+        )
         if reply.status == 304:
             return PollResult()
         self.etags[connection.url] = reply.headers["etag"]

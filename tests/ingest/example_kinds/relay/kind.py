@@ -20,7 +20,7 @@ class Relay(ConnectionKind):
 
     def poll(self, connection, progress):
         for event in PublicationEvent.objects.filter(number__gt=self.sent).order_by("number"):
-            http.request("POST", connection.url, json=event.kind)
+            http.request("POST", connection.whole_url, json=event.kind)
             self.sent = event.number
         return PollResult()
 
