@@ -12,11 +12,11 @@ from editorial.models import Site
 from editorial.publishing.event_json import Event, events_after
 from editorial.signedlog.models import Log
 from ingest.kinds.base import ConnectionTest
-from ingest.kinds.webhook import messages, signatures
+from ingest.kinds.webhook import lookahead, messages, signatures
 from ingest.kinds.webhook.models import WebhookPosition
 from ingest.models import Connection
 from ingest.network import http
-from ingest.network.errors import UpstreamError
+from ingest.network.errors import Advice, UpstreamError
 from ingest.schedule import polling
 from ingest.schedule.polling import PollResult, Progress
 
@@ -39,6 +39,7 @@ def deliver(webhook: Connection, progress: Progress) -> PollResult:
                 done.append("Told it of the restore.")
             if not (events := _waiting(webhook)):
                 break
+            _purge_ahead(webhook)
             sent += _post_batch(webhook, events)
             progress(f"Delivered event {sent[-1]}")
         else:
@@ -82,6 +83,16 @@ def _tell_of_restore(webhook: Connection) -> bool:
         _post_alone(webhook, messages.for_restore(log, position.delivered + 1))
         WebhookPosition.objects.filter(connection=webhook).update(log=log.number)
     return bool(log)
+
+
+def _purge_ahead(webhook: Connection) -> None:
+    """A receiver that refuses these must still get its events, which then show any failure."""
+    try:
+        for take_downs in lookahead.far_take_downs(webhook):
+            _post_alone(webhook, messages.for_purge(webhook, take_downs))
+    except UpstreamError as error:
+        if error.retry_after or error.advice is Advice.WAIT or webhook.paused:
+            raise
 
 
 def _post_batch(webhook: Connection, events: Sequence[Event]) -> range:

@@ -2,8 +2,9 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import chain
 
 import msgspec
 from django.utils import timezone
@@ -41,19 +42,28 @@ def for_events(webhook: Connection, events: Sequence[Event]) -> Iterator[Webhook
     imported = set(rows.filter(IMPORTED).values_list("number", flat=True))
     site = absolute("")
     for event in events:
-        distinct = dict.fromkeys([*kept.get(event.key, ()), *paths[event.key]], True)
-        everything = distinct.pop(EVERY_PATH, False)
+        purge, everything = _to_purge(site, [*kept.get(event.key, ()), *paths[event.key]])
         body = WebhookBody(
             f"article.{event.event}",
             event.at,
             event,
             imported=event.number in imported,
-            purge=[site + (path if path.isascii() else iri_to_uri(path)) for path in distinct],
+            purge=purge,
             purge_all=everything,
         )
         # Of the whole event, with its time, since a restored site uses numbers again.
         id = hashlib.sha256(msgspec.json.encode(event)).hexdigest()[:32]
         yield WebhookMessage(f"msg_{id}", f"Event {event.number}", body)
+
+
+def for_purge(webhook: Connection, take_downs: Mapping[int, str]) -> WebhookMessage:
+    """`take_downs` has articles' keys by event number."""
+    keys = list(dict.fromkeys(take_downs.values()))
+    paths = chain(*erasures.kept_paths(webhook, keys).values(), *paths_showing(keys).values())
+    purge, everything = _to_purge(absolute(""), paths)
+    body = WebhookBody("site.purge", timezone.now(), {"keys": keys}, False, purge, everything)
+    id = hashlib.sha256(msgspec.json.encode(take_downs)).hexdigest()[:32]
+    return WebhookMessage(f"msg_purge_{id}", "An early purge", body)
 
 
 def for_restore(log: Log, next_event: int) -> WebhookMessage:
@@ -65,3 +75,10 @@ def for_restore(log: Log, next_event: int) -> WebhookMessage:
 def for_test() -> WebhookMessage:
     body = WebhookBody("webhook.test", timezone.now(), {})
     return WebhookMessage(f"msg_{secrets.token_hex(16)}", "A test message", body)
+
+
+def _to_purge(site: str, paths: Iterable[str]) -> tuple[list[str], bool]:
+    """Their addresses, and whether every page may have changed."""
+    distinct = dict.fromkeys(paths, True)
+    everything = distinct.pop(EVERY_PATH, False)
+    return [site + (path if path.isascii() else iri_to_uri(path)) for path in distinct], everything

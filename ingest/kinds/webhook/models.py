@@ -14,6 +14,7 @@ class WebhookPosition(models.Model):
     )
     started_after = models.BigIntegerField()
     delivered = models.BigIntegerField()
+    looked_ahead = models.BigIntegerField(default=0)  # See `lookahead`.
     log = models.IntegerField()  # The number of the last signed log that its receiver knows of.
 
 

@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                 ),
                 ("started_after", models.BigIntegerField()),
                 ("delivered", models.BigIntegerField()),
+                ("looked_ahead", models.BigIntegerField(default=0)),
                 ("log", models.IntegerField()),
             ],
         ),
