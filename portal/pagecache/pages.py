@@ -1,16 +1,15 @@
 """Finished responses, and the bounded memory that holds them."""
 
 import re
+import time
 import zlib
 from array import array
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from functools import lru_cache
 from typing import Self
 
 from django.http.response import HttpResponseBase
-from django.utils import timezone
 from django.utils.cache import patch_vary_headers
 from msgspec import Struct
 
@@ -19,8 +18,10 @@ from portal.pagecache.changes import SiteState
 
 Header = tuple[str, str]
 
-PAGES_BYTES = 32 * 2**20
-EXTRAS_BYTES = 8 * 2**20
+PAGES_BYTES = 30 * 2**20
+EXTRAS_BYTES = 6 * 2**20
+READ_ONCE_BYTES = 4 * 2**20
+MOST_ADDRESSES = 19_000  # Of pages that were read once. A set of more takes four times the room.
 OVERHEAD = 700  # Bytes that Python spends on each page beside its body and its address.
 
 GZIP = 31  # zlib's name for the format.
@@ -40,7 +41,7 @@ class CachedPage(Struct, frozen=True, gc=False):
     storable: bool
     state: SiteState  # As it was when the rendering began.
     articles: Sequence[int] | None  # Those on which it depends. None means all.
-    expires_at: datetime | None  # When the clock alone changes it.
+    expires_at: float | None  # When the clock alone changes it, as `time.time` counts.
 
     @classmethod
     def of(cls, response: HttpResponseBase, state: SiteState, defaults: Iterable[Header]) -> Self:
@@ -68,7 +69,7 @@ class CachedPage(Struct, frozen=True, gc=False):
             articles=array("q", public.articles)
             if public and public.articles is not None
             else None,
-            expires_at=public.expires_at if public else None,
+            expires_at=public.expires_at.timestamp() if public and public.expires_at else None,
         )
 
     def matches_etag(self, if_none_match: str) -> bool:
@@ -94,7 +95,7 @@ class RecentPages:
         self._room, self._used = room, 0
 
     def put(self, address: str, page: CachedPage) -> None:
-        if (size := _size(address, page)) <= self._room / 4:
+        if (size := _size(address, page)) <= self._room / 2:
             self.pages[address] = page
             self._used += size
         while self._used > self._room:
@@ -106,30 +107,45 @@ class RecentPages:
 
 
 class PageStore:
-    """Anyone can make up a query string, so pages with one cannot push the others out."""
+    """A page joins the others when it is read again, so a crawler neither fills nor empties it.
+
+    Anyone can make up a query string, so pages with one cannot push the others out either.
+    """
 
     def __init__(self) -> None:
         self.decompressed = lru_cache(KEPT_DECOMPRESSED)(decompress)
+        self._seen: set[int] = set()  # The hashes of addresses.
         self.clear()
 
     def get(self, address: str) -> CachedPage | None:
         for part in self._parts:
             if page := part.pages.get(address):
                 part.pages.move_to_end(address)
-                return None if page.expires_at and page.expires_at <= timezone.now() else page
+                if part is self._read_once:
+                    self._keep(address, page, read_before=True)
+                return None if page.expires_at and page.expires_at <= time.time() else page
         return None
 
     def put(self, address: str, page: CachedPage) -> None:
-        plain, extras = self._parts
-        plain.remove(address)
-        extras.remove(address)
-        if page.storable:
-            # Images go with the extras: each would take the room of fifty articles.
-            (plain if page.compressed and "?" not in address else extras).put(address, page)
+        kept = any(address in part.pages for part in self._parts)
+        self._keep(address, page, read_before=kept or hash(address) in self._seen)
+        if len(self._seen) >= MOST_ADDRESSES:
+            self._seen.clear()
+        self._seen.add(hash(address))
 
     def clear(self) -> None:
-        self._parts = RecentPages(PAGES_BYTES), RecentPages(EXTRAS_BYTES)
+        self._read_once = RecentPages(READ_ONCE_BYTES)
+        self._parts = RecentPages(PAGES_BYTES), RecentPages(EXTRAS_BYTES), self._read_once
         self.decompressed.cache_clear()
+
+    def _keep(self, address: str, page: CachedPage, *, read_before: bool) -> None:
+        for part in self._parts:
+            part.remove(address)
+        plain, extras, read_once = self._parts
+        # Images go with the extras: each would take the room of fifty articles.
+        usual = plain if page.compressed and "?" not in address else extras
+        if page.storable:
+            (usual if read_before else read_once).put(address, page)
 
 
 def decompress(body: bytes) -> bytes:

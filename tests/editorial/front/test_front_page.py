@@ -83,12 +83,12 @@ def test_a_pinned_story_is_gone_at_the_commit_and_its_slot_fills_itself(reader, 
     assert "zanzibar" not in reader.get("/").text.lower()
 
 
-def test_a_pin_ends_by_the_clock_alone(reader, editor, monkeypatch):
+def test_a_pin_ends_by_the_clock_alone(reader, editor, time_machine):
     old, _ = published(editor, "Old"), published(editor, "New")
     end = timezone.now() + timedelta(seconds=90)
     arrange(editor, lead=Pin(old.pk, end))
     for now, top in (end - timedelta(seconds=1), ["Old", "New"]), (end, ["New", "Old"]):
-        monkeypatch.setattr(timezone, "now", lambda now=now: now)
+        time_machine.move_to(now, tick=False)
         assert front_page(reader)[0] == top
 
 

@@ -92,10 +92,9 @@ def test_many_changes_to_one_article_hide_none_to_another(reader, editor, monkey
     assert reader.get(f"/story/{story.pk}/").status_code == 410
 
 
-def test_a_page_that_depends_on_the_clock_lasts_until_its_time(reader, small_site, monkeypatch):
+def test_a_page_that_depends_on_the_clock_lasts_until_its_time(reader, small_site, time_machine):
     reader.get("/today/"), reader.get("/today/")
-    later = timezone.now() + timedelta(hours=2)
-    monkeypatch.setattr(timezone, "now", lambda: later)
+    time_machine.move_to(timezone.now() + timedelta(hours=2))
     reader.get("/today/")
     assert small_site.renders["today"] == 2
 
@@ -139,16 +138,30 @@ def test_a_parameter_reaches_its_view_as_it_would_without_the_cache(reader, text
     assert reader.get("/search/", {"q": text, "utm": "x"}).text == printable(text).strip()
 
 
-def test_made_up_queries_push_out_only_each_other(db, small_site, monkeypatch):
-    monkeypatch.setattr(pages, "PAGES_BYTES", 10_000)
-    monkeypatch.setattr(pages, "EXTRAS_BYTES", 10_000)
-    reader = Reader()
-    reader.get("/")
-    for number in [*range(50), 0]:
-        reader.get(f"/search/?q={number}")
-        reader.get(f"/story/{number}/")
-    reader.get("/")
+@pytest.fixture
+def cramped_reader(db, monkeypatch):
+    """Each part of its cache has room for about a dozen pages."""
+    for part in "PAGES_BYTES", "EXTRAS_BYTES", "READ_ONCE_BYTES":
+        monkeypatch.setattr(pages, part, 10_000)
+    return Reader()
+
+
+def test_made_up_queries_push_out_only_each_other(cramped_reader, small_site):
+    for path in "/", *(f"/search/?q={number}" for number in [*range(50), 0]):
+        cramped_reader.get(path), cramped_reader.get(path)
+    cramped_reader.get("/")
     assert (small_site.renders["titles"], small_site.renders["search"]) == (1, 51)
+
+
+def test_a_crawl_pushes_out_only_pages_that_were_read_once(cramped_reader, small_site, editor):
+    first, *others = (f"/story/{published(editor).pk}/" for _ in range(20))
+    for path in "/", "/", first, *others, "/", first:
+        cramped_reader.get(path)
+    assert (small_site.renders["titles"], small_site.renders["story"]) == (1, 21)
+    for number in range(20):
+        cramped_reader.get(f"/search/?q={number}")
+    cramped_reader.get(first)
+    assert small_site.renders["story"] == 21
 
 
 @pytest.mark.parametrize(
