@@ -30,6 +30,7 @@ class ListPage(Struct, frozen=True):
     items: list[Any]
     newer: str = ""
     older: str = ""
+    following: list[Any] = []  # The item that shows that there is an older page, if it was read.
 
 
 class SortedList(Struct, frozen=True):
@@ -59,7 +60,8 @@ class SortedList(Struct, frozen=True):
         if sort_key and not items:  # All that lay beyond it has left the site.
             return ListPage([], f"?after={before}")
         older = f"?before={items[size - 1].key}" if len(items) > size else ""
-        return ListPage(items[:size], f"?after={items[0].key}" if sort_key else "", older)
+        newer = f"?after={items[0].key}" if sort_key else ""
+        return ListPage(items[:size], newer, older, items[size:])
 
     def _beyond(self, sort_key: SortKey | None, side: str, count: int) -> list[Any]:
         fetch = _query(replace(self, arguments=()), side, count, has_start=bool(sort_key))

@@ -59,7 +59,7 @@ def nearest(story: Story) -> list[RelatedStory]:
 def neighbours(after: int, last: int) -> set[int]:
     """The stories on either side of those that these events changed, on each of their topics.
 
-    A page whose related stories should now include a changed one depends on one of these.
+    A page that should now list a changed one, under a topic or as related, depends on one of these.
     """
     return {id for pair in _neighbours(after, last) for id in pair if id}
 

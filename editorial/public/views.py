@@ -35,7 +35,7 @@ class PublicView:
     def __call__(self, request: HttpRequest, **path: Any) -> HttpResponse:
         if request.method not in ("GET", "HEAD"):
             return HttpResponseNotAllowed(["GET", "HEAD"])
-        return self.respond(request, Masthead.current(), path)
+        return _or_not_modified(request, self.respond(request, Masthead.current(), path))
 
     def respond(
         self, request: HttpRequest, masthead: Masthead, path: dict[str, Any]
@@ -51,7 +51,7 @@ class PublicView:
                 )
             except RequestProblem as problem:
                 response = _explain(masthead, problem, in_json=self.json_errors)
-        return _with_headers(request, response)
+        return _with_headers(response)
 
 
 def route(
@@ -74,7 +74,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
             response = _old_address(request, masthead)
         except RequestProblem as problem:
             response = _explain(masthead, problem)
-    return _with_headers(request, response)
+    return _or_not_modified(request, _with_headers(response))
 
 
 def _page_or_old_address(
@@ -109,11 +109,16 @@ def _explain(masthead: Masthead, problem: RequestProblem, *, in_json: bool = Fal
     return page(masthead, "problem.html", status=problem.status, problem=problem)
 
 
-def _with_headers(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+def _with_headers(response: HttpResponse) -> HttpResponse:
     """A browser or proxy may keep a copy, but must ask before each use of it."""
     response.setdefault("Cache-Control", "no-cache")
     third_parties.admit(response)
-    response["ETag"] = etag = f'"{hashlib.sha256(response.content).hexdigest()[:32]}"'
+    response["ETag"] = f'"{hashlib.sha256(response.content).hexdigest()[:32]}"'
     if response.status_code == Closed.status:
         response["Retry-After"] = "300"
-    return get_conditional_response(request, etag=etag, response=response) or response
+    return response
+
+
+def _or_not_modified(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    """A 304 for a reader who has this very page."""
+    return get_conditional_response(request, etag=response["ETag"], response=response) or response

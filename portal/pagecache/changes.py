@@ -30,7 +30,7 @@ NEWEST = f"SELECT {STAMP}, version, number, at FROM {LAST}"
 NEWEST_STAMP = f"SELECT {STAMP} FROM {LAST}"
 SINCE = (
     f"SELECT number, at, publication_id FROM {EVENTS}"
-    " WHERE number BETWEEN {first:d} AND {last:d} ORDER BY number LIMIT {most:d}"
+    " WHERE number BETWEEN {first:d} AND {last:d} ORDER BY number"
 )
 
 
@@ -169,16 +169,19 @@ def _compare(last: ChangeReport | None) -> ChangeReport:
         return now
     if now.event == last.event:
         return now._replace(changed={})
-    seen, seen_at = last.event
-    since = _rows(SINCE.format(first=seen, last=now.event[0], most=MOST_CHANGES + 1))
-    if not since or since[-1][:2] != now.event:  # There are more than we would read.
+    seen = last.event[0]
+    if not seen < now.event[0] <= seen + MOST_CHANGES:
         return now
+    # Neighbours count as changed too, since a list that shows one may now show the story itself.
+    # Commits may land between these reads, so each goes past the events that the one before saw.
+    neighbours = dict.fromkeys(related.neighbours(seen, seen + 2 * MOST_CHANGES), now.event[0])
+    since = _rows(SINCE.format(first=seen, last=seen + 2 * MOST_CHANGES))
     # An older copy, or a replica that lagged, lacks our last event or has another in its place.
-    if seen and since.pop(0)[:2] != (seen, seen_at):
+    events = {(number, at) for number, at, _ in since}
+    if now.event not in events or (seen and last.event not in events):
         return now
-    # Their neighbours count as changed too, since they may now have other related stories.
-    changed = dict.fromkeys(related.neighbours(seen, now.event[0]), now.event[0])
-    return now._replace(changed={article: number for number, _, article in since} | changed)
+    changed = {article: number for number, _, article in since if number > seen}
+    return now._replace(changed=changed | neighbours)
 
 
 def _rows(query: str) -> list[Any]:

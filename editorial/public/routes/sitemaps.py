@@ -25,7 +25,7 @@ from editorial.vocabulary import Kind
 
 SITEMAP = "http://www.sitemaps.org/schemas/sitemap/0.9"
 NEWS = "http://www.google.com/schemas/sitemap-news/0.9"
-URLS_PER_FILE = 5000  # A tenth of what is allowed, since any event means writing a file again.
+URLS_PER_FILE = 5000  # A tenth of what is allowed, since one change means writing a file again.
 # Google's own limits.
 NEWS_AGE = timedelta(days=2)
 NEWS_URLS = 1000
@@ -65,7 +65,8 @@ def pages(masthead: Masthead) -> HttpResponse:
 def stories(_: Masthead, number: str) -> HttpResponse:
     """A file holds a fixed range of ids, so it needs no offset and no article changes file."""
     last = int(number) * URLS_PER_FILE
-    within = _stories().filter(pk__gt=last - URLS_PER_FILE, pk__lte=last)
+    ids = range(last - URLS_PER_FILE + 1, last + 1)
+    within = _stories().filter(pk__gte=ids[0], pk__lte=last)
     # Both databases write a time as "YYYY-MM-DD HH:MM:SS" in UTC, which saves parsing each one.
     rows = within.values_list("slug", Cast("updated_at", TextField()))
     if not rows:
@@ -74,7 +75,7 @@ def stories(_: Masthead, number: str) -> HttpResponse:
     return _urlset(
         f"<url><loc>{folder}{slug}/</loc><lastmod>{at[:10]}T{at[11:19]}Z</lastmod></url>\n"
         for slug, at in rows
-    )
+    ).depending_on(*ids)
 
 
 @route()

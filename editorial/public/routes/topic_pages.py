@@ -54,9 +54,13 @@ def topic(masthead: Masthead, kind: str, slug: str, **place: Any) -> HttpRespons
         return HttpResponsePermanentRedirect(found.path)
     list_page = queries.about(kind, slug).page(**place)
     noindex = bool(list_page.newer) or any(story.synthetic for story in list_page.items)
-    return page(
+    response = page(
         masthead, "topic.html", list_page=list_page, path=found.path, noindex=noindex, topic=found
     )
+    if any(place.values()) or not list_page.items:
+        return response
+    # A story that joins them is next to one of them, which then counts as changed.
+    return response.depending_on(*(story.id for story in list_page.items + list_page.following))
 
 
 @route()
@@ -65,8 +69,10 @@ def sections(masthead: Masthead) -> HttpResponse:
         section.slug: queries.about("section", section.slug).newest(HEADLINES)
         for section in masthead.navigation.sections[:SECTIONS_WITH_HEADLINES]
     }
-    noindex = any(story.synthetic for stories in latest.values() for story in stories)
-    return page(masthead, "sections.html", latest=latest, noindex=noindex)
+    shown = [story for stories in latest.values() for story in stories]
+    noindex = any(story.synthetic for story in shown)
+    response = page(masthead, "sections.html", latest=latest, noindex=noindex)
+    return response.depending_on(*(story.id for story in shown))
 
 
 @prepared

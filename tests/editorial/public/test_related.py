@@ -5,6 +5,7 @@ import re
 from datetime import timedelta
 
 import pytest
+import time_machine
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -13,7 +14,7 @@ from django.utils import timezone
 from editorial.decisions import verbs
 from editorial.manuscripts.words import Tag
 from editorial.models import Publication
-from editorial.public import related
+from editorial.public import paging, queries, related
 from tests.editorial.public.surfaces import TOWN
 from tests.newsroom import decide, published, write
 
@@ -64,14 +65,14 @@ def test_a_new_story_drops_only_the_pages_next_to_it(reader, editor, monkeypatch
 
 
 def test_they_cost_one_query(client, editor):
-    def queries(article):
+    def count(article):
         client.get(article.publication.path)
         with CaptureQueriesContext(connection) as made:
             client.get(article.publication.path)
         return len(made)
 
     tagged = [published(editor, f"Story {n}", tags=[TOWN, FERRY]) for n in range(3)]
-    assert queries(tagged[1]) == queries(published(editor, "Alone")) + 1
+    assert count(tagged[1]) == count(published(editor, "Alone")) + 1
 
 
 def test_a_cached_page_is_always_what_a_fresh_one_would_be(reader, editor, monkeypatch):
@@ -99,3 +100,54 @@ def test_a_cached_page_is_always_what_a_fresh_one_would_be(reader, editor, monke
                 assert reader.get(publication.path).text == Client().get(publication.path).text
             for path in "/", "/archive/", "/atom.xml", "/rss.xml", "/sections/town/atom.xml":
                 assert reader.get(path).text == Client().get(path).text  # Made of kept parts.
+            for path in "/sections/", "/sections/town/", "/tags/ferry/", "/sitemap-1.xml":
+                assert reader.get(path).text == Client().get(path).text  # Kept past other changes.
+
+
+def test_a_story_drops_only_the_lists_that_it_joins_or_leaves(reader, editor, monkeypatch):
+    sport, _ = (published(editor, tag.name, tags=[tag]) for tag in (SPORT, TOWN))
+    rendered, about = [], queries.about
+    monkeypatch.setattr(queries, "about", lambda *topic: rendered.append(topic[1]) or about(*topic))
+
+    def renewed():
+        rendered.clear()
+        for path in "/sections/sport/", "/sections/town/":
+            assert reader.get(path).status_code == 200
+        return set(rendered)
+
+    assert renewed() == {"sport", "town"}
+    published(editor, "Cup final", tags=[SPORT])
+    assert renewed() == {"sport"}
+    published(editor, "Under no topic")
+    assert renewed() == set()
+    decide(verbs.hold, sport, editor)
+    assert renewed() == {"sport"}
+
+
+def test_a_list_loses_its_link_to_older_stories_with_the_last_of_them(reader, editor):
+    oldest, *_ = (published(editor, f"Story {n}", tags=[TOWN]) for n in range(paging.SIZE + 1))
+    assert 'rel="next"' in reader.get("/sections/town/").text
+    decide(verbs.hold, oldest, editor)
+    assert 'rel="next"' not in reader.get("/sections/town/").text
+
+
+@pytest.mark.parametrize("meanwhile", ["joins", "leaves"])
+def test_a_commit_between_the_caches_reads_hides_no_earlier_one(
+    reader, editor, monkeypatch, meanwhile
+):
+    first = published(editor, "First", tags=[FERRY])
+    reader.get("/tags/ferry/")
+    second, neighbours = published(editor, "Second", tags=[FERRY]), related.neighbours
+    dates = first.publication.published_at, second.publication.published_at
+
+    def after_another_commit(*events):
+        monkeypatch.undo()
+        if meanwhile == "leaves":
+            decide(verbs.hold, first, editor)
+        else:
+            with time_machine.travel(dates[0] + (dates[1] - dates[0]) / 2, tick=False):
+                published(editor, "In between", tags=[FERRY])
+        return neighbours(*events)
+
+    monkeypatch.setattr(related, "neighbours", after_another_commit)
+    assert "Second" in reader.get("/tags/ferry/").text
