@@ -51,7 +51,7 @@ def parse():
     add("--peers", nargs="*", choices=PEERS, help="all, unless this names some or none")
     add("--articles", type=int, default=10_000, help="the corpus (%(default)s)")
     add("--large", type=int, default=100_000, help="the larger corpus (%(default)s)")
-    add("--posts", type=int, default=2000, help="in each site's export (%(default)s)")
+    add("--posts", type=int, default=10_000, help="in each site's export (%(default)s)")
     add("--seconds", type=int, default=2, help="of each turn (%(default)s)")
     add("--rounds", type=int, default=3, help="of turns; the median counts (%(default)s)")
     add("--wait", type=int, default=15, help="seconds for a cache to drop a page (%(default)s)")

@@ -6,7 +6,7 @@ A process pool's workers would outlive a parent that is killed.
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
@@ -45,24 +45,22 @@ class SecondProcess:
             raise error
         return value
 
+    def map(self, function: Callable[[T], T], items: Iterable[T]) -> Iterator[T]:
+        """Each item is worked on while the caller deals with the one before it."""
+        is_busy = False
+        for item in items:
+            results = [self.result()] if is_busy else []
+            self.begin(function, item)
+            is_busy = True
+            yield from results
+        if is_busy:
+            yield self.result()
+
     def close(self) -> None:
         self._process.kill()
         self._process.join()
         self._pipe.close()
         self._starting.close()
-
-
-def mapped(function: Callable[[T], T], items: Iterable[T]) -> Iterator[T]:
-    """As `map`, but each item is worked on while the caller deals with the one before it."""
-    with closing(SecondProcess()) as process:
-        is_busy = False
-        for item in items:
-            results = [process.result()] if is_busy else []
-            process.begin(function, item)
-            is_busy = True
-            yield from results
-        if is_busy:
-            yield process.result()
 
 
 @contextmanager

@@ -18,7 +18,6 @@ from editorial.redirects import addresses
 from editorial.redirects.planning import is_reserved
 from editorial.roles import Can, require
 from editorial.vocabulary import Kind
-from ingest import second_process
 from ingest.imports import report, reruns
 from ingest.imports.audit_actions import ImportAction
 from ingest.imports.conversion import Conversion
@@ -31,12 +30,13 @@ from ingest.imports.posts import Export, Post
 from ingest.imports.report import Entry, Listener, Report
 from ingest.imports.scratch import ScratchTable, open_scratch
 from ingest.imports.storing import Store
+from ingest.second_process import SecondProcess
 
 # A batch holds the publication lock while it is stored, so it ends at the first of these.
-BATCH_POSTS = 100
+BATCH_POSTS = 250
 BATCH_CHARACTERS = 1_000_000
 BATCH_SECONDS = 1  # Of preparing it, which pictures make slow.
-WORTH_A_SECOND_PROCESS = 2000  # Posts.
+WORTH_A_SECOND_PROCESS = 2 * 2**20  # Bytes of exports.
 
 
 def import_site(
@@ -51,13 +51,18 @@ def import_site(
     """Nothing is stored until every one of these named files has been read to its end."""
     require(editor, Can.DECIDE)
     size = sum(file.seek(0, 2) for _, file in files)
-    with closing(open_scratch()) as scratch:
+    # Converting is half of the work, unless there are pictures: then they are nearly all of it.
+    in_parallel = size >= WORTH_A_SECOND_PROCESS and not media
+    with (
+        closing(SecondProcess()) if in_parallel else nullcontext() as converter,
+        closing(open_scratch()) as scratch,
+    ):
         rules = OutsideRules(members_only)
         exports = read_exports(
             files, scratch, rules, lambda at: listener.progress("Reading", at, size)
         )
         with nullcontext() if dry_run else named_lock("site import"):
-            result = _Run(scratch, editor, media, dry_run, listener).bring_in(exports)
+            result = _Run(scratch, editor, media, dry_run, listener).bring_in(exports, converter)
     result.question = rules.question
     return result
 
@@ -85,7 +90,7 @@ class _Run:
         self._report = Report()
         self._done = self._total = 0
 
-    def bring_in(self, exports: Sequence[Export]) -> Report:
+    def bring_in(self, exports: Sequence[Export], converter: SecondProcess | None) -> Report:
         for export in exports:
             self._report.systems.append(export.name)
             self._report.never_imported += export.left_out
@@ -95,12 +100,10 @@ class _Run:
                 for post in outlines:
                     if post.modified:
                         self._modified.add(f"{post.scope} {post.id}", post.modified)
-        # Converting is half of the work, unless there are pictures: then they are nearly all of it.
-        in_parallel = self._total >= WORTH_A_SECOND_PROCESS and not self._media.source
         for export in exports:
             store = Store(export.name, self._editor)
-            batches = self._batches(export, converted=not in_parallel)
-            for batch in second_process.mapped(_convert, batches) if in_parallel else batches:
+            batches = self._batches(export, converted=not converter)
+            for batch in converter.map(_convert, batches) if converter else batches:
                 self._finish(batch, store)
             if not self._dry_run:
                 store.last_redirects(export)

@@ -120,7 +120,7 @@ def test_a_killed_run_resumes_and_its_links_hold(editor, monkeypatch, second_pro
         bring_in(editor, export, outcome=Killed())
     arrived = Article.objects.count()
     assert 0 < arrived < 7
-    monkeypatch.setattr(run, "WORTH_A_SECOND_PROCESS", 1 if second_process else 100)
+    monkeypatch.setattr(run, "WORTH_A_SECOND_PROCESS", 1 if second_process else 10**6)
     counts = bring_in(editor, export).counts
     assert (counts["Here already"], counts["Published"]) == (arrived, 7 - arrived)
     last = Article.objects.get(upstream_id="7")
