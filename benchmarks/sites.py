@@ -47,7 +47,8 @@ class Sites(ExitStack):
             results = {}
             with corpus.feed(size) as feed:
                 for portal in self.new_portals():
-                    results[portal] = result = feed_import.fill(portal, feed)
+                    large = size == self.options.large
+                    results[portal] = result = feed_import.fill(portal, feed, withdrawing=large)
                     tell(f"{portal.name} imported {size:,}, at {result.per_second:,.0f} a second.")
             self._imports[size] = results
         return self._imports[size]

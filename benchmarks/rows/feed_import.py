@@ -4,8 +4,12 @@ import statistics
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import count
 from typing import NamedTuple
+
+import psutil
 
 from benchmarks import corpus
 from benchmarks.portals import POSTGRESQL, SQLITE
@@ -23,7 +27,7 @@ BETWEEN_WITHDRAWALS = 0.7  # Seconds, so that they fall at every point between t
 
 class Import(NamedTuple):
     per_second: float
-    worker_megabytes: float  # Resident, at its highest.
+    worker_megabytes: float  # Resident at its highest, with what its second process adds.
     withdrawals: list[float]  # Seconds from the other feed's retraction to the portal's 410.
 
 
@@ -41,16 +45,20 @@ def measure(sites):
         _report(table, portal, result)
 
 
-def fill(portal, service):
-    """Import a running feed into an empty portal."""
+def fill(portal, service, *, withdrawing):
+    """Import a running feed into an empty portal.
+
+    Withdrawals leave notices in its feeds, so a portal that is set beside the peers has none.
+    """
     articles, node = len(service.newsroom.journal.ids), portal.node
+    others = OTHER_STORIES if withdrawing else 0
     with FeedService(organization="org_other", feed="feed_other") as other, portal.serving():
-        stories = [other.newsroom.publish(at=LONG_AGO).id for _ in range(OTHER_STORIES)]
+        stories = [other.newsroom.publish(at=LONG_AGO).id for _ in range(others)]
         corpus.connect(node, other, "other", every=POLLED_EVERY)
         node.run("sync", "other")
         paths = {article["id"]: article["url"] for article in node.articles()}
         server, finished, peak = portal.running, threading.Event(), 0
-        worker = server.child("worker")
+        worker, looks, added = server.child("worker"), count(), 0
 
         def withdraw_meanwhile():
             waits = []
@@ -64,8 +72,11 @@ def fill(portal, service):
             return waits
 
         def arrived():
-            nonlocal peak
-            peak = max(peak, worker.memory_info().rss)
+            nonlocal peak, added
+            if next(looks) % 40 == 0:  # Finding its children takes time from the import.
+                with suppress(psutil.NoSuchProcess):
+                    added = sum(child.memory_full_info().uss for child in worker.children())
+            peak = max(peak, worker.memory_info().rss + added)
             # The snapshot's last page shows all its stories at once, and changes are asked next.
             return any(request.path.endswith("/items") for request in list(service.requests)[-3:])
 
