@@ -56,8 +56,11 @@ def off_the_site(status: str) -> SortedList:
 
 def topic(kind: str, slug: str) -> TopicLink | None:
     """A topic's name is known only from public words: the newest story's spelling wins."""
-    newest = about(kind, slug).newest(1)
-    topics = (topic for story in newest for topic in (*story.topics, *story.author_links))
+    return topic_among(about(kind, slug).newest(1), kind, slug)
+
+
+def topic_among(stories: list[Story], kind: str, slug: str) -> TopicLink | None:
+    topics = (topic for story in stories for topic in (*story.topics, *story.author_links))
     return next((topic for topic in topics if (topic.kind, topic.slug) == (kind, slug)), None)
 
 

@@ -28,6 +28,7 @@ class Profile(Struct, frozen=True):
     kind: str
     slug: str
     name: str
+    newest_story: int  # Its spelling is the name, unless staff have given one.
     description: str = ""
     portrait: Picture | None = None
 
@@ -37,13 +38,14 @@ class Profile(Struct, frozen=True):
 
 
 def profile(kind: str, slug: str) -> Profile | None:
-    if not (link := queries.topic(kind, slug)):
+    newest = queries.about(kind, slug).newest(1)
+    if not (link := queries.topic_among(newest, kind, slug)):
         return None
     for name, description, *image in _said_by_staff(kind, slug):
         portrait = Picture(folder_of(uses.SITE), *image) if image[0] else None
         given = bylines.shown_name(name) if kind == "author" else name
-        return Profile(kind, slug, given or link.name, description, portrait)
-    return Profile(kind, slug, link.name)
+        return Profile(kind, slug, given or link.name, newest[0].id, description, portrait)
+    return Profile(kind, slug, link.name, newest[0].id)
 
 
 @route(*paging.PARAMETERS)
@@ -60,7 +62,8 @@ def topic(masthead: Masthead, kind: str, slug: str, **place: Any) -> HttpRespons
     if any(place.values()) or not list_page.items:
         return response
     # A story that joins them is next to one of them, which then counts as changed.
-    return response.depending_on(*(story.id for story in list_page.items + list_page.following))
+    listed = (story.id for story in list_page.items + list_page.following)
+    return response.depending_on(found.newest_story, *listed)  # It may have left between the reads.
 
 
 @route()

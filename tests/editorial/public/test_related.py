@@ -151,3 +151,20 @@ def test_a_commit_between_the_caches_reads_hides_no_earlier_one(
 
     monkeypatch.setattr(related, "neighbours", after_another_commit)
     assert "Second" in reader.get("/tags/ferry/").text
+
+
+def test_a_topic_keeps_no_name_from_a_story_that_left_while_its_page_was_made(
+    reader, editor, monkeypatch
+):
+    published(editor, "First", tags=[FERRY])
+    newest = published(editor, "Second", tags=[Tag("tag", "ferry", "FERRY")])
+    page = paging.SortedList.page
+
+    def after_it_left(*arguments, **place):
+        monkeypatch.undo()
+        decide(verbs.hold, newest, editor)
+        return page(*arguments, **place)
+
+    monkeypatch.setattr(paging.SortedList, "page", after_it_left)
+    reader.get("/tags/ferry/")
+    assert "FERRY" not in reader.get("/tags/ferry/").text
