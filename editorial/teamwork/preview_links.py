@@ -77,8 +77,9 @@ def find(token: str) -> PreviewLink | None:
         nonce = _signer().unsign(token)
     except BadSignature:
         return None
-    shown = PreviewLink.objects.alive().filter(nonce=nonce, article__available=True)
-    return shown.select_related("manuscript").first()
+    alive = PreviewLink.objects.alive().select_related("article", "manuscript")
+    link = alive.filter(nonce=nonce).first()
+    return None if link and why_not_shareable(link.article) else link
 
 
 def record_opening(link: PreviewLink) -> None:

@@ -10,6 +10,7 @@ from editorial.errors import Refused
 from editorial.models import Article, Publication
 from editorial.publishing import publications
 from editorial.roles import OPERATOR
+from editorial.teamwork import preview_links
 from ingest.kinds.wire.models import Item
 from ingest.kinds.wire.verbs import take
 from ingest.models import Connection
@@ -114,3 +115,15 @@ def test_a_poll_under_way_releases_nothing(agency, wire, editor):
     agency.write("a", "Ferry sinks", "Other words.")
     assert wire.sync() == "Items: 1 changed."  # Its own copy of the row is from before.
     assert Article.objects.get().state == "unavailable"
+
+
+def test_a_preview_link_stops_when_kills_do(agency, wire, editor):
+    agency.write("a", "Ferry returns", "Words.")
+    wire.sync()
+    taken = article_of("a", editor)
+    link = preview_links.make(
+        article=taken, manuscript=taken.latest, editor=editor, recipient="A lawyer", life=DAY
+    )
+    assert preview_links.find(token := preview_links.token_of(link))
+    retire(wire)
+    assert not preview_links.find(token)
