@@ -22,6 +22,7 @@ PAGES_BYTES = 30 * 2**20
 EXTRAS_BYTES = 6 * 2**20
 READ_ONCE_BYTES = 4 * 2**20
 MOST_ADDRESSES = 19_000  # Of pages that were read once. A set of more takes four times the room.
+ID_BYTES = 8  # Of each article that a page depends on. A sitemap file has thousands.
 OVERHEAD = 700  # Bytes that Python spends on each page beside its body and its address.
 
 GZIP = 31  # zlib's name for the format.
@@ -153,7 +154,7 @@ def decompress(body: bytes) -> bytes:
 
 
 def _size(address: str, page: CachedPage) -> int:
-    return len(address) + len(page.body) + OVERHEAD
+    return len(address) + len(page.body) + ID_BYTES * len(page.articles or ()) + OVERHEAD
 
 
 @lru_cache(maxsize=256)
