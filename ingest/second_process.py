@@ -79,6 +79,7 @@ def _serve(pipe: Connection, started: Connection) -> None:
     with suppress(EOFError, ConnectionError):
         while True:
             function, arguments = pipe.recv()
+            outcome: tuple[object, Exception | None]
             try:
                 outcome = function(*arguments), None
             except Exception as error:
