@@ -17,6 +17,10 @@ T = TypeVar("T")
 STOPPED = "The import's second process has stopped. What was stored so far is kept."
 
 
+class ProcessStopped(RuntimeError):
+    """It has died, or gave no answer in time."""
+
+
 class SecondProcess:
     """It calls one function at a time. Arguments, results and errors are pickled."""
 
@@ -68,7 +72,7 @@ def _reporting_its_end() -> Iterator[None]:
     try:
         yield
     except (EOFError, OSError):
-        raise RuntimeError(STOPPED) from None
+        raise ProcessStopped(STOPPED) from None
 
 
 def _serve(pipe: Connection, started: Connection) -> None:

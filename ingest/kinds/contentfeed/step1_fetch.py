@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 from django.db import Error
@@ -18,7 +18,7 @@ from ingest.kinds.contentfeed.step2_parse import BadItem, ParsedItem, SoundItem
 from ingest.models import Connection
 from ingest.network import http
 from ingest.network.errors import UpstreamError
-from ingest.second_process import SecondProcess
+from ingest.second_process import ProcessStopped, SecondProcess
 
 FeedPage = schema.SnapshotPage | schema.ChangesPage
 
@@ -127,11 +127,13 @@ class _Reader:
 
     def _fetch(self) -> _Reply:
         """Parsing on this thread would take turns with storing, for Python's one lock."""
-        if not (self.process and self.process.has_started()):
-            return _fetch(self.endpoint, self.cursor)
-        self.process.begin(_fetch, self.endpoint, self.cursor)
-        reply: _Reply = self.process.result(PAGE_PATIENCE)
-        return reply
+        if self.process and self.process.has_started():
+            try:
+                self.process.begin(_fetch, self.endpoint, self.cursor)
+                return cast(_Reply, self.process.result(PAGE_PATIENCE))
+            except ProcessStopped:  # As when memory is short. Withdrawals wait for this snapshot.
+                self.process = None
+        return _fetch(self.endpoint, self.cursor)
 
     def take(self) -> list[PageBatch]:
         """All that has been read so far."""

@@ -61,7 +61,7 @@ def test_its_bad_items_are_named(feed, stories, asked):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP])
-def test_a_poll_outlives_it_and_the_next_one_resumes(stories, asked, monkeypatch, ending):
+def test_the_poll_goes_on_without_it(stories, asked, monkeypatch, ending):
     def ended(_):
         [child] = active_children()
         psutil.Process(child.pid).send_signal(ending)
@@ -69,7 +69,5 @@ def test_a_poll_outlives_it_and_the_next_one_resumes(stories, asked, monkeypatch
 
     monkeypatch.setattr(step1_fetch, "PAGE_PATIENCE", 0.1)
     monkeypatch.setattr(SecondProcess, "has_started", ended)
-    assert "second process has stopped" in sync().summary
-    monkeypatch.setattr(SecondProcess, "has_started", lambda _: False)
     assert sync().caught_up
-    assert public_ids() == {story.id for story in stories}
+    assert (len(asked), public_ids()) == (1, {story.id for story in stories})
