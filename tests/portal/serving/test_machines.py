@@ -76,8 +76,9 @@ def test_serving_and_polling_go_on_without_redis(new_node, wire, redis_url):
     eventually(server.ready)
 
     Redis.from_url(redis_url, retry=None).shutdown(nosave=True)
-    story = wire.newsroom.publish(title="Harbour final goes the distance")
     eventually(lambda: "The broker takes no messages" in server.log)
+    eventually(lambda: "This worker goes on without the broker" in server.log)
+    story = wire.newsroom.publish(title="Harbour final goes the distance")
     readiness = server.get("/readyz")
     assert (readiness.status_code, readiness.json()["broker"]) == (503, "down")
     assert server.get("/healthz").status_code == server.get("/").status_code == 200
