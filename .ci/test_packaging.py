@@ -105,6 +105,7 @@ def test_the_containers_commands_work_as_plain_processes(from_wheel, servers, ne
         node.start(*json.loads(command.replace("0.0.0.0", "127.0.0.1"))[1:], port=port)
         for command in commands
     )
+    web.started()  # Before that, it listens for a moment just to see that the port is free.
     eventually(web.ready)
 
     [check] = re.findall(r'CMD (\["python".*\])', (ROOT / "Dockerfile").read_text())

@@ -93,6 +93,8 @@ def test_a_killed_web_process_is_replaced_while_the_others_go_on(new_node):
     parent = server.child("web")
     eventually(lambda: len(parent.children()) == 2)
     killed, spared = parent.children()
+    # `serve` reports its start once either of them answers.
+    eventually(lambda: psutil.CONN_LISTEN in [each.status for each in spared.net_connections()])
     killed.kill()
     eventually(lambda: len(set(parent.children()) - {killed}) == 2)
     assert spared in parent.children()
