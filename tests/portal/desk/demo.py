@@ -35,3 +35,4 @@ def edit(page, old, new):
     assert old in body.input_value()
     body.fill(body.input_value().replace(old, new))
     press(page, "Save for review")
+    page.wait_for_url("**/desk/articles/*/")  # The first keystroke also counts as a navigation.

@@ -34,6 +34,7 @@ def reword(page, old, new):
     text = page.locator("#id_markdown")
     text.fill(text.input_value().replace(old, new))
     go(page, "Save for review", "button")
+    page.wait_for_url("**/desk/articles/*/")  # The first keystroke also counts as a navigation.
 
 
 def assert_fits(page):
