@@ -35,23 +35,23 @@ class Sites(ExitStack):
 
     @property
     def large_portals(self):
-        return list(self.imports(self.options.large))
+        return list(self.imports(self.options.large, withdrawing=True))
 
     def new_portals(self):
         return [Portal(self.folder, self._host(name)) for name in self.options.databases]
 
-    def imports(self, size):
+    def imports(self, size, *, withdrawing=False):
         """A portal of this size on each database, and how its import went."""
-        if size not in self._imports:
+        if (key := (size, withdrawing)) not in self._imports:
             self.stop_servers()
             results = {}
             with corpus.feed(size) as feed:
                 for portal in self.new_portals():
-                    large = size == self.options.large
-                    results[portal] = result = feed_import.fill(portal, feed, withdrawing=large)
+                    result = feed_import.fill(portal, feed, withdrawing=withdrawing)
+                    results[portal] = result
                     tell(f"{portal.name} imported {size:,}, at {result.per_second:,.0f} a second.")
-            self._imports[size] = results
-        return self._imports[size]
+            self._imports[key] = results
+        return self._imports[key]
 
     def peer(self, name, size=None, **options):
         """None if it is left out of this run."""

@@ -41,7 +41,7 @@ def measure(sites):
             table.note(f"{wagtail.name}: creates and publishes {theirs:.1f} articles a second.")
             ratio, of = result.per_second / theirs, "Wagtail's create-and-publish"
             table.ratio(work, portal.name, ratio, least=50, of=of)
-    for portal, result in sites.imports(options.large).items():
+    for portal, result in sites.imports(options.large, withdrawing=True).items():
         _report(table, portal, result)
 
 

@@ -13,7 +13,8 @@ ROUNDS = 25
 
 
 def measure(sites):
-    for small, large in zip(sites.portals, sites.large_portals, strict=True):
+    smaller = sites.imports(sites.options.articles, withdrawing=True)
+    for small, large in zip(smaller, sites.large_portals, strict=True):
         for portal in small, large:
             sites.server(portal)
             # The longer import saw more withdrawals, and each one's notice is in some pages.
