@@ -1,13 +1,16 @@
 """One stage of a pipeline on a second core. This loads before Django, so it imports no model.
 
-A process pool's workers would outlive a parent that is killed.
+A pool's workers would outlive a parent that is killed, and `multiprocessing` would load the
+parent's main module again, with a tracking process beside it.
 """
 
-import multiprocessing
+import os
 import signal
+import subprocess
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, TypeVar
 
 import django
@@ -25,16 +28,19 @@ class SecondProcess:
     """It calls one function at a time. Arguments, results and errors are pickled."""
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
-        self._starting, started = context.Pipe(duplex=False)
-        self._process = context.Process(target=_serve, args=[theirs, started], daemon=True)
-        with theirs, started:
-            self._process.start()
+        self._pipe, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=theirs.fileno(),
+                stdout=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            )
 
     def has_started(self) -> bool:
         """Until then, a call would wait for Django to load."""
-        return self._starting.poll()
+        assert self._process.stdout
+        return bool(wait([self._process.stdout.fileno()], 0))
 
     def begin(self, function: Callable[..., object], *arguments: object) -> None:
         with _reporting_its_end():
@@ -61,10 +67,8 @@ class SecondProcess:
             yield self.result()
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self._pipe.close()
-        self._starting.close()
+        with self._pipe, self._process:
+            self._process.kill()
 
 
 @contextmanager
@@ -75,11 +79,11 @@ def _reporting_its_end() -> Iterator[None]:
         raise ProcessStopped(STOPPED) from None
 
 
-def _serve(pipe: Connection, started: Connection) -> None:
+def _serve(pipe: Connection) -> None:
     """Until the pipe closes, as it does when the first process is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     django.setup()
-    started.close()
+    print("Started.", flush=True)
     with suppress(EOFError, ConnectionError):
         while True:
             function, arguments = pipe.recv()
@@ -89,3 +93,7 @@ def _serve(pipe: Connection, started: Connection) -> None:
             except Exception as error:
                 outcome = None, error
             pipe.send(outcome)
+
+
+if __name__ == "__main__":
+    _serve(Connection(os.dup(sys.stdin.fileno())))

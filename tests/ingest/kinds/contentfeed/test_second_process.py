@@ -1,7 +1,8 @@
 """A large snapshot's pages are fetched and parsed by a second process."""
 
+import os
 import signal
-from multiprocessing import active_children
+from contextlib import closing
 
 import psutil
 import pytest
@@ -11,9 +12,16 @@ from ingest.kinds.contentfeed import step1_fetch
 from ingest.models import Connection
 from ingest.second_process import SecondProcess
 from portal.maintenance.verify import differences
+from tests.equipment import eventually
 from tests.feeds import public_ids, stored, sync
 
 pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def second_processes():
+    children = psutil.process_iter(["ppid", "cmdline"])
+    ours = (each for each in children if each.info["ppid"] == os.getpid())
+    return [each for each in ours if SecondProcess.__module__ in (each.info["cmdline"] or ())]
 
 
 @pytest.fixture
@@ -30,7 +38,7 @@ def asked(monkeypatch):
     monkeypatch.setattr(SecondProcess, "has_started", lambda _: True)
     monkeypatch.setattr(SecondProcess, "begin", noting)
     yield cursors
-    assert not active_children()
+    assert not second_processes()
 
 
 @pytest.fixture
@@ -63,11 +71,18 @@ def test_its_bad_items_are_named(feed, stories, asked):
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP])
 def test_the_poll_goes_on_without_it(stories, asked, monkeypatch, ending):
     def ended(_):
-        [child] = active_children()
-        psutil.Process(child.pid).send_signal(ending)
+        [child] = eventually(second_processes)
+        child.send_signal(ending)
         return True
 
     monkeypatch.setattr(step1_fetch, "PAGE_PATIENCE", 0.1)
     monkeypatch.setattr(SecondProcess, "has_started", ended)
     assert sync().caught_up
     assert (len(asked), public_ids()) == (1, {story.id for story in stories})
+
+
+def test_it_says_when_it_has_started_and_then_answers():
+    with closing(SecondProcess()) as process:
+        eventually(process.has_started)
+        process.begin(os.getppid)
+        assert process.result() == os.getpid()
