@@ -2,7 +2,7 @@
 
     python -m benchmarks.stalls --hanging 200
 
-The feed is polled at every tick. With --servers it runs on a PostgreSQL and a Redis of its own.
+The feed is polled five times a second. --servers runs it on a PostgreSQL and a Redis of its own.
 """
 
 import argparse
