@@ -4,11 +4,11 @@ import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageChops, ImageCms, ImageOps
 from PIL.ExifTags import Base
 
 from editorial.errors import Refused
-from editorial.pictures import reencoding
+from editorial.pictures import converter, reencoding
 from tests.pictures import encode, photo
 
 pillow_heif.register_heif_opener()
@@ -87,6 +87,42 @@ def test_however_it_was_saved_it_looks_the_same(mode, format, options):
     )
 
 
+def heic(pixels, orientation=1, **options):
+    exif = Image.Exif()
+    exif[Base.Orientation] = orientation
+    return encode(
+        pixels, "HEIF", exif=exif.tobytes(), enc_params={"preset": "ultrafast"}, **options
+    )
+
+
+def test_a_phones_largest_heic_fits_in_the_converters_memory():
+    upload = heic(Image.new("RGB", (8192, 6144), "teal"), orientation=6, tile_size=512)
+    pixels = shown(upload)
+    assert pixels.size == (1920, 2560)
+    assert corners(pixels) == pytest.approx([0, 128, 128] * 4, abs=6)
+
+
+def converted_as_if_large(upload, monkeypatch):
+    monkeypatch.setattr(converter, "LARGEST_WHOLE_HEIC", 0)
+    converted = converter.WebpConversion(upload).run()
+    return Image.open(BytesIO(converted["renditions"][converted["width"]]))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_heic_that_is_read_in_tiles_is_the_same_picture_at_half_size(orientation, monkeypatch):
+    down = Image.linear_gradient("L")
+    slopes = Image.merge("RGB", [down, down.rotate(90), down]).resize((300, 200))
+    upload = heic(slopes, orientation, tile_size=128)
+    pixels, whole = converted_as_if_large(upload, monkeypatch), Image.open(BytesIO(upload))
+    assert pixels.size == (whole.width // 2, whole.height // 2)
+    assert max(ImageChops.difference(pixels, whole.reduce(2)).tobytes()) < 16
+
+
+def test_a_cropped_heic_is_never_read_in_tiles(monkeypatch):
+    upload = heic(Image.new("RGB", (31, 21)))  # The encoder pads it, and records a crop.
+    assert converted_as_if_large(upload, monkeypatch).size == (31, 21)
+
+
 def test_sixteen_bit_grey_stays_grey():
     upload = encode(Image.new("I;16", (16, 16), 128 * 257))
     assert corners(shown(upload)) == pytest.approx([128] * 12, abs=2)
@@ -112,7 +148,7 @@ def test_a_colour_profile_is_applied_before_it_is_dropped(format):
         (lambda: photo()[:2000], "cut short"),
         (lambda: photo().ljust(reencoding.MOST_BYTES + 1), "20 MB"),
         (lambda: encode(Image.new("CMYK", (8000, 6000)), "JPEG", progressive=True), "progressive"),
-        (lambda: encode(Image.new("1", (10_000, 5001))), "50 megapixels"),
+        (lambda: encode(Image.new("1", (10_000, 5100))), "50 megapixels"),
         (lambda: encode(Image.new("1", (14_000, 14_000))), "50 megapixels"),
     ],
 )
