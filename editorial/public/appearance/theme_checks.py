@@ -23,7 +23,15 @@ def faults() -> list[checks.CheckMessage]:
         return []
     if not folder.is_dir():
         return [checks.Error(f"PORTAL_THEME_DIR names {folder}, which is not a folder.")]
-    return [*_in_templates(), *_in_phrases(), *_in_root()]
+    return [*_misplaced(folder), *_in_templates(), *_in_phrases(), *_in_root()]
+
+
+def _misplaced(folder: Path) -> Iterator[checks.CheckMessage]:
+    """A file in the wrong folder would otherwise do nothing, in silence."""
+    homes = {".html": theme.TEMPLATES, ".po": theme.PHRASES, ".css": "static"}
+    for path in sorted([*folder.glob("*"), *folder.glob("templates/*"), *folder.glob("public/*")]):
+        if home := homes.get(path.suffix):
+            yield checks.Warning(f"{path} is not used. It belongs in {folder / home}.")
 
 
 def _in_templates() -> Iterator[checks.CheckMessage]:
@@ -45,7 +53,10 @@ def _in_templates() -> Iterator[checks.CheckMessage]:
     known |= {name.name for tree in ours for name in tree.find_all(nodes.Name)}
     # One of the theme's templates may set a value for another.
     known |= {n.name for t in trees.values() for n in t.find_all(nodes.Name) if n.ctx != "load"}
+    named = {text.value for tree in trees.values() for text in tree.find_all(nodes.Const)}
     for name, tree in trees.items():
+        if f"{theme.DEFAULT}/{name}" not in existing and name not in named:
+            yield checks.Warning(f"{paths[name]} replaces no built-in template, and none names it.")
         for other, line in _needed_by(tree):
             if other == name:
                 advice = f'it names itself. The built-in one is "{theme.DEFAULT}/{name}"'

@@ -135,6 +135,29 @@ def test_a_misspelt_value_is_a_warning(install):
     assert not fault.is_serious() and "`stroy`" in fault.msg
 
 
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("templates/article.html", "belongs in"),
+        ("public/article.html", "belongs in"),
+        ("de.po", "belongs in"),
+        ("site.css", "belongs in"),
+        ("templates/public/artcle.html", "replaces no built-in template"),
+    ],
+)
+def test_a_file_that_would_do_nothing_is_a_warning(install, name, said):
+    install({name: "", "README.md": ""})
+    [fault] = theme_checks.faults()
+    assert not fault.is_serious() and name in fault.msg and said in fault.msg
+
+
+def test_a_template_that_another_includes_is_in_use(install):
+    install(
+        {ARTICLE: '{% include "parts/advert.html" %}', "templates/public/parts/advert.html": ""}
+    )
+    assert theme_checks.faults() == []
+
+
 def test_root_files_are_served_at_the_top_but_not_hidden_ones(install, reader, settings):
     shown = ["ads.txt", ".well-known/security.txt", "robots.txt"]
     hidden = [".env", ".git/config", ".well-known/.notes"]
