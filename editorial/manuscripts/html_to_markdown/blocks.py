@@ -35,11 +35,13 @@ BLOCKS = {
 }
 UNSEEN = {"style", "title", "template", "noscript", "svg", "button", "xml", "rp", "-comment"}
 INTERACTIVE = {"script", "input", "select", "textarea", "canvas"}
-RAISED_AND_LOWERED = {"sup": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "sub": "₀₁₂₃₄₅₆₇₈₉₊₋"}
+RAISED_AND_LOWERED = {"sup": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻", "sub": "₀₁₂₃₄₅₆₇₈₉₊₋₋₋"}
+FIGURES = "0123456789+-\N{MINUS SIGN}\N{EN DASH}"
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _SPACES = re.compile(r"[\t\n\r ]{2,}|[\t\n\r]")
 _STYLE = re.compile(r"(?:^|;)\s*(font-weight|font-style|text-decoration|display)[\w-]*\s*:([^;]*)")
+_SHIFTED = re.compile(r"vertical-align\s*:\s*(sup|sub)")
 _HEAVY = re.compile(r"bold|[6-9]00")
 _PULL_QUOTE = re.compile(r"pull-?quote|kg-blockquote-alt")
 _ITEM = re.compile(r"(?:-|1\.) ")
@@ -67,8 +69,7 @@ def convert(
     """
     markup.require_within_limits(_COMMENT.sub("", html))
     page = LexborHTMLParser(printable(html.replace("\f", " ")))
-    if "mso-list" in html:
-        dialects.restore_word_lists(page)
+    dialects.as_plain_html(page, html)
     return printable(_Writer(page, pictures, address, dropped).write())
 
 
@@ -130,7 +131,8 @@ class _Writer:
 
     def _element(self, node: LexborNode, tag: str, marks: int, link: str) -> None:
         attributes = node.attributes
-        styled = _styled(marks | MARKS.get(tag, 0), attributes.get("style") or "")
+        style = attributes.get("style") or ""
+        styled = _styled(marks | MARKS.get(tag, 0), style)
         if styled is None or "hidden" in attributes:
             return
         if tag in BLOCKS:
@@ -142,8 +144,8 @@ class _Writer:
             self.lines.append([])
         elif tag == "a":
             self._link(node, (attributes.get("href") or "").strip(), styled)
-        elif tag in RAISED_AND_LOWERED and _is_only_a_number(node):
-            figures = str.maketrans("0123456789+-", RAISED_AND_LOWERED[tag])
+        elif (shift := _shift(tag, style)) and _is_only_a_number(node):
+            figures = str.maketrans(FIGURES, RAISED_AND_LOWERED[shift])
             self._text(node.text().translate(figures), styled, link)
         elif tag == "q":
             self._text("“", styled, link)
@@ -321,8 +323,17 @@ def _heading_level(tag: str, attributes: dict[str, str | None], classes: list[st
     return 1 if "MsoTitle" in classes else HEADINGS.get(tag, 0)
 
 
+def _shift(tag: str, style: str) -> str:
+    """Whether it is raised or lowered, as a tag. Google Docs says so only in a style."""
+    if tag in RAISED_AND_LOWERED:
+        return tag
+    found = _SHIFTED.search(style)
+    return found[1] if found else ""
+
+
 def _is_only_a_number(node: LexborNode) -> bool:
-    return bool(re.fullmatch("[0-9+-]+", node.text())) and not node.css_first("a")
+    number = node.text().strip()
+    return bool(number) and {*number} <= {*FIGURES} and not node.css_first("a")
 
 
 def _is_figure(node: LexborNode, tag: str, classes: list[str]) -> bool:

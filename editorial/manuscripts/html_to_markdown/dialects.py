@@ -1,44 +1,105 @@
-"""How Word, Google Docs and publishing systems spell lists, footnotes and embeds."""
+"""How Word, Google Docs and publishing systems spell lists, quotes, footnotes and embeds."""
 
 import re
+from collections.abc import Iterator
 from html import escape
 
+from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+# Reviewers' comments, and words that were deleted while changes were tracked.
+_WORD_REVIEW = (
+    'div[style*="comment-list"], p.MsoCommentText, span.MsoCommentReference, a.msocomanchor,'
+    " span.msoDel"
+)
+_WEB_LIST = "ListContainerWrapper"  # Word in a browser puts one around each item.
+_WEB_ITEMS = f"div.{_WEB_LIST}:has(li):not(:has(li li))"
 _WORD_LEVEL = re.compile(r"mso-list:\s*(l\d+)\s+level(\d)")
 _NUMBERED = re.compile(r"\(?(?:(\d{1,4})[.)]?|\w{1,5}[.)]|[\d.]+)")
 _NOTE_MARK = re.compile(r"\[?(\d{1,4}|[ivx]{1,6})\]?")
 
 
-def restore_word_lists(page: LexborHTMLParser) -> None:
-    """Word writes a list as paragraphs, each with its level in a style and its bullet as text."""
-    items = {
-        item.mem_id: (item, int(found[2]))
-        for item in page.css('p[style*="mso-list"]')
-        if (found := _WORD_LEVEL.search(item.attrs.sget("style")))
-    }
-    while items:
-        first = items[next(iter(items))][0]
-        node: LexborNode | None = first
-        html, taken = [], []
+class _ListItem(Struct, frozen=True):
+    level: int
+    tag: str  # Of its list.
+    number: str
+    html: str
+
+
+def as_plain_html(page: LexborHTMLParser, html: str) -> None:
+    """Rewrites what Word spells in a way of its own. `html` is what the page was parsed from."""
+    if "mso" in html or "Mso" in html:
+        for node in reversed(page.css(_WORD_REVIEW)):
+            node.decompose()
+        _restore_quotes(page)
+        _restore_lists([node for node in page.css('p[style*="mso-list"]') if _level(node)])
+    if _WEB_LIST in html:
+        _restore_lists(page.css(_WEB_ITEMS))
+
+
+def _restore_quotes(page: LexborHTMLParser) -> None:
+    paragraphs = page.css("p.MsoQuote, p.MsoIntenseQuote")
+    for row in _rows_of(paragraphs):
+        _replace(row, f"<blockquote>{''.join(node.html or '' for node in row)}")
+
+
+def _restore_lists(items: list[LexborNode]) -> None:
+    """Word writes each item apart from the others, with its level in a style or an attribute."""
+    for row in _rows_of(items):
+        html = []
         opened: list[tuple[int, str]] = []
-        while node and (node.mem_id in items or not (node.is_element_node or node.text().strip())):
-            if node.mem_id in items:
-                level = items.pop(node.mem_id)[1]
-                tag, start = _take_bullet(node)
-                while opened and opened[-1][0] >= level and opened[-1] != (level, tag):
-                    html.append(f"</{opened.pop()[1]}>")
-                if (level, tag) not in opened:
-                    opened.append((level, tag))
-                    html.append(f'<{tag} start="{escape(start)}">')
-                html.append(f"<li>{node.inner_html}")
-                taken.append(node)
+        for item in (item for node in row for item in _items_in(node)):
+            kind = item.level, item.tag
+            while opened and opened[-1][0] >= item.level and opened[-1] != kind:
+                html.append(f"</{opened.pop()[1]}>")
+            if kind not in opened:
+                opened.append(kind)
+                html.append(f'<{item.tag} start="{escape(item.number)}">')
+            html.append(f"<li>{item.html}")
+        _replace(row, "".join(html))
+
+
+def _rows_of(nodes: list[LexborNode]) -> Iterator[list[LexborNode]]:
+    """These nodes, grouped where nothing but space and comments is between them."""
+    left = {node.mem_id: node for node in nodes}
+    for first in nodes:
+        node: LexborNode | None = first
+        row = []
+        while node and (node.mem_id in left or not (node.is_element_node or node.text().strip())):
+            if node.mem_id in left:
+                row.append(left.pop(node.mem_id))
             node = node.next
-        if parsed := LexborHTMLParser("".join(html)).body:
-            for whole_list in list(parsed.iter()):
-                first.insert_before(whole_list)
-        for item in taken:
-            item.decompose()
+        if row:
+            yield row
+
+
+def _replace(nodes: list[LexborNode], html: str) -> None:
+    if parsed := LexborHTMLParser(html).body:
+        for element in list(parsed.iter()):
+            nodes[0].insert_before(element)
+    for node in nodes:
+        node.decompose()
+
+
+def _level(node: LexborNode) -> int:
+    """Of a paragraph in Word's list, or 0 if it is in none."""
+    found = _WORD_LEVEL.search(node.attrs.sget("style"))
+    return int(found[2]) if found else 0
+
+
+def _items_in(node: LexborNode) -> Iterator[_ListItem]:
+    if node.tag == "p":
+        tag, number = _take_bullet(node)
+        yield _ListItem(_level(node), tag, number, node.inner_html or "")
+        return
+    for item in node.css("li"):
+        level, whole = item.attrs.sget("data-aria-level"), item.parent or item
+        yield _ListItem(
+            int(level) if re.fullmatch("[1-9]", level) else 1,
+            "ol" if whole.tag == "ol" else "ul",
+            whole.attrs.sget("start"),
+            item.inner_html or "",
+        )
 
 
 def _take_bullet(item: LexborNode) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from editorial.errors import Refused
 from editorial.manuscripts.markdown import MOST_ELEMENTS
 
 _ALIGNMENT = re.compile(r"(?:^|text-align\s*:\s*)(center|right)\b")
-_RULES = {"": "---", "center": ":-:", "right": "--:"}
+_RULES = {"center": ":-:", "right": "--:"}
 
 
 def holds_data(table: LexborNode) -> bool:
@@ -36,11 +36,12 @@ def write(table: LexborNode, words_of: Callable[[LexborNode, bool], str]) -> str
             for covered in grid[down : down + _span(cell, "rowspan")]:
                 covered.update(dict.fromkeys(columns, ""))
             grid[down][across] = words_of(cell, down == 0).replace("|", "\\|")
-            rules.setdefault(across, _rule(cell))
+            if down < 2 and (rule := _rule(cell)):  # The figures' alignment outranks the heading's.
+                rules[across] = rule
     lines = [[cells.get(column, "") for column in range(width)] for cells in grid]
     if not any(map(any, lines)):
         return ""
-    lines.insert(1, [rules.get(column, _RULES[""]) for column in range(width)])
+    lines.insert(1, [rules.get(column, "---") for column in range(width)])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -50,5 +51,8 @@ def _span(cell: LexborNode, name: str) -> int:
 
 
 def _rule(cell: LexborNode) -> str:
-    found = _ALIGNMENT.search(cell.attrs.sget("align").lower() or cell.attrs.sget("style"))
-    return _RULES[found[1] if found else ""]
+    """Word and Google Docs align the paragraph in a cell, and not the cell."""
+    for node in filter(None, [cell, cell.css_first("p")]):
+        if found := _ALIGNMENT.search(node.attrs.sget("align").lower() or node.attrs.sget("style")):
+            return _RULES[found[1]]
+    return ""

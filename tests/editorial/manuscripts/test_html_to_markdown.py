@@ -164,6 +164,47 @@ def test_google_docs_styles_count_and_its_bold_wrapper_does_not():
     assert convert(html) == "A **b** c ~~*d*~~\n\n- One\n  - Inner"
 
 
+def test_words_comments_and_tracked_deletions_are_left_out():
+    html = """<p class=MsoNormal>It cost <span class=msoDel><del>three</del></span><span
+    class=msoIns><ins>four</ins></span>, said <a style='mso-comment-reference:E_1'>a source</a><span
+    class=MsoCommentReference><![if !supportAnnotations]><a class=msocomanchor
+    href="#_msocom_1">[E1]</a><![endif]><span>&nbsp;</span></span>.</p>
+    <div style='mso-element:comment-list'><hr class=msocomoff><div style='mso-element:comment'>
+    <p class=MsoCommentText><span class=MsoCommentReference>[E1]</span>The treasurer.</div></div>"""
+    assert convert(html) == "It cost four, said a source."
+
+
+def test_words_quote_style_is_a_quote():
+    html = "<p class=MsoQuote>One</p>\n<p class=MsoQuote>Two</p><p class=MsoNormal>Three"
+    assert convert(html) == "> One\n>\n> Two\n\nThree"
+
+
+def test_a_list_from_word_in_a_browser_is_one_list_with_its_levels():
+    item = (
+        '<div class="ListContainerWrapper"><{} start="{}"><li data-aria-level="{}"><p>{}</p></div>'
+    )
+    items = [("ol", 1, 1, "One"), ("ul", "", 2, "Inner"), ("ol", 2, 1, "Two")]
+    assert convert("".join(item.format(*each) for each in items)) == "1. One\n   - Inner\n2. Two"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('10<span style="font-size:0.6em;vertical-align:super;">6</span>', "10⁶"),
+        ('CO<span style="vertical-align: sub">2 </span>gas', "CO₂ gas"),
+        ("10<sup>\N{MINUS SIGN}3</sup>", "10⁻³"),
+        ('1<span style="vertical-align:baseline">0</span>', "10"),
+    ],
+)
+def test_a_raised_or_lowered_figure_does_not_join_its_number(html, text):
+    assert convert(html) == text
+
+
+def test_a_column_is_aligned_as_the_paragraphs_in_its_cells_are():
+    html = '<table><tr><td><p>a<td><p align=center>b<tr><td><p>c<td><p style="text-align: right">1'
+    assert convert(html) == "| a | b |\n| --- | --: |\n| c | 1 |"
+
+
 GALLERY = (
     '<figure class="wp-block-gallery"><figure><a href="/big.jpg"><img src="/a.jpg" alt="A"></a>'
     '<figcaption>The <b>quay</b></figcaption></figure><figure><img src="/b.jpg"></figure>'
