@@ -45,7 +45,8 @@
   }
 
   document.addEventListener("pointerdown", (event) => {
-    if (event.target.matches(".handle") && event.button === 0) drag(event);
+    const isSettled = !byId("arrangement").ariaBusy; // Else the rows are about to move.
+    if (event.target.matches(".handle") && event.button === 0 && isSettled) drag(event);
   });
   document.addEventListener("change", ({ target }) => {
     if (target.closest(".row-fields")) htmx.trigger("#arrangement", "edited");

@@ -1,5 +1,7 @@
 """A real browser, on pytest-django's `live_server` or on a portal that runs as a process."""
 
+from contextlib import contextmanager
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.test import Client
@@ -88,6 +90,24 @@ def page_as(live_url, new_page):
         return page
 
     return open_page
+
+
+@contextmanager
+def held_posts(page, address):
+    """A slow network: posts to this address set out only when the block ends."""
+    held, is_holding = [], True
+
+    def hold(route):
+        if is_holding and route.request.method == "POST":
+            held.append(route)
+        else:
+            route.continue_()
+
+    page.route(address, hold)
+    yield
+    is_holding = False
+    for route in held:
+        route.continue_()
 
 
 def assert_accessible(page):

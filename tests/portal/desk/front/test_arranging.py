@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from editorial.front import arrangement
 from editorial.front.arrangement import Arrangement, Pin
 from editorial.manuscripts.words import Tag
-from tests.browsing import assert_accessible
+from tests.browsing import assert_accessible, held_posts
 from tests.editorial.front.paper import arrange, front_page
 from tests.editorial.public.surfaces import TOWN, configure
 from tests.newsroom import published, write
@@ -81,6 +81,23 @@ def test_rows_can_be_dragged_and_a_colleagues_work_is_not_overwritten_unawares(
     button(page, "Replace theirs with mine").dblclick()
     expect(page.get_by_text("Readers get it now").first).to_be_visible()
     assert front_page(Client())[0][:2] == ["Bee", "Ant"]
+
+
+def test_what_is_typed_and_pressed_while_an_answer_is_awaited_is_not_lost(page_as, editor, stories):
+    arrange(editor, pins=(Pin(stories["Ant"].pk), Pin(stories["Bee"].pk)))
+    page = page_as(editor)
+    page.goto("/desk/front/")
+    with held_posts(page, "**/desk/front/"):
+        button(page, "Move up: Bee").dblclick()
+        page.locator("[name=pins-1-until]").fill("2999-01-01T09:00")
+        button(page, "Pin: Cat").click()
+        button(page, "Move up: Bee").click()
+        button(page, "Save the front page").click()
+    expect(page.get_by_text("Readers get it now")).to_be_visible()
+    saved = arrangement.current()
+    assert saved.lead == Pin(stories["Bee"].pk)
+    assert [pin.article for pin in saved.pins] == [stories["Ant"].pk, stories["Cat"].pk]
+    assert [pin.until and pin.until.year for pin in saved.pins] == [2999, None]
 
 
 def test_on_a_phone_the_desk_shows_its_first_row_without_scrolling(page_as, admin):

@@ -5,7 +5,8 @@ import re
 from playwright.sync_api import expect
 
 from editorial.models import Article
-from tests.browsing import assert_accessible
+from editorial.teamwork import comments
+from tests.browsing import assert_accessible, held_posts
 from tests.pictures import photo
 from tests.portal.desk.pages import address
 from tests.portal.desk.teamwork.helpers import tick
@@ -173,3 +174,17 @@ def test_the_pages_are_accessible(page_as, desk, story, writer, editor, settings
     ):
         page.goto(path)
         assert_accessible(page)
+
+
+def test_presses_among_the_comments_wait_their_turn(page_as, editor, story):
+    for text in "First", "Second":
+        comments.add(article=story, manuscript=story.latest, by=editor, text=text)
+    page = page_as(editor, **DESK)
+    page.goto(f"/desk/articles/{story.key}/")
+    with held_posts(page, "**/comments/"):
+        for resolve in page.get_by_role("button", name="Resolve").all():
+            resolve.click()
+        page.get_by_label("Your comment").fill("Third")
+        page.get_by_role("button", name="Add the comment").dblclick()
+    expect(page.locator("#comments > .thread .typed")).to_have_text(["Third"])
+    expect(page.get_by_text("2 resolved")).to_be_visible()
