@@ -8,7 +8,7 @@ from editorial.manuscripts import writing
 from editorial.models import Article
 from editorial.pictures import reencoding
 from tests.browsing import assert_accessible
-from tests.newsroom import decide
+from tests.newsroom import decide, published
 from tests.pictures import photo
 
 PHONE = {"width": 375, "height": 667}
@@ -65,3 +65,14 @@ def test_a_lead_photo_is_not_stretched_and_a_portrait_is_not_cropped(page_as, ed
         assert shown.bounding_box()["width"] <= size[0]
         if size[0] < size[1]:
             expect(shown).to_have_css("object-fit", "contain")
+
+
+@pytest.mark.parametrize("width", [800, 1300])
+def test_a_lead_with_no_picture_has_stories_under_it_and_not_a_gap(page_as, editor, width):
+    for number in range(8):
+        published(editor, f"Story {number}")
+    page = page_as(viewport={"width": width, "height": 900})
+    page.goto("/")
+    lead, seconds = (page.locator(part).bounding_box() for part in (".lead", ".seconds"))
+    assert (seconds["x"], seconds["width"]) == (lead["x"], lead["width"])
+    assert seconds["y"] == pytest.approx(lead["y"] + lead["height"], abs=1)
