@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from msgspec import structs
 
-from editorial.manuscripts.words import FIELDS
+from editorial.manuscripts.words import FIELDS, Tag
 from editorial.models import Manuscript, Publication
 from editorial.pictures import figures
 from editorial.pictures.picture import STAFF_FOLDER
@@ -44,12 +44,23 @@ def preview_page(
     return page(masthead, template, story=story, picture=picture, preview=True, **context)
 
 
+def _told_apart(tags: list[Tag]) -> list[Tag]:
+    """Two new topics may suggest one slug, as año and ano do. Publishing will give each its own."""
+    firsts = {(tag.kind, tag.slug): tag.identity for tag in reversed(tags)}
+    return [
+        tag
+        if firsts[tag.kind, tag.slug] == tag.identity
+        else structs.replace(tag, slug=f"{tag.slug}-{tag.identity[:6]}")
+        for tag in tags
+    ]
+
+
 def _as_story(manuscript: Manuscript) -> Story:
     article = getattr(manuscript, "article", None)
     shown = Publication.objects.visible().filter(pk=manuscript.article_id).first()
     image, now = manuscript.image, timezone.now()
     words = manuscript.words
-    [tags] = topics.addressed([topics.carried_by(manuscript)])
+    [tags] = topics.addressed([_told_apart(topics.carried_by(manuscript))])
     filed = filed_pictures.of([manuscript.article_id]).get(manuscript.article_id)
     links = topics.columns(tags)
     return Story(

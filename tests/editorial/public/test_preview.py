@@ -1,8 +1,12 @@
+import re
+
 from csp.middleware import CSPMiddleware
 
+from editorial.decisions import verbs
 from editorial.models import Manuscript
 from editorial.public.preview import render_preview
-from tests.newsroom import published, write
+from editorial.publishing.topics import named
+from tests.newsroom import decide, published, write
 
 
 def test_an_unsaved_manuscript_can_be_previewed(db, rf):
@@ -29,3 +33,15 @@ def test_a_preview_shows_what_readers_get(reader, editor, rf):
     public = reader.get("/articles/harbour-reopens/")
     assert story(render_preview(rf.get("/"), article.latest)) == story(public)
     assert "Harbour reopens" in reader.get("/").text
+
+
+def test_a_preview_has_every_new_tag_and_author_though_their_slugs_are_alike(reader, editor, rf):
+    article = write(tags=[named("tag", "año"), named("tag", "ano")], authors=["张伟", "章伟"])
+
+    def links(response):
+        return re.findall(r'<a href="/(?:tags|authors)/[^>]*>[^<]*', response.text)
+
+    previewed = links(render_preview(rf.get("/"), article.latest))
+    decide(verbs.publish, article, editor)
+    assert len(previewed) == 4
+    assert previewed == links(reader.get("/articles/harbour-reopens/"))
