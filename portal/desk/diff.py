@@ -26,7 +26,24 @@ THUMBNAIL = re.compile(r"\bpicture_([0-9a-f]{64})\b")  # One word, so it changes
 CONTEXT = 160  # Characters that stay in view on each side of a change.
 BLOCKS = {"p": "", "ul": "", "ol": "", "table": "", "tr": "", "li": "• ", "blockquote": "> "}
 BLOCKS |= {f"h{level}": "#" * level + " " for level in range(1, 7)}
-INLINE = {"strong": "**", "b": "**", "em": "_", "i": "_", "code": "`"}
+INLINE = {"strong": "**", "b": "**", "em": "_", "i": "_", "code": "`", "s": "~~"}
+# What the portal itself writes for the text's parts, as an editor would know them.
+SPELLINGS = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in {
+        '<p class="link-card[^"]*">': "<p>[Card] ",
+        '<blockquote class="pull-quote">': "<p>[Pull quote]</p><blockquote>",
+        r'<sup><a href="#fn(\d+)" id="fnref[^"]*">\[\1(?::\d+)?\]</a></sup>': r"[^\1]",
+        r'<li id="fn(\d+)">\s*<p>': r"<p>[^\1]: ",
+        ' ?<a href="#fnref[^"]*">↩\ufe0e?</a>': "",
+        '<(h[2-6]) id="[^"]*">': r"<\1>",
+        "</?t(?:head|body)>|</t[dh]>|</?small>": "",
+        "<t[dh]>": "| ",
+        '<t[dh] align="([a-z]+)">': r"| [\1] ",
+        "<hr>": "<p>---</p>",
+        "<br>": " ↵",
+    }.items()
+]
 
 
 class FieldChange(Struct, frozen=True):
@@ -87,8 +104,8 @@ def _spell_out(body: str) -> str:
     """Markup is spelled out, so that a changed link or heading shows as changed words do."""
     link = ""
     body = figures.FIGURE.sub(_spell_figure, PAIR.sub(r"\1", body))
-    body = re.sub('<p class="link-card[^"]*">', "<p>[Card] ", body)
-    body = body.replace('<blockquote class="pull-quote">', "<p>[Pull quote]</p><blockquote>")
+    for pattern, spelling in SPELLINGS:
+        body = pattern.sub(spelling, body)
     body = GALLERY.sub(r"<p>[Gallery]</p>\1<p>[End of gallery]</p>", body)
 
     def spell(tag: re.Match[str]) -> str:

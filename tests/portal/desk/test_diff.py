@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from editorial.manuscripts.words import Tag, Words
 from portal.desk import diff
+from tests.newsroom import from_markdown
 
 repetitive = st.lists(st.sampled_from(["a", "b", "c.", "\n", "<i>", "東"]), max_size=300)
 texts = st.text() | repetitive.map(" ".join)
@@ -73,3 +74,14 @@ def test_whatever_changes_the_digest_shows(field, value, added):
     [change] = diff.changes(OLD, replace(OLD, **{field: value}))
     assert change.field == field
     assert added in change.marked.partition("<ins>")[2]
+
+
+def test_footnotes_and_tables_are_shown_without_their_html():
+    text = (
+        "Rain.[^1] Again.[^1] [See](#sums)\\\n~~Sun~~\n\n## Sums\n\n"
+        "| a | b |\n|-|-:|\n| 1 | 2 |\n\n[Film](https://youtu.be/abcdefghijk)\n\n[^1]: Ibid."
+    )
+    [change] = diff.changes(Words(title="T"), Words(title="T", body=from_markdown(text)))
+    assert "&lt;" not in change.marked
+    for part in "Rain.[^1]", "## Sums", "| 1 | [right] 2", "[^1]: Ibid.":
+        assert part in change.marked
