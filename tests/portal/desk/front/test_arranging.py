@@ -100,6 +100,15 @@ def test_what_is_typed_and_pressed_while_an_answer_is_awaited_is_not_lost(page_a
     assert [pin.until and pin.until.year for pin in saved.pins] == [2999, None]
 
 
+def test_a_page_from_before_a_new_sign_in_says_why_it_is_refused(page_as, editor, live_url):
+    page = page_as(editor)
+    page.goto("/desk/front/")
+    page.context.add_cookies([{"name": "csrftoken", "value": "x" * 32, "url": live_url}])
+    button(page, "Save the front page").click()
+    expect(page.get_by_text("someone has signed in on this browser")).to_be_visible()
+    expect(page.get_by_text("The portal did not answer")).to_be_hidden()
+
+
 def test_on_a_phone_the_desk_shows_its_first_row_without_scrolling(page_as, admin):
     configure(name="The Saltmere and District Evening Courier")
     write("A headline that is long enough to take two lines on a phone")
