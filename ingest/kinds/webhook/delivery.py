@@ -22,6 +22,8 @@ from ingest.schedule.polling import PollResult, Progress
 
 # The position is stored, and a pause noticed, after this many events or seconds.
 BATCH, BATCH_SECONDS = 100, 1
+# After a purge that failed, events get this many times as long as it took before the next try.
+PURGE_PAUSE = 10
 TEST_ACCEPTED = "The receiver accepted a test message."
 GONE = "Its receiver answered 410 Gone, which asks for no more messages."
 CLOSED = "Nothing is posted until the restored site is reopened."
@@ -33,13 +35,15 @@ def deliver(webhook: Connection, progress: Progress) -> PollResult:
         return PollResult(CLOSED, caught_up=False, wait_reason=CLOSED, asked=False)
     done: list[str] = []
     sent: list[int] = []
+    purge_at = time.monotonic()
     with named_lock(f"webhook {webhook.pk}"):  # `sync` may run beside a worker.
         while _is_unchanged(webhook):
             if _tell_of_restore(webhook):
                 done.append("Told it of the restore.")
             if not (events := _waiting(webhook)):
                 break
-            _purge_ahead(webhook)
+            if time.monotonic() >= purge_at:
+                purge_at = _purge_ahead(webhook)
             sent += _post_batch(webhook, events)
             progress(f"Delivered event {sent[-1]}")
         else:
@@ -85,14 +89,23 @@ def _tell_of_restore(webhook: Connection) -> bool:
     return bool(log)
 
 
-def _purge_ahead(webhook: Connection) -> None:
-    """A receiver that refuses these must still get its events, which then show any failure."""
+def _purge_ahead(webhook: Connection) -> float:
+    """Returns when to do so again.
+
+    A receiver that refuses these, or hangs on them, must still get its events, which then show
+    any failure.
+    """
+    began = time.monotonic()
     try:
         for take_downs in lookahead.far_take_downs(webhook):
             _post_alone(webhook, messages.for_purge(webhook, take_downs))
+            began = time.monotonic()
     except UpstreamError as error:
         if error.retry_after or error.advice is Advice.WAIT or webhook.paused:
             raise
+        now = time.monotonic()
+        return now + (now - began) * PURGE_PAUSE
+    return began
 
 
 def _post_batch(webhook: Connection, events: Sequence[Event]) -> range:
