@@ -15,7 +15,7 @@ from django.db.models import Q
 
 from editorial.models import Article
 from ingest.models import Connection
-from ingest.network.addresses import folder_of, hiding_query
+from ingest.network.addresses import folder_of, hiding_path
 from ingest.sandbox.demo import StartSandbox
 from ingest.schedule import polling
 
@@ -62,7 +62,7 @@ class ConnectionKind:
     upstream_options: tuple[str, ...] = ()  # They say whose data it is, so are fixed once stored.
     default_interval = 900  # Seconds.
     polls_a_tick = 10_000  # The most that start together. The rest wait for the next tick.
-    url_is_whole = False  # No path is added to it, so it may have a query.
+    url_is_whole = False  # No path is added to it, so its own path or query may hold a key.
     takes_folder = False  # As a file:// URL, from the command line only.
     secret_label = ""  # Empty if it takes no secret.
     secret_optional = False
@@ -83,7 +83,7 @@ class ConnectionKind:
 
     def shown_url(self, url: str) -> str:
         """If this hides a part, the whole is sealed, and read as `connection.whole_url`."""
-        return hiding_query(url) if self.url_is_whole and not folder_of(url) else url
+        return hiding_path(url) if self.url_is_whole and not folder_of(url) else url
 
     def begin(self, connection: Connection) -> None:
         """Runs in the transaction that first saves it, under the publication lock."""

@@ -31,7 +31,7 @@ def alert(connection: Connection) -> Alert | None:
     began = now
     if connection.paused:
         cause = f"It is paused. {connection.paused}"
-        step = "Enter its secret again." if connection.lacks_secret else "Resume it."
+        step = "Connect it again." if connection.lacks_secret else "Resume it."
     elif (since - now).total_seconds() > grace:
         cause = f"Its record is dated {_shown(since)}, which is still to come."
         step = "Check the clock of every node. The next good poll closes this."

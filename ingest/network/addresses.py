@@ -35,11 +35,6 @@ def without_query(url: str) -> str:
     return url.partition("?")[0]
 
 
-def hiding_query(url: str) -> str:
-    start, _, query = url.partition("?")
-    return f"{start}?{HIDDEN}" if query else url
-
-
 def hiding_path(url: str) -> str:
     """And the query with it."""
     return re.sub(r"(?s)^((?:\w+://)?+[^/?]*)[/?].+", rf"\1/{HIDDEN}", url)

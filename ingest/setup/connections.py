@@ -99,7 +99,9 @@ def save(*, connection: Connection, secret: str | None, by: Actor) -> Connection
         detail = [f"{name}: {value}" for name, value in changed.items() if stored or value]
         changes |= {name: changed[name] for name in changed.keys() & COLUMNS}
         if secret is None and (not stored or stored.retired or "url" in changed):
-            secret = ""  # It needs none, or `check` would have refused.
+            # It needs none, or `check` would have refused. This is connecting it again, as with a
+            # secret: a pause ends, which may have been for a key in the old address.
+            secret = ""
         if secret:
             detail.append("secret entered")
             if stored and not _has_secret(stored, secret):

@@ -42,7 +42,8 @@ def reseal_secrets(*, previous: str | None) -> str:
         resealed = {name: _resealed(text, keys) for name, text in held.items() if text}
         connection.update(**held | resealed)
         if not all(resealed.values()):
-            connection.update(paused="Its secret was sealed under another key: enter it again.")
+            lost = "secret" if held["sealed_secret"] else "address"
+            connection.update(paused=f"Its {lost} was sealed under another key: enter it again.")
             paused.append(connection.name)
     for authenticator in Authenticator.objects.select_related("user"):
         sealed = authenticator.data.keys() & {"secret", "seed"}

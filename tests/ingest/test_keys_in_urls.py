@@ -1,4 +1,4 @@
-"""A key in a wire's query, or anywhere after a webhook's host, is a secret like any other."""
+"""A key anywhere after a wire's or a webhook's host is a secret like any other."""
 
 from io import StringIO
 
@@ -18,15 +18,15 @@ pytestmark = pytest.mark.django_db
 
 KEY = "op3n-s3same"
 KINDS = {
-    "wire": (Agency, f"/items?key={KEY}", "/items?…"),
-    "webhook": (WebhookReceiver, f"/services/{KEY}?zone=news", "/…"),
+    "wire's query": ("wire", Agency, f"/items?key={KEY}"),
+    "wire's path": ("wire", Agency, f"/services/{KEY}"),
+    "webhook": ("webhook", WebhookReceiver, f"/services/{KEY}?zone=news"),
 }
 
 
 class Keyed:
-    def __init__(self, kind, service):
-        _, whole, shown = KINDS[kind]
-        self.service, self.whole, self.shown = service, service.url + whole, service.url + shown
+    def __init__(self, kind, service, path):
+        self.service, self.whole, self.shown = service, service.url + path, f"{service.url}/…"
         self.connection = connections.connect(
             kind=kind, name="keyed", url=self.whole, secret=service.secret, by=OPERATOR
         )
@@ -42,8 +42,9 @@ class Keyed:
 @pytest.fixture(params=KINDS)
 def keyed(request, client, admin):
     client.force_login(admin)
-    with KINDS[request.param][0]() as service:
-        yield Keyed(request.param, service)
+    kind, start, path = KINDS[request.param]
+    with start() as service:
+        yield Keyed(kind, service, path)
 
 
 def test_the_key_is_sent_but_neither_stored_in_plain_nor_shown(keyed, client, caplog):
@@ -76,6 +77,17 @@ def test_the_form_keeps_the_key_until_another_is_typed(keyed, client):
         client.post(keyed.form, form | {"url": keyed.whole.replace(KEY, "new")}).status_code == 302
     )
     assert keyed.key_sent() == "new"
+
+
+def test_a_new_address_ends_a_pause_and_a_new_interval_does_not(keyed, client):
+    connections.pause(connection=keyed.connection, by=OPERATOR)
+    form = {"name": "keyed", "url": keyed.shown, "every": "5"}
+    assert client.post(keyed.form, form).status_code == 302
+    assert Connection.objects.get().paused
+
+    form |= {"url": keyed.whole.replace(KEY, "new"), "secret": keyed.service.secret}
+    assert client.post(keyed.form, form).status_code == 302
+    assert not Connection.objects.get().paused
 
 
 def test_the_key_is_sealed_again_under_a_new_portal_key(keyed, settings):

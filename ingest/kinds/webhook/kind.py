@@ -7,7 +7,6 @@ from ingest.kinds.base import ConnectionKind, ConnectionTest, Details
 from ingest.kinds.webhook import signatures
 from ingest.kinds.webhook.models import WebhookPosition
 from ingest.models import Connection
-from ingest.network.addresses import hiding_path
 from ingest.sandbox.demo import StartSandbox
 from ingest.schedule.polling import PollResult, Progress
 
@@ -26,9 +25,6 @@ class WebhookKind(ConnectionKind):
     url_is_whole = True
     secret_label = "Signing secret (whsec_…)"
     buttons_template = "webhooks/buttons.html"
-
-    def shown_url(self, url: str) -> str:
-        return hiding_path(url)  # Chat services put their key there.
 
     def begin(self, connection: Connection) -> None:
         present, log = events.last_number(), Log.newest()

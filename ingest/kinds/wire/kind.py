@@ -21,7 +21,7 @@ class WireKind(ConnectionKind):
     description = "An agency's or another site's items, which editors can publish or edit."
     url_help = (
         "The whole address of an RSS, Atom or JSON Feed, or of a ninjs document. "
-        "Its query is stored encrypted and never shown again."
+        "Its path is stored encrypted and never shown again."
     )
     test_help = "The test is a first poll: its items go to the desk's Wires tab."
     default_interval = 60

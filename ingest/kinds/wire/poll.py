@@ -3,10 +3,9 @@
 import hashlib
 from collections import Counter
 from contextlib import suppress
-from urllib.parse import urljoin
 
 from editorial.errors import Refused
-from ingest.kinds.wire import expiry, folders, retiring, storing
+from ingest.kinds.wire import addresses, expiry, folders, retiring, storing
 from ingest.kinds.wire.formats import documents
 from ingest.kinds.wire.formats.fields import Source
 from ingest.kinds.wire.models import Document
@@ -14,7 +13,7 @@ from ingest.kinds.wire.turns import turn
 from ingest.kinds.wire.versions import hashed
 from ingest.models import Connection
 from ingest.network import http
-from ingest.network.addresses import folder_of, without_query
+from ingest.network.addresses import folder_of
 from ingest.network.errors import Advice, UpstreamError
 from ingest.schedule.polling import PollResult, Progress
 
@@ -41,7 +40,7 @@ def _read_address(connection: Connection) -> Counter[str]:
     counts: Counter[str] = Counter()
     stamp = hashlib.sha256(reply.body).hexdigest()
     if stamp != last.stamp:
-        source = Source(connection.name, without_query(connection.url))
+        source = Source(connection.name, addresses.base_for_links(connection.whole_url))
         kind = reply.headers.get("content-type", "")
         try:
             with turn():
@@ -74,14 +73,9 @@ def _fetch(connection: Connection, conditions: dict[str, str]) -> http.HttpReply
     except UpstreamError as error:
         if error.status in (301, 302, 303, 307, 308) and (moved := error.headers.get("location")):
             with suppress(ValueError):
+                shown = addresses.moved_to(moved, connection.whole_url, has_secret=bool(secret))
                 error.reworded(
-                    f"The feed has moved to {_shown(urljoin(connection.url, moved), connection)}",
+                    f"The feed has moved to {shown}",
                     "If you trust that address, connect this wire again with it.",
                 )
         raise
-
-
-def _shown(address: str, connection: Connection) -> str:
-    """A redirect may carry our key along, in any part of its query."""
-    hidden = "?" in address and ("?" in connection.url or connection.sealed_secret)
-    return (f"{without_query(address)} (with a query)" if hidden else address)[:500]

@@ -39,7 +39,7 @@ class Source(Struct, frozen=True):
     """The wire that a document came from."""
 
     name: str  # The credit, if the document gives none.
-    url: str = ""  # With no query, which may hold a key.
+    url: str = ""  # For relative links. It holds no key.
 
 
 class Fields(Struct, kw_only=True):

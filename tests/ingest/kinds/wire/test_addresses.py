@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+from ingest.kinds.wire import addresses
+from ingest.kinds.wire.models import Item
+from tests.ingest.kinds.wire.conftest import Wire
+
+KEY = "Zq7-41xw"
+
+
+@pytest.mark.parametrize(
+    ("path", "folder"),
+    [
+        ("/en-gb/v2/feed.xml", "/en-gb/v2/"),
+        (f"/news/{KEY}.json", "/news/"),
+        (f"/news/feed?key={KEY}", "/news/"),
+        (f"/news/{KEY}/feed.xml", "/"),
+    ],
+)
+def test_a_relative_link_never_gains_the_key(agency, editor, path, folder):
+    agency.write("a", "Ferry", '<a href="more.html">More</a> <a href="?page=2">Next</a>')
+    Wire(agency.url + path).sync()
+    assert f'href="{agency.url}{folder}more.html"' in Item.objects.get().words["body"]
+    assert KEY not in json.dumps(list(Item.objects.values()), default=str)
+
+
+@pytest.mark.parametrize(
+    ("ours", "location", "shown"),
+    [
+        ("/feed.xml", "https://b.example/feed.xml?page=1", "https://b.example/feed.xml?page=1"),
+        ("/news/feed.xml", "Atom10.xml", "https://a.example/news/Atom10.xml"),
+        (f"/{KEY}/feed.xml", "atom.xml", "https://a.example/…/atom.xml"),
+        (f"/{KEY}.xml", f"/v2/{KEY}.json", "https://a.example/v2/…"),
+        (f"/{KEY}", f"/feed?key={KEY}", "https://a.example/feed (with a query)"),
+        (f"/feed?key={KEY}", f"/feed/{KEY}", "https://a.example/feed/…"),
+    ],
+)
+def test_a_moved_feed_says_where_to_without_the_key(ours, location, shown):
+    assert addresses.moved_to(location, f"https://a.example{ours}", has_secret=False) == shown
