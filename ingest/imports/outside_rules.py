@@ -12,6 +12,9 @@ from ingest.imports.posts import Post
 # What such a post was, as its draft says.
 IN_DOUBT = "possibly for members only"
 NAMED = "named as for members only"
+# By rules that only a whole export holds: one of posts alone leaves them out.
+BY_TERM = "in a category or tag for members only"
+BY_RULE = "under a rule of MemberPress"
 ALL, NONE = "all", "none"
 
 
@@ -23,6 +26,7 @@ class OutsideRules:
     def __init__(self, members_only: str) -> None:
         """The editor's list of categories, tags and posts, or `ALL`, or `NONE`. Empty if unsaid."""
         self.plug_ins: set[str] = set()  # Those that left traces.
+        self.in_export: set[str] = set()  # `BY_TERM` and `BY_RULE`, if it has such rules.
         self._named = set(filter(None, map(_folded, members_only.split(","))))
         self._unmet = self._named - {ALL, NONE}
         self._has_doubted = False
@@ -64,8 +68,9 @@ class OutsideRules:
 
     @cached_property
     def _locked_sites(self) -> set[str]:
-        """The traces may have been in another part of the export, which an earlier run read."""
-        locked = ImportedPost.objects.filter(private__in=[IN_DOUBT, NAMED])
+        """The traces or rules may have been in another export, which an earlier run read."""
+        reasons = {IN_DOUBT, NAMED, BY_TERM, BY_RULE} - self.in_export
+        locked = ImportedPost.objects.filter(private__in=reasons)
         return set(map(_site, locked.values_list("article__scope", flat=True).iterator()))
 
 

@@ -83,7 +83,7 @@ class Export(Protocol):
     def read(self, chunks: Iterator[str]) -> None: ...
 
     def outlines(self) -> Iterator[Post]:
-        """Each post's identity and addresses, which is all that links to it need."""
+        """Each post's identity and addresses, and `private` as far as the post itself says."""
 
     def posts(self) -> Iterator[Post]:
         """Oldest first."""

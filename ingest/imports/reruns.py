@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from editorial.decisions import imports, verbs
 from editorial.models import Article
 from editorial.pictures.syntax import pictures_in
-from editorial.vocabulary import State
+from editorial.vocabulary import State, Verdict
 from ingest.imports.conversion import Conversion
 from ingest.imports.outside_rules import IN_DOUBT, NAMED
 from ingest.imports.posts import Post
@@ -44,7 +44,12 @@ def is_outdated(article: Article, post: Post, holder: User | None, has_media: bo
     lacks_pictures = has_media and before.missing_pictures
     if article.state == State.ERASED or not (differs or must_go or is_unlocked or lacks_pictures):
         return False
-    if not imports.untouched(Article.objects.filter(pk=article.pk)).exists():
+    is_untouched = imports.untouched(Article.objects.filter(pk=article.pk)).exists()
+    if must_go and (is_untouched or (post.locked == NAMED and not _was_opened_here(article))):
+        post.notes = ["It is not for all readers on the old site, so it is held."]
+        if holder:
+            verbs.hold(article=article, digest=article.latest.digest, editor=holder, note=HOLD_NOTE)
+    elif not is_untouched:
         outcome = (
             f"its {'changes on the old site' if differs else 'missing pictures'} are not added"
         )
@@ -53,10 +58,6 @@ def is_outdated(article: Article, post: Post, holder: User | None, has_media: bo
         elif is_unlocked:
             outcome = "it is not published"
         post.notes = [f"It has been edited or decided on here, so {outcome}."]
-    elif must_go:
-        post.notes = ["It is not for all readers on the old site, so it is held."]
-        if holder:
-            verbs.hold(article=article, digest=article.latest.digest, editor=holder, note=HOLD_NOTE)
     elif is_stale or not (is_revised or is_unlocked or has_media):
         post.notes = ["It differs in this export, which is no newer, so it stays as it is."]
     elif is_approved and post.locked:
@@ -82,6 +83,12 @@ def adds_something(conversion: Conversion) -> bool:
     # It is the same post, but other files came with it, which may name more of its pictures.
     shown = len(pictures_in(article.latest.markdown)) + bool(article.latest.image_id)
     return conversion.pictures > shown
+
+
+def _was_opened_here(article: Article) -> bool:
+    """Whether an editor chose to give it to all readers, which mending its words does not say."""
+    lifted = article.decisions.filter(verdict=Verdict.LIFT)
+    return bool(article.importedpost.private) or lifted.exists()
 
 
 def _is_later(one: datetime | None, other: datetime | None) -> bool:

@@ -87,6 +87,7 @@ class _Run:
         self._links = Links(scratch, {source.host} if isinstance(source, OldSite) else set())
         self._seen = ScratchTable(scratch, "seen", bool)
         self._modified = ScratchTable(scratch, "modified", datetime)  # Of each copy of a post.
+        self._private = ScratchTable(scratch, "private_copies", bool)
         self._report = Report()
         self._done = self._total = 0
 
@@ -100,6 +101,8 @@ class _Run:
                 for post in outlines:
                     if post.modified:
                         self._modified.add(f"{post.scope} {post.id}", post.modified)
+                    if post.private:
+                        self._private.add(_copy(post), True)
         for export in exports:
             store = Store(export.name, self._editor)
             batches = self._batches(export, converted=not converter)
@@ -134,7 +137,9 @@ class _Run:
     def _is_skipped(self, post: Post, article: Article | None, key: str) -> bool:
         holder = None if self._dry_run else self._editor
         newest = max(self._modified.all(f"{post.scope} {post.id}"), default=None)
-        if post.modified != newest or self._seen.get(key):  # Another of the files holds it too.
+        # Another of the files may hold it too. Locking a post need not change its date.
+        gives_way = post.modified != newest or (not post.private and self._private.get(_copy(post)))
+        if gives_way or self._seen.get(key):
             post.notes = []
             return True
         self._seen.add(key, True)
@@ -193,6 +198,10 @@ def _groups(posts: Iterator[Post]) -> Iterator[list[Post]]:
             group, length = [], 0
     if group:
         yield group
+
+
+def _copy(post: Post) -> str:
+    return f"{post.scope} {post.id} {post.modified}"
 
 
 def _new(post: Post, key: str) -> Article:

@@ -72,7 +72,9 @@ class GhostExport:
         if table == "posts":
             for form in ("plaintext", "lexical", "mobiledoc") if row.get("html") else ():
                 row.pop(form, None)
-            self._outlines.add("", _outline(row))
+            outline = _outline(row)
+            outline.private = self._why_private(row, [])
+            self._outlines.add("", outline)
             self._posts.add(str(_date(row.get("published_at", "")) or ""), row)
         elif table in ("posts_meta", "posts_tags", "posts_authors"):
             self._related.add(f"{table} {row.get('post_id')}", row)

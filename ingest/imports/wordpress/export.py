@@ -20,7 +20,7 @@ from editorial.manuscripts import slugs
 from editorial.models import Site
 from editorial.vocabulary import Kind
 from ingest.imports.addresses import bare, folder_of, split
-from ingest.imports.outside_rules import OutsideRules
+from ingest.imports.outside_rules import BY_RULE, BY_TERM, OutsideRules
 from ingest.imports.posts import Namesakes, OldPicture, Post, Term, moment
 from ingest.imports.scratch import ScratchTable
 from ingest.imports.text import plain
@@ -108,6 +108,7 @@ class WordPressExport:
             raise Refused("This is XML, but no WordPress export. Make one under Tools, Export.")
         if self._rules:  # Then the export does hold them.
             self._outside_rules.plug_ins.discard(traces.MEMBERPRESS)
+            self._outside_rules.in_export.add(BY_RULE)
         for old, new in (FEEDS | SITEMAPS).items():
             self.redirects |= dict.fromkeys(_on_site(site, old), new)
 
@@ -121,6 +122,7 @@ class WordPressExport:
         self._rules.name_term(_fields(term).get("wp:term_id"), slug)
         if restrictions.restricts(dict(map(_custom_field, term.iter("wp:termmeta")))):
             self._restricted_terms.add(slug)
+            self._outside_rules.in_export.add(BY_TERM)
 
     def _keep(self, item: Item) -> None:
         site, type, key = item.site, item["wp:post_type"], f"{item.site} {item['wp:post_id']}"
@@ -157,14 +159,12 @@ class WordPressExport:
         post.slug = item["wp:post_name"]
         post.date = self._date(item)
         post.scheduled = item["wp:status"] == "future"
-        password = item["wp:post_password"]
-        post.private = restrictions.why_private(item["wp:status"], password, item.custom)
         post.locked = self._outside_rules.lock(post, self._names_of(item))
         if self._restricted_terms and not self._restricted_terms.isdisjoint(self._names_of(item)):
-            post.private = post.private or "in a category or tag for members only"
+            post.private = post.private or BY_TERM
         terms = [slug for _, slug, _ in item.terms]
         if self._rules.cover(item["wp:post_type"], post.id, item["wp:post_parent"], terms):
-            post.private = post.private or "under a rule of MemberPress"
+            post.private = post.private or BY_RULE
         post.html = self._html(item, item["content:encoded"], post)
         post.summary = plain(self._html(item, item["excerpt:encoded"], post))
         description = next(filter(None, map(item.custom.get, DESCRIPTIONS)), "")
@@ -268,6 +268,8 @@ def _outline(item: Item) -> Post:
         return replace(post, left_out=f"It is neither a post nor a page, but a “{type[:30]}”.")
     if item["wp:status"] in LEFT_OUT:
         return replace(post, left_out=LEFT_OUT[item["wp:status"]])
+    password = item["wp:post_password"]
+    post.private = restrictions.why_private(item["wp:status"], password, item.custom)
     by_id = [f"/?p={id}", f"/?page_id={id}"] if type == "page" else [f"/?p={id}"]
     before, _, after = link.rpartition(slug or "\0")
     post.former_addresses = [before + old + after for old in item.former_slugs if before]

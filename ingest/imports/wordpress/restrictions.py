@@ -11,6 +11,7 @@ _RESTRICTING_FIELD = re.compile(
     r"|jetpack_newsletter_(access|tier_id)|s2member_ccaps_req|groups-(groups_)?read(_post)?"
     r"|issuem_leaky_paywall_visibility|um_content_restriction|ihc_mb_who|memberful_acl"
     r"|arm_access_plan|pms-content-restrict-(user-status|subscription-plan)|patreon-level|rcp_restricted_meta"
+    r"|passster_activate_protection|wp_protect_password_multiple_passwords"
     r"|(\w*_)?(paywall(ed)?|(is_)?premium(_content)?|(members?|subscribers?)[_-]only"
     r"|(is_)?restricted))",
     re.IGNORECASE,

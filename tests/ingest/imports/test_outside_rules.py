@@ -2,9 +2,12 @@
 
 import pytest
 
+from editorial.decisions import verbs
 from editorial.errors import Refused
 from editorial.models import Article, Decision, Publication
 from tests.ingest.imports.exports import UPLOADS, bring_in, ghost, ghost_post, item, wordpress
+from tests.ingest.imports.test_reruns import edit
+from tests.newsroom import decide
 from tests.pictures import photo
 
 CATEGORIES = """
@@ -21,6 +24,15 @@ POSTS = [
 ]
 TRACE = item(5, "[pmpro_account]", post_type="page", post_name="club")
 EXPORT = wordpress(CATEGORIES.format(""), *POSTS, TRACE)
+LOCKED_CATEGORIES = CATEGORIES.format(
+    "<wp:termmeta><wp:meta_key>rcp_restricted_meta</wp:meta_key>"
+    "<wp:meta_value>a:1:{}</wp:meta_value></wp:termmeta>"
+)
+MEMBERPRESS_RULE = item(
+    9,
+    post_type="memberpressrule",
+    meta={"_mepr_rules_type": "single_post", "_mepr_rules_content": "2"},
+)
 
 
 def public():
@@ -100,10 +112,36 @@ def test_naming_a_post_that_an_earlier_run_published_holds_it(editor):
     assert public() == "1345"
 
 
-def test_a_restricted_category_locks_the_posts_below_it(editor):
-    field = "<wp:meta_key>rcp_restricted_meta</wp:meta_key><wp:meta_value>a:1:{}</wp:meta_value>"
-    bring_in(editor, wordpress(CATEGORIES.format(f"<wp:termmeta>{field}</wp:termmeta>"), *POSTS))
-    assert public() == "134"
+@pytest.mark.parametrize("approved", [False, True])
+def test_naming_a_post_holds_it_though_it_was_edited_here(editor, approved):
+    bring_in(editor, EXPORT, members_only="none")
+    edit(Article.objects.get(upstream_id="2"), editor)
+    if approved:
+        decide(verbs.publish, Article.objects.get(upstream_id="2"), editor)
+    bring_in(editor, EXPORT, members_only="premium")
+    assert public() == "1345"
+    assert Article.objects.get(upstream_id="2").latest.markdown == "Edited here."
+
+
+@pytest.mark.parametrize(("first", "verb"), [("premium", verbs.publish), ("none", verbs.lift)])
+def test_a_named_post_that_an_editor_opened_to_all_stays_public(editor, first, verb):
+    for names in first, "premium":
+        bring_in(editor, EXPORT, members_only=names)
+    decide(verb, Article.objects.get(upstream_id="2"), editor)
+    assert "not held" in bring_in(editor, EXPORT, members_only="premium").notes["2"]
+    assert public() == "12345"
+
+
+@pytest.mark.parametrize("rules", [LOCKED_CATEGORIES, MEMBERPRESS_RULE], ids=["term", "rule"])
+def test_an_export_of_posts_alone_opens_nothing_that_an_earlier_one_locked(editor, rules):
+    assert not bring_in(editor, wordpress(rules, *POSTS)).question
+    assert not bring_in(editor, wordpress(rules, *POSTS, item(6))).question
+    assert public() == "1346"
+
+    letters = {"terms": [("category", "letters", "Letters")]}
+    newer = item(2, "Newer.", post_modified_gmt="2014-01-01 00:00:00", **letters)
+    assert bring_in(editor, wordpress(newer, item(7, **letters))).question
+    assert public() == "1346"
 
 
 def test_a_ghost_site_that_has_become_private_is_held_though_no_post_changed(editor):

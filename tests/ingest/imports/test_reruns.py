@@ -7,7 +7,16 @@ from editorial.manuscripts import writing
 from editorial.models import Article, Publication
 from editorial.publishing import publications
 from ingest.imports import run
-from tests.ingest.imports.exports import UPLOADS, Outcome, attachment, bring_in, item, wordpress
+from tests.ingest.imports.exports import (
+    UPLOADS,
+    Outcome,
+    attachment,
+    bring_in,
+    ghost,
+    ghost_post,
+    item,
+    wordpress,
+)
 from tests.newsroom import decide
 from tests.pictures import photo
 
@@ -81,6 +90,20 @@ def test_a_newer_export_brings_untouched_posts_up_to_date_and_an_older_one_does_
 
 def test_of_two_copies_in_one_run_the_newer_counts(editor):
     bring_in(editor, wordpress(item(1)), wordpress(item(1, status="private", **LATER)))
+    assert states() == {"1": "draft"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "copies",
+    [
+        [wordpress(item(1)), wordpress(item(1, meta={"_is_paid": "1"}))],
+        [ghost(ghost_post(1)), ghost(ghost_post(1, visibility="paid"))],
+    ],
+    ids=["WordPress", "Ghost"],
+)
+def test_of_two_copies_of_one_date_the_restricted_one_counts(editor, copies, order):
+    bring_in(editor, *copies[::order])
     assert states() == {"1": "draft"}
 
 

@@ -112,6 +112,8 @@ def test_an_embed_becomes_a_card(one, stored):
         {"post_type": "letter"},
         {"meta": {"_jetpack_newsletter_access": "paid_subscribers"}},
         {"meta": {"_is_paid": "1"}},
+        {"meta": {"passster_activate_protection": "1"}},
+        {"meta": {"wp_protect_password_multiple_passwords": 'a:1:{i:0;s:4:"open";}'}},
         {"meta": {"_members_access_role": "subscriber"}},
     ],
 )
