@@ -66,14 +66,14 @@ def route(
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     """The handler for addresses that no route knows: the same 404 as a route's own."""
-    masthead = Masthead.current()
-    with speaking(masthead.language):
+    masthead, in_json = Masthead.current(), request.path.startswith("/api/v1/")
+    with speaking(ENGLISH if in_json else masthead.language):
         try:
             if masthead.closed or request.method not in ("GET", "HEAD"):
                 raise NotFound
             response = _old_address(request, masthead)
         except RequestProblem as problem:
-            response = _explain(masthead, problem)
+            response = _explain(masthead, problem, in_json=in_json)
     return _or_not_modified(request, _with_headers(response))
 
 

@@ -69,6 +69,12 @@ def test_filters_combine_and_hold_from_page_to_page(reader, editor, monkeypatch)
     assert reader.get(api.ARTICLES, {"since": "yesterday"}).status_code == 400
 
 
+def test_an_address_that_no_route_knows_gets_an_error_in_json_too(reader):
+    for path in "articles/Two words/", "nothing/":
+        reply = reader.get(f"/api/v1/{path}")
+        assert (reply.status_code, reply.json()["error"]) == (404, "Page not found")
+
+
 def closed(schema):
     """The document lets replies gain fields. Here, one that it does not name is a fault."""
     if isinstance(schema, list):
