@@ -24,7 +24,12 @@ _SERIALISED_EVERYONE = re.compile(
 _RESTRICTING_NAME = re.compile(
     r"member|restrict|private|premium|paywall|subscriber|logged|protect|password|paid|hide|hidden"
     r"|access|locker|gated|^(mepr|pmpro|wcm|s2if|s2member|swpm|rcp|passster|wlm|um_show|ppwp"
-    r"|content.control|user_meta|is_free|patreon)",
+    r"|content.control|user_meta|is_free|patreon|eyesonly|aam$|student$|learndash_user_status)",
+    re.IGNORECASE,
+)
+# Whatever a shortcode is called, these say whom its text is for.
+_AUDIENCE_SETTING = re.compile(
+    r"\s(?:user[_-]?)?(?:roles?|capabilit(?:y|ies)|logged(?:[_-]?in)?|memberships?|password)\s*=",
     re.IGNORECASE,
 )
 _SHORTCODE = re.compile(r"\[(/?)([a-zA-Z_][\w-]*+)(\s[^\[\]]*+)?\]")
@@ -114,8 +119,10 @@ def _without_blocks(content: str) -> str:
 
 
 def _without_shortcodes(content: str) -> str:
-    codes = [code for code in _SHORTCODE.finditer(content) if _RESTRICTING_NAME.search(code[2])]
-    closed = {code[2].lower() for code in codes if code[1]}
+    found = list(_SHORTCODE.finditer(content))
+    closed = {code[2].lower() for code in found if code[1]}
+    by_setting = closed & {c[2].lower() for c in found if _AUDIENCE_SETTING.search(c[3] or "")}
+    codes = [c for c in found if c[2].lower() in by_setting or _RESTRICTING_NAME.search(c[2])]
     kept, at, hiding, depth = [], 0, "", 0
     for code in codes:
         closing, name = code[1], code[2].lower()

@@ -122,4 +122,6 @@ def _looks_like_shortcode(name: str, settings: str) -> bool:
     """Unlike a reporter's [sic], or [video of the match]."""
     if name in KNOWN and (len(settings.split()) <= 1 or "://" in settings):
         return name not in CODE
+    if name in EMBEDS and _SETTING.search(settings):  # Its id may come first.
+        return True
     return name.islower() and ("_" in name or bool(_SETTING.match(settings.lstrip())))
