@@ -19,6 +19,8 @@ from ingest.network.errors import UpstreamError
 LARGEST = 16 * 2**20
 MOST_TAGS = 500_000
 NEWSML_ROOT = re.compile(r"<(\w+:)?news(Item|Message)\s")
+DECLARED_ENCODING = re.compile(rb"""<\?xml[^<>]{1,100}encoding\s*=\s*["']([\w.-]+)""")
+SEVERAL_BYTES = re.compile(rb"shift|sjis|euc|gb|big5|iso-2022|ks_c|cp9(32|36|49|50)", re.IGNORECASE)
 ENDS_EARLY = {
     errors.codes[error]
     for error in (
@@ -81,7 +83,7 @@ def _json(body: bytes, encoding: str, source: Source) -> Found:
 
 def _xml(body: bytes, source: Source) -> Found:
     try:
-        root = ElementTree.fromstring(body.lstrip())
+        root = ElementTree.fromstring(_decoded(body.lstrip()))
     except DefusedXmlException:
         raise Refused("It declares XML entities, which could expand without limit.") from None
     except (ParseError, ValueError, LookupError) as error:
@@ -91,3 +93,11 @@ def _xml(body: bytes, source: Source) -> Found:
     if root.tag.startswith(f"{{{newsml.NAMESPACE}}}"):
         return newsml.read(root, source)
     return feeds.read(body, source)
+
+
+def _decoded(xml: bytes) -> bytes | str:
+    """The parser knows no encoding of several bytes but Unicode's, so no Shift JIS or GBK."""
+    declared = DECLARED_ENCODING.match(xml)
+    if not declared or not SEVERAL_BYTES.match(declared[1]):
+        return xml
+    return xml.decode(declared[1].decode(), errors="replace")  # It may end in half a character.

@@ -24,6 +24,8 @@ ITEM = re.compile(r"<(?:\w+:)?(?:item|entry)[\s/>]")
 ENTRY = re.compile(r"<entry[\s>].*?(?:</entry\s*>|\Z)", re.DOTALL)
 TOMBSTONE = re.compile(r"<(?:[\w.-]+:)?deleted-entry(\s[^<>]*)>")
 ATTRIBUTE = re.compile(r"""\s(\w+)\s*=\s*("[^"]*"|'[^']*')""")
+# These describe a picture or a recording. feedparser would take them for the item's own text.
+CAPTION = re.compile(rb"<(/?)(?:(media):description|(itunes):summary)(?:\s[^<>]*?)?(/?)>")
 END = re.compile(r"</(\w+:)?(rss|feed|RDF)\s*>")
 NOTICES = {"withdrawn": "canceled", "unavailable": "withheld"}  # From another Imprimatur.
 
@@ -36,7 +38,8 @@ def read(body: bytes, source: Source, content_type: str = "") -> Found:
         raise Refused("It declares XML entities that could expand too far.")
     fields.require_few_enough(ITEM.findall(bytewise))
     parsed = feedparser.parse(
-        BytesIO(body),  # Given bytes, it would first try them as a file's name.
+        # Given bytes, it would first try them as a file's name.
+        BytesIO(CAPTION.sub(rb"<\1\2\3:caption\4>", body)),
         response_headers={"content-type": content_type} if "charset" in content_type else {},
         resolve_relative_uris=False,
         sanitize_html=False,
@@ -85,9 +88,11 @@ def _fields(entry: Any, feed: Any, *, is_atom: bool) -> Fields:
     )
     if not notice:
         given.title, given.body = title, _html(content)
-        # With no `summary_detail`, a summary is a copy of the content or a media description.
-        described = "" if content else fields.paragraphs(entry.get("summary", ""))
-        given.summary = _html(summary) or described
+        # With no `summary_detail`, a summary is a copy of the content, or else plain text.
+        described = fields.first(
+            entry.get(name, "") for name in ("summary", "media_caption", "itunes_caption")
+        )
+        given.summary = _html(summary) or ("" if content else fields.as_html(described))
     return given
 
 

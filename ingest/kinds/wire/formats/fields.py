@@ -32,6 +32,7 @@ AI = re.compile(
     r"trained ?algorithmic|composite ?synthetic|generative ai|^ai.(assist|generat)", re.I
 )
 LABEL = re.compile("ai.(assisted|generated)|sponsored|fiction", re.I)
+MARKUP = re.compile(r"</(p|div|a|b|i|em|strong|h\d|section|ul|ol)>|<(p|br) ?/?>", re.IGNORECASE)
 LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{1,8}){0,3}")
 
 
@@ -114,6 +115,16 @@ def paragraphs(text: str) -> str:
     parts = re.split(r"\n\s*\n", text.strip())
     parts = parts if len(parts) > 1 else text.splitlines()
     return "".join(f"<p>{escape(part.strip())}</p>" for part in parts if part.strip())
+
+
+def as_html(text: str) -> str:
+    """For a text that does not say which it is."""
+    return text if MARKUP.search(text) else paragraphs(text)
+
+
+def rank_of(role: str, wanted: str = "main") -> int:
+    """Lowest for the wanted role, bare or in an agency's own scheme. No role comes next."""
+    return 0 if re.split("[:/]", role.lower())[-1] == wanted else 2 if role else 1
 
 
 def text_of(html: str) -> str:

@@ -46,13 +46,15 @@ def _fields(item: Element) -> Fields:
     links = {each.get("rel"): each.get("href", "") for each in every("itemMeta/link")}
     creators = ("".join(each.itertext()) for each in every("contentMeta/creator/name"))
     tags = (each.get("tag", "") for each in every("contentMeta/language"))
+    headlines = sorted(every("contentMeta/headline"), key=_rank)
+    headline = fields.first("".join(each.itertext()) for each in headlines)
     return Fields(
         id=item.get("guid", ""),
         number=item.get("version", "1"),
         dated=fields.moment(text("itemMeta/versionCreated")),
         status=code("itemMeta/pubStatus"),
         embargo=text("itemMeta/embargoed") if every("itemMeta/embargoed") else None,
-        title=text("contentMeta/headline", f"{inline}/hl1", "itemMeta/title", f"{inline}/title"),
+        title=headline or text(f"{inline}/hl1", "itemMeta/title", f"{inline}/title"),
         summary=fields.paragraphs(one_line(text("contentMeta/description", f"{inline}/abstract"))),
         body=_body(every("contentSet/inlineXML"), every("contentSet/inlineData")),
         byline=text("contentMeta/by") or ", ".join(creators) or text(f"{inline}/byline"),
@@ -67,6 +69,12 @@ def _fields(item: Element) -> Fields:
             "".join(e.itertext()) for e in every("itemMeta/edNote") + every("rightsInfo/usageTerms")
         ],
     )
+
+
+def _rank(headline: Element) -> tuple[int, str]:
+    """A kicker or a subheading may stand before the main one."""
+    role = headline.get("role") or headline.get("roleuri", "")
+    return fields.rank_of(role), headline.get("rank", "9" * 9).zfill(9)
 
 
 def _body(marked_up: Iterable[Element], plain: Iterable[Element]) -> str:

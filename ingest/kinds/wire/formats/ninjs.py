@@ -7,7 +7,6 @@ from ingest.kinds.wire.formats.fields import Fields, Found, Source
 from ingest.kinds.wire.formats.json_values import Value
 
 CREDIT = "creditline"  # The role of a description that describes nothing.
-MARKUP = re.compile(r"</(p|div|a|b|i|em|strong|h\d|section|ul|ol)>|<(p|br) ?/?>", re.IGNORECASE)
 
 
 def read(document: Value, source: Source) -> Found:
@@ -31,9 +30,7 @@ def _stories_in(item: Value) -> list[Value]:
         return []
     given = item["associations"]
     parts = [Value(each) for each in given.members.values()] or given.each
-    return [
-        part for part in parts if part["type"].text == "text" and _texts(part, "body", "bodies")
-    ]
+    return [part for part in parts if part["type"].text == "text" and _body(part)]
 
 
 def _id(item: Value) -> str:
@@ -54,7 +51,7 @@ def _fields(item: Value) -> Fields:
         embargo=embargo.text if embargo else None,
         title=item["headline"].text or headline or item["title"].text,
         summary=_texts(item, "description", "descriptions", prefer="summary"),
-        body=_texts(item, "body", "bodies", prefer="main"),
+        body=_body(item),
         byline=item["by"].text or item["byline"].text,
         credit=fields.credit(holder, item["copyrightnotice"].text),
         link=fields.resolved(_id(item)),
@@ -65,15 +62,21 @@ def _fields(item: Value) -> Fields:
     )
 
 
-def _texts(item: Value, one: str, many: str, prefer: str = "") -> str:
+def _body(item: Value) -> str:
+    return _texts(item, "body", "bodies", prefer="main")
+
+
+def _texts(item: Value, one: str, many: str, prefer: str) -> str:
     """The best as HTML. Version 1 has a member for each, as `body_html`; the others, a list."""
     found = [(e["role"].text, e["contenttype"].text, e["value"].text) for e in item[many].each]
     found += [("", name, item[name].text) for name in item.members if name.startswith(f"{one}_")]
 
     def is_html(role: str, kind: str, text: str) -> bool:
         named = re.search("html|nitf|xml", (kind or role).lower())
-        return bool(named or (not kind and MARKUP.search(text)))
+        return bool(named or (not kind and fields.MARKUP.search(text)))
 
     found = [each for each in found if each[0] != CREDIT]
-    ranked = sorted(found, key=lambda each: (each[0] != prefer, not is_html(*each)))
+    # A body's role may be only its format.
+    roles = {e[0]: "" if re.search("html|nitf|xml", e[0].lower()) else e[0] for e in found}
+    ranked = sorted(found, key=lambda e: (fields.rank_of(roles[e[0]], prefer), not is_html(*e)))
     return fields.first(e[2] if is_html(*e) else fields.paragraphs(e[2]) for e in ranked)

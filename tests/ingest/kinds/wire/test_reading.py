@@ -43,6 +43,14 @@ def test_html_is_sanitised_and_links_are_resolved():
     [
         {"headline": "Tea", "body_text": "One.", "body_html": "<p>One.</p>", "byline": "A"},
         {"headlines": [{"value": "Tea"}], "bodies": [{"value": "One."}], "by": "A"},
+        *(
+            {
+                "headlines": [{"role": "kicker", "value": "No"}, {**role, "value": "Tea"}],
+                "bodies": [{"role": "text", "value": "No"}, {"role": "xhtml", "value": "One."}],
+                "by": "A",
+            }
+            for role in ({}, {"role": "https://cv.example/role/main"})
+        ),
         {
             "headlines": [{"role": "sub", "value": "No"}, {"role": "main", "value": "Tea"}],
             "bodies": [{"contentType": "text/html", "value": "One."}],
@@ -95,6 +103,50 @@ def test_a_byline_has_the_name_and_none_of_the_address(author):
     item = f"<item><title>Tea</title><author>{author}</author></item>"
     [version] = read(f"<rss version='2.0'><channel>{item}</channel></rss>".encode())
     assert version.words.byline == "Ann Lee"
+
+
+PHOTO = '<media:content url="a.jpg"><media:description type="plain">A seal.</media:description>'
+PHOTO += "</media:content>"
+OWN = "<description>Its words.</description>"
+
+
+@pytest.mark.parametrize(
+    ("item", "text"),
+    [
+        (OWN + PHOTO, "Its words."),
+        (PHOTO + OWN, "Its words."),
+        (f"{OWN}<media:description/><itunes:summary>A seal.</itunes:summary>", "Its words."),
+        (PHOTO, "A seal."),
+        ("<itunes:summary>A seal.</itunes:summary>", "A seal."),
+    ],
+)
+def test_a_pictures_caption_is_the_text_only_of_an_item_that_has_no_other(item, text):
+    names = 'xmlns:media="http://search.yahoo.com/mrss/"'
+    names += ' xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd"'
+    rss = (
+        f"<rss version='2.0' {names}><channel><item><title>Tea</title>{item}</item></channel></rss>"
+    )
+    [version] = read(rss.encode())
+    assert (version.words.summary, version.words.body) == (text, f"<p>{text}</p>")
+
+
+@pytest.mark.parametrize(
+    ("other", "main"),
+    [('role="h:kicker"', ""), ("", 'role="h:main"'), ('rank="10"', 'rank="2"')],
+)
+def test_newsmls_main_headline_need_not_come_first(other, main):
+    headlines = f"<headline {other}>No</headline><headline {main}>"
+    [version] = read(NEWSML.format(1, "usable").replace("<headline>", headlines).encode())
+    assert version.words.title == "Café opens"
+
+
+@pytest.mark.parametrize("encoding", ["Shift_JIS", "EUC-KR", "GB2312", "Big5", "UTF-16"])
+def test_newsml_is_read_in_the_encoding_that_it_declares(encoding):
+    item = NEWSML.format(1, "usable").replace("Café", "茶")
+    body = f'<?xml version="1.0" encoding="{encoding}"?>{item}'.encode(encoding)
+    assert read(body)[0].words.title == "茶 opens"
+    with pytest.raises(documents.CutShort):
+        read(body[: body.index("茶".encode(encoding)[-2:]) + 1])
 
 
 def test_a_credit_line_is_the_credit_and_not_the_text():
