@@ -55,6 +55,8 @@ def _unpurged() -> list[Decision]:
 
 def _purge_sqlite() -> str:
     """`secure_delete` has zeroed the rows, but the log holds their pages as they were."""
+    if _value("SELECT count(*) FROM sqlite_master WHERE name = 'sqlite_stat4'"):
+        _value("DELETE FROM sqlite_stat4")  # In some builds, ANALYZE keeps samples of each index.
     _empty_the_log()
     size = _value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     if size > LARGEST_FILE:

@@ -111,3 +111,16 @@ def test_sqlite_is_cleared_as_the_erasure_commits_with_no_worker(embedded_node):
     assert Sqlite(node).files_with(WORD)
     assert node.python(ERASE) == "1"
     assert Sqlite(node).files_with(WORD) == []
+
+
+def test_sqlites_samples_go_too_whichever_build_took_them(embedded_node):
+    node = embedded_node
+    node.python(STORIES)
+    with closing(Sqlite(node).connect()) as other_build:
+        other_build.executescript(
+            "PRAGMA writable_schema = ON;"
+            "CREATE TABLE IF NOT EXISTS sqlite_stat4 (tbl, idx, neq, nlt, ndlt, sample);"
+            f"INSERT INTO sqlite_stat4 (sample) VALUES ('{WORD}');"
+        )
+    assert node.python(ERASE) == "1"
+    assert Sqlite(node).files_with(WORD) == []
