@@ -124,7 +124,8 @@ def swollen():
         (lambda: b"\xd0\xcf\x11\xe0", "Save it as xlsx"),
         (lambda: workbook(Venues=CLEAN)[:900], "cannot be read"),
         (lambda: b'<opml><body>\n<outline xmlUrl="https://a.exa', "breaks off at line 2"),
-        (lambda: b"<opml><![x[ <body></body></opml>", "breaks off"),
+        # Newer versions of Python read that declaration as a comment.
+        (lambda: b"<opml><![x[ <body></body></opml>", "breaks off|empty"),
         (lambda: b"<opml><body></body></opml>", "empty"),
         (swollen, "unpacks to more"),
     ],
