@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from html import unescape
 from io import BytesIO
@@ -27,6 +27,10 @@ ATTRIBUTE = re.compile(r"""\s(\w+)\s*=\s*("[^"]*"|'[^']*')""")
 # These describe a picture or a recording. feedparser would take them for the item's own text.
 CAPTION = re.compile(rb"<(/?)(?:(media):description|(itunes):summary)(?:\s[^<>]*?)?(/?)>")
 END = re.compile(r"</(\w+:)?(rss|feed|RDF)\s*>")
+# Hours ahead of UTC. feedparser knows only America's names, and takes any other for UTC, which
+# would put versions out of order when the clocks go back.
+ZONES: dict[str, float] = {"BST": 1, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
+ZONES |= {"ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 NOTICES = {"withdrawn": "canceled", "unavailable": "withheld"}  # From another Imprimatur.
 
 
@@ -125,9 +129,10 @@ def _time(entry: Any) -> datetime | None:
         if name in entry.keys():  # noqa: SIM118 - `in entry` takes one for the other.
             if exact := fields.moment(entry[name]):
                 return exact
-            with suppress(TypeError, ValueError):
+            with suppress(TypeError, ValueError, OverflowError):
                 year, month, day, hour, minute, second = entry[f"{name}_parsed"][:6]
-                return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+                ahead = timedelta(hours=ZONES.get(entry[name].rpartition(" ")[2], 0))
+                return datetime(year, month, day, hour, minute, second, tzinfo=UTC) - ahead
     return None
 
 

@@ -251,3 +251,12 @@ def test_half_a_file_waits_and_a_bad_one_blocks_nothing(folder, tmp_path):
     folder.sync()
     assert (list(folder.lines()), list(faults.all())) == (["a", "g"], ["bad.json"])
     assert folder.sync() == "Nothing new."
+
+
+@pytest.mark.parametrize(
+    "when", ["00:30:00 GMT", "02:30:00 +0200", "02:30:00 CEST", "01:30:00 CET", "11:00:00 ACDT"]
+)
+def test_a_date_is_read_in_the_zone_that_it_names(when):
+    item = f"<item><title>Tea</title><pubDate>Sun, 25 Oct 2026 {when}</pubDate></item>"
+    [version] = read(f"<rss><channel>{item}</channel></rss>".encode())
+    assert version.dated.isoformat() == "2026-10-25T00:30:00+00:00"
