@@ -18,15 +18,15 @@ pytestmark = pytest.mark.django_db
 
 KEY = "op3n-s3same"
 KINDS = {
-    "wire's query": ("wire", Agency, f"/items?key={KEY}"),
-    "wire's path": ("wire", Agency, f"/services/{KEY}"),
-    "webhook": ("webhook", WebhookReceiver, f"/services/{KEY}?zone=news"),
+    "wire's query": ("wire", Agency, f"/items?key={KEY}", "/items?…"),
+    "wire's path": ("wire", Agency, f"/services/{KEY}", "/…"),
+    "webhook": ("webhook", WebhookReceiver, f"/services/{KEY}?zone=news", "/…"),
 }
 
 
 class Keyed:
-    def __init__(self, kind, service, path):
-        self.service, self.whole, self.shown = service, service.url + path, f"{service.url}/…"
+    def __init__(self, kind, service, path, shown):
+        self.service, self.whole, self.shown = service, service.url + path, service.url + shown
         self.connection = connections.connect(
             kind=kind, name="keyed", url=self.whole, secret=service.secret, by=OPERATOR
         )
@@ -42,9 +42,9 @@ class Keyed:
 @pytest.fixture(params=KINDS)
 def keyed(request, client, admin):
     client.force_login(admin)
-    kind, start, path = KINDS[request.param]
+    kind, start, *paths = KINDS[request.param]
     with start() as service:
-        yield Keyed(kind, service, path)
+        yield Keyed(kind, service, *paths)
 
 
 def test_the_key_is_sent_but_neither_stored_in_plain_nor_shown(keyed, client, caplog):

@@ -1,20 +1,26 @@
-"""The little of a wire's address that may be repeated. Any part after its host may be a key."""
+"""How much of a wire's address may be repeated. Its query, or a part of its path, may be a key."""
 
 import re
 from urllib.parse import unquote, urljoin, urlsplit
 
-from ingest.network.addresses import HIDDEN, without_query
+from ingest.network.addresses import HIDDEN, hiding_path, without_query
 
-_WORD = r"(?:[a-z]{1,12}\d?|\d{1,4})"
-# Such as news, v2, en-gb or rss2.xml. No key that a machine makes looks like these.
+_WORD = r"(?:[A-Za-z][a-z]{0,11}\d?|[A-Z]{2,4}|\d{1,4})"
+# Such as News, v2, en-GB or rss2.xml. No key that a machine makes looks like these.
 _ORDINARY = re.compile(rf"(?:{_WORD}(?:[._-]{_WORD}){{0,2}})?")
+
+
+def shown(url: str) -> str:
+    """A public feed's is whole, so it needs no key of ours to read."""
+    if not _has_ordinary_path(url):
+        return hiding_path(url)
+    return f"{without_query(url)}?{HIDDEN}" if urlsplit(url).query else url
 
 
 def base_for_links(url: str) -> str:
     """Readers get these links, so one that needs the key is better broken."""
     folder = urljoin(url, ".")
-    is_safe = all(map(_ORDINARY.fullmatch, urlsplit(folder).path.split("/")))
-    return folder if is_safe else urljoin(url, "/")
+    return folder if _has_ordinary_path(folder) else urljoin(url, "/")
 
 
 def moved_to(location: str, url: str, *, has_secret: bool) -> str:
@@ -27,7 +33,11 @@ def moved_to(location: str, url: str, *, has_secret: bool) -> str:
         HIDDEN if any(key and key in unquote(part) for key in keys) else part
         for part in theirs.path.split("/")
     )
-    shown = theirs._replace(path=path).geturl()
+    named = theirs._replace(path=path).geturl()
     if theirs.query and (ours.query or keys or has_secret):
-        shown = f"{without_query(shown)} (with a query)"
-    return shown[:500]
+        named = f"{without_query(named)} (with a query)"
+    return named[:500]
+
+
+def _has_ordinary_path(url: str) -> bool:
+    return all(map(_ORDINARY.fullmatch, urlsplit(url).path.split("/")))

@@ -6,8 +6,10 @@ from django.db.models import Q
 from editorial.models import Article
 from editorial.vocabulary import State
 from ingest.kinds.base import ConnectionKind, Details, OfferedItem
+from ingest.kinds.wire import addresses
 from ingest.kinds.wire.models import LISTED, UNREADABLE, UNTOUCHED, Item
 from ingest.models import Connection
+from ingest.network.addresses import folder_of
 from ingest.sandbox.demo import StartSandbox
 from ingest.schedule.polling import PollResult, Progress
 
@@ -21,7 +23,7 @@ class WireKind(ConnectionKind):
     description = "An agency's or another site's items, which editors can publish or edit."
     url_help = (
         "The whole address of an RSS, Atom or JSON Feed, or of a ninjs document. "
-        "Its path is stored encrypted and never shown again."
+        "Any part that could be a key is stored encrypted and never shown again."
     )
     test_help = "The test is a first poll: its items go to the desk's Wires tab."
     default_interval = 60
@@ -31,6 +33,9 @@ class WireKind(ConnectionKind):
     brings_articles = brings_withdrawals = True
     card_template = "desk/wires/card.html"
     desk_urls = "portal.desk.wires.urls"
+
+    def shown_url(self, url: str) -> str:
+        return url if folder_of(url) else addresses.shown(url)
 
     def poll(self, connection: Connection, progress: Progress) -> PollResult:
         from ingest.kinds.wire.poll import poll

@@ -1,9 +1,13 @@
+import base64
 import json
+import random
+import uuid
 
 import pytest
 
 from ingest.kinds.wire import addresses
 from ingest.kinds.wire.models import Item
+from ingest.models import Connection
 from tests.ingest.kinds.wire.conftest import Wire
 
 KEY = "Zq7-41xw"
@@ -13,6 +17,7 @@ KEY = "Zq7-41xw"
     ("path", "folder"),
     [
         ("/en-gb/v2/feed.xml", "/en-gb/v2/"),
+        ("/RSS/World_News/feed.xml", "/RSS/World_News/"),
         (f"/news/{KEY}.json", "/news/"),
         (f"/news/feed?key={KEY}", "/news/"),
         (f"/news/{KEY}/feed.xml", "/"),
@@ -38,3 +43,20 @@ def test_a_relative_link_never_gains_the_key(agency, editor, path, folder):
 )
 def test_a_moved_feed_says_where_to_without_the_key(ours, location, shown):
     assert addresses.moved_to(location, f"https://a.example{ours}", has_secret=False) == shown
+
+
+def test_a_public_feed_is_stored_as_typed_and_needs_no_key_of_ours(agency, editor):
+    Wire(url := f"{agency.url}/News/en-GB/rss2.xml")
+    assert list(Connection.objects.values_list("url", "sealed_url")) == [(url, "")]
+
+
+def test_keys_as_machines_make_them_are_never_shown():
+    draw = random.Random(0).randbytes
+    for _ in range(1000):
+        for key in (
+            draw(8).hex(),
+            base64.urlsafe_b64encode(draw(12)).decode(),
+            base64.b32encode(draw(10)).decode().lower(),
+            str(uuid.UUID(bytes=draw(16))),
+        ):
+            assert addresses.shown(f"https://a.example/v1/{key}/rss.xml") == "https://a.example/…"
