@@ -113,6 +113,10 @@ class ArticleHistory(DecisionRules):
         events += self._filed(most)
         return sorted(events, key=lambda event: event.at, reverse=True)[:most]
 
+    def has_changed_since(self, state_seen: str) -> bool:
+        """Read afresh. A commit among the earlier reads may have mixed two states in them."""
+        return state_seen != ArticleHistory(self.article.key).seen
+
     def since(self, state_seen: str) -> list[HistoryRow]:
         """What has been decided since a page was shown, the oldest first."""
         return self._decided(seen.decisions_since(self.article, state_seen))

@@ -116,7 +116,9 @@ def _decide(
     """Returns those that were refused. The rest go ahead, in one commit."""
     for row in selected:
         # A stale row goes to the verb, which accepts it only if it is a double submit.
-        row.refusal = "" if row.stale else row.why_refused(action, editor)
+        reason = "" if row.stale else row.why_refused(action, editor)
+        if reason and not row.history.has_changed_since(row.seen):
+            row.refusal = reason
     shown = {row.article.pk: (row.digest, row.seen) for row in selected if not row.refusal}
     refused = verbs.decide_on_many(verdict=action.verdict, shown=shown, editor=editor, note=note)
     for row in selected:

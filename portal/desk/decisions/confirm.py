@@ -42,7 +42,7 @@ def view_for(action: DeskAction) -> Callable[[StaffRequest, str], HttpResponse]:
         digest, seen = typed.get("digest", ""), typed.get("seen", "")
         form = _form(action, history, typed)
         # A stale form goes to the verb, which accepts it only if it is a double submit.
-        applies = seen != history.seen or action.applies(history)
+        applies = action.applies(history) or history.has_changed_since(seen)
         if form.is_valid() and request.method == "POST" and applies:
             try:
                 action.verb(article=history.article, editor=request.user, **form.arguments())
