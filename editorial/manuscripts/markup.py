@@ -35,6 +35,10 @@ MAY_HAVE_ID = {"a", "li", "h1", "h2", "h3", "h4", "h5", "h6"}  # Footnotes and h
 
 _ALIGNMENT = re.compile(r"(?:^|text-align\s*:\s*)(left|center|right)\b")
 _ANY_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_CLOSING_TAG = re.compile(r"</([a-z][\w:-]*+)\s*+>")
+_MAY_BE_LITERAL = re.compile(
+    r"<(?![/!]|(?:br|p|hr|wbr) ?/?>|[\w:-]++\s++[\w:-]++=)([\w:-]*+)|&(?!#?\w++;)", re.IGNORECASE
+)
 # Patterns are enough here, since they read only the sanitiser's normalised output.
 _LINK = re.compile(r"<a( [^>]*)?>(.*?)</a>", re.DOTALL)
 _CELL = re.compile(r"<(t[dh])( [^>]*)>")
@@ -60,6 +64,17 @@ def from_html(html: str, *, title: str = "", sponsored: bool = False, base: str 
     if (headline := _HEADLINE.match(clean)) and _only_repeats_title(headline[1], title):
         clean = clean[headline.end() :]
     return _finish_links_and_headings(clean, sponsored, offer_links(clean))
+
+
+def with_literals_escaped(text: str) -> str:
+    """As HTML, a text that may or may not be that, as many systems' titles are.
+
+    What is never closed and has no attribute is a word: "The <select> element".
+    """
+    closed = set(_CLOSING_TAG.findall(text.lower()))
+    return _MAY_BE_LITERAL.sub(
+        lambda found: found[0] if (found[1] or "").lower() in closed else escape(found[0]), text
+    )
 
 
 def without_headline(text: str, title: str) -> str:

@@ -71,12 +71,7 @@ def _json(body: bytes, encoding: str, source: Source) -> Found:
         raise Refused(f"It is not valid JSON in UTF-8: {error}.") from None
     if "jsonfeed.org" in document["version"].text:
         return json_feed.read(document, source)
-    if isinstance(document.held, list) or document.members.keys() & {
-        "uri",
-        "guid",
-        "items",
-        "_items",
-    }:
+    if isinstance(document.held, list) or document.members.keys() & {"uri", "guid", *ninjs.LISTS}:
         return ninjs.read(document, source)
     raise Refused("It is neither a JSON Feed nor ninjs, which gives each item a uri.")
 

@@ -33,6 +33,7 @@ AI = re.compile(
 )
 LABEL = re.compile("ai.(assisted|generated)|sponsored|fiction", re.I)
 MARKUP = re.compile(r"</(p|div|a|b|i|em|strong|h\d|section|ul|ol)>|<(p|br) ?/?>", re.IGNORECASE)
+BLANK_LINE = re.compile(r"\n\s*\n")
 LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{1,8}){0,3}")
 
 
@@ -71,7 +72,7 @@ def checked(fields: Fields, source: Source, raw: Callable[[], str]) -> Found:
         yield Unreadable("", "It has no id.", raw()[:LONGEST_RAW])
         return
     notes = list(fields.notes)
-    status = STATUSES.get(re.split("[:/]", fields.status.strip().lower())[-1])
+    status = STATUSES.get(term_of(fields.status))
     if not status:
         status = Status.WITHHELD
         notes.append(f"Its status, “{fields.status}”, is unknown, so it counts as withheld.")
@@ -111,10 +112,17 @@ def moment(text: str, zone: tzinfo = UTC) -> datetime | None:
 
 
 def paragraphs(text: str) -> str:
-    """Plain text as HTML. Blank lines part its paragraphs or, if it has none, each line does."""
-    parts = re.split(r"\n\s*\n", text.strip())
+    """Plain text as HTML. Blank lines and indents part its paragraphs, or else each line does."""
+    text = text.strip()
+    parts = re.split(r"\n\s+", text) if has_indents(text) else BLANK_LINE.split(text)
     parts = parts if len(parts) > 1 else text.splitlines()
     return "".join(f"<p>{escape(part.strip())}</p>" for part in parts if part.strip())
+
+
+def has_indents(text: str) -> bool:
+    """Agencies wrap their lines as for a teleprinter, and indent each paragraph's first."""
+    later = text.strip().split("\n")[1:]
+    return len({line[0].isspace() for line in later if line.strip()}) == 2
 
 
 def as_html(text: str) -> str:
@@ -123,12 +131,22 @@ def as_html(text: str) -> str:
 
 
 def rank_of(role: str, wanted: str = "main") -> int:
-    """Lowest for the wanted role, bare or in an agency's own scheme. No role comes next."""
-    return 0 if re.split("[:/]", role.lower())[-1] == wanted else 2 if role else 1
+    """Lowest for the wanted role. No role comes next."""
+    return 0 if term_of(role) == wanted else 2 if role else 1
+
+
+def term_of(code: str) -> str:
+    """A role or a status, without the scheme that it may be in."""
+    return re.split("[:/]", code.strip().lower())[-1]
 
 
 def text_of(html: str) -> str:
     return one_line(plain_text(markup.from_html(html))) if html else ""
+
+
+def line_of(text: str) -> str:
+    """For a title or a name that does not say whether it is HTML."""
+    return text_of(markup.with_literals_escaped(text)) if "<" in text or "&" in text else text
 
 
 def resolved(*addresses: str) -> str:

@@ -1,12 +1,13 @@
 """Reading JSON that only roughly keeps to its schema: a value of the wrong type is absent."""
 
 import json
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 
 
-class Value(Struct, frozen=True):
+class Value(Struct, frozen=True, dict=True):
     """Names match in any case, since ninjs 3 changed theirs."""
 
     held: Any
@@ -17,7 +18,7 @@ class Value(Struct, frozen=True):
     def __bool__(self) -> bool:
         return bool(self.held)
 
-    @property
+    @cached_property
     def members(self) -> dict[str, Any]:
         given = self.held if isinstance(self.held, dict) else {}
         return {name.lower(): value for name, value in given.items()}
