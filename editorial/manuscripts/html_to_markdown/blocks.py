@@ -35,6 +35,10 @@ BLOCKS = {
 }
 UNSEEN = {"style", "title", "template", "noscript", "svg", "button", "xml", "rp", "-comment"}
 INTERACTIVE = {"script", "input", "select", "textarea", "canvas"}
+EMOJI = {
+    "emoji",
+    "wp-smiley",
+}  # Classes of a picture that stands for the character in its alt text.
 RAISED_AND_LOWERED = {"sup": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻", "sub": "₀₁₂₃₄₅₆₇₈₉₊₋₋₋"}
 FIGURES = "0123456789+-\N{MINUS SIGN}\N{EN DASH}"
 
@@ -111,7 +115,7 @@ class _Writer:
             self._text(node.text_content or "", marks, link)
         elif tag in INTERACTIVE:
             self.dropped(tag)
-        elif tag not in UNSEEN:
+        elif tag not in UNSEEN or (tag == "button" and _is_in_heading(node)):
             self.depth += 1
             if self.depth > DEEPEST:
                 raise Refused(f"The text nests its elements more than {DEEPEST} deep.")
@@ -135,7 +139,11 @@ class _Writer:
         styled = _styled(marks | MARKS.get(tag, 0), style)
         if styled is None or "hidden" in attributes:
             return
-        if tag in BLOCKS:
+        if attributes.get("aria-hidden") == "true" and node.parent and node.parent.tag == "button":
+            return  # Its icon.
+        if tag == "img" and EMOJI & {*(attributes.get("class") or "").split()}:
+            self._text(attributes.get("alt") or "", styled, link)
+        elif tag in BLOCKS:
             if node.mem_id not in self.note_ids:
                 self._end_paragraph()
                 self._block(node, tag, attributes, styled, link)
@@ -255,7 +263,7 @@ class _Writer:
         images = node.css("img")
         captions = [_caption_of(image, node, alone=len(images) == 1) for image in images]
         found = [
-            _found(image, caption.text() if caption else "")
+            _found(image, _words_of(caption) if caption else "")
             for image, caption in zip(images, captions, strict=True)
         ]
         markdown = self.pictures(found)
@@ -287,6 +295,8 @@ class _Writer:
         self.blocks += filter(None, ["\n".join(written)])
 
     def _quote(self, node: LexborNode, classes: list[str], marks: int, link: str) -> None:
+        if (last := node.last_child) and last.tag == "cite":  # Themes give it a line of its own.
+            last.insert_before(" ")
         if text := "\n\n".join(self._blocks_of(node, marks, link)):
             around = node.parent.attrs.sget("class") if node.parent else ""
             if _PULL_QUOTE.search(" ".join([*classes, around])):
@@ -351,10 +361,22 @@ def _caption_of(image: LexborNode, figure: LexborNode, *, alone: bool) -> Lexbor
     return None
 
 
+def _words_of(caption: LexborNode) -> str:
+    for set_apart in caption.css('br, p, div, [class*="credit"]'):
+        if set_apart.mem_id != caption.mem_id:
+            set_apart.insert_before(" ")
+    return caption.text()
+
+
+def _is_in_heading(button: LexborNode) -> bool:
+    """Then it folds a section away, and its words are the heading."""
+    return bool(button.parent and button.parent.tag in HEADINGS)
+
+
 def _found(image: LexborNode, caption: str) -> FoundImage:
     given = image.attrs
     link = image.parent.attrs.sget("href") if image.parent else ""
-    address = given.sget("data-src") or given.sget("src")
+    address = given.sget("data-src") or given.sget("data-lazy-src") or given.sget("src")
     return FoundImage(address.strip(), one_line(given.sget("alt")), one_line(caption), link)
 
 

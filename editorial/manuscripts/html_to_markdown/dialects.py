@@ -34,7 +34,12 @@ def as_plain_html(page: LexborHTMLParser, html: str) -> None:
         _restore_quotes(page)
         _restore_lists([node for node in page.css('p[style*="mso-list"]') if _level(node)])
     if _WEB_LIST in html:
-        _restore_lists(page.css(_WEB_ITEMS))
+        _restore_lists([node for node in page.css(_WEB_ITEMS) if _holds_only_lists(node)])
+
+
+def _holds_only_lists(node: LexborNode) -> bool:
+    children = node.iter(include_text=True)
+    return all(child.tag in ("ul", "ol") or not child.text().strip() for child in children)
 
 
 def _restore_quotes(page: LexborHTMLParser) -> None:

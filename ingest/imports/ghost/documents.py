@@ -28,7 +28,7 @@ _markdown = MarkdownIt("js-default", {"html": True, "breaks": True})
 def from_lexical(document: str, notes: list[str]) -> str:
     def html(node: Node) -> str:
         type = node["type"].removeprefix("extended-")
-        if type == "text":
+        if type in ("text", "tab", "tk", "zwnj"):
             text = escape(node["text"])
             for bit, tag in FORMATS.items():
                 text = _element(tag, text) if int(node.get("format") or 0) & bit else text
@@ -38,6 +38,10 @@ def from_lexical(document: str, notes: list[str]) -> str:
         if "children" not in node:
             return _card(type, node, notes)
         inner = "".join(map(html, node["children"]))
+        if type == "listitem" and [each["type"] for each in node["children"]] == ["list"]:
+            return inner  # It belongs to the item before.
+        if node.get("tag") == "ol":
+            return f'<ol start="{int(node.get("start") or 1)}">{inner}</ol>'
         if node.get("url"):
             return _link(node["url"], inner)
         return _element(node.get("tag") or CONTAINERS.get(type, "div"), inner)
@@ -103,12 +107,20 @@ def _card(name: str, card: Node, notes: list[str]) -> str:
             pictures = [OldPicture(each["src"], each.get("alt") or "") for each in card["images"]]
             return gallery(pictures, text("caption"))
         case "code" | "codeblock":
-            return f"<pre><code>{escape(text('code'))}</code></pre>"
+            return f"<pre><code>{escape(text('code'))}</code></pre>" + _element(
+                "p", text("caption")
+            )
         case "hr" | "horizontalrule":
             return "<hr>"
         case "embed" | "bookmark" | "video" | "audio":
             title = (card.get("metadata") or {}).get("title") or text("title")
-            return embed(text("url", "src"), title) + _element("p", text("caption"))
+            player = embed(address, title) if (address := text("url", "src")) else text("html")
+            return player + _element("p", text("caption"))
+        case "call-to-action":
+            button = text("buttonText") if card.get("showButton") else ""
+            label = text("sponsorLabel") if card.get("hasSponsorLabel") else ""
+            parts = label, text("textValue"), button and _link(text("buttonUrl"), escape(button))
+            return "".join(_element("div", part) for part in parts)
         case "callout":
             return _element("blockquote", text("calloutText"))
         case "toggle":

@@ -16,7 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from editorial.errors import Refused
-from editorial.manuscripts import slugs
+from editorial.manuscripts import markup, slugs
 from editorial.models import Site
 from editorial.vocabulary import Kind
 from ingest.imports.addresses import bare, folder_of, split
@@ -153,7 +153,7 @@ class WordPressExport:
 
     def _post(self, item: Item) -> Post:
         post = _outline(item)
-        post.title = plain(item["title"])
+        post.title = plain(markup.with_literals_escaped(item["title"]))
         if post.left_out:
             return post
         post.slug = item["wp:post_name"]

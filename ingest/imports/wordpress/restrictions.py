@@ -24,12 +24,14 @@ _SERIALISED_EVERYONE = re.compile(
 _RESTRICTING_NAME = re.compile(
     r"member|restrict|private|premium|paywall|subscriber|logged|protect|password|paid|hide|hidden"
     r"|access|locker|gated|^(mepr|pmpro|wcm|s2if|s2member|swpm|rcp|passster|wlm|um_show|ppwp"
-    r"|content.control|user_meta|is_free|patreon|eyesonly|aam$|student$|learndash_user_status)",
+    r"|content.control|user_meta|is_free|patreon|eyesonly|aam$|student$|learndash_user_status"
+    r"|am4|level-|if.user|user.is)",
     re.IGNORECASE,
 )
-# Whatever a shortcode is called, these say whom its text is for.
+# Whatever a shortcode is called, these say whom its text is for, or that a page builder hides it.
 _AUDIENCE_SETTING = re.compile(
-    r"\s(?:user[_-]?)?(?:roles?|capabilit(?:y|ies)|logged(?:[_-]?in)?|memberships?|password)\s*=",
+    r"\s(?:user[_-]?)?(?:roles?|capabilit(?:y|ies)|logged(?:[_-]?in)?|memberships?|password)\s*="
+    r'|\s(?:disable_element="yes|disabled="on"|disabled_on="on\|on\|on)',
     re.IGNORECASE,
 )
 _SHORTCODE = re.compile(r"\[(/?)([a-zA-Z_][\w-]*+)(\s[^\[\]]*+)?\]")
@@ -41,6 +43,7 @@ _RESTRICTING_BLOCK = re.compile(
 _HIDING_SETTING = re.compile(
     r'"blockVisibility":false|"hideBlock":true|"visibilityByRole":"(?!public|logged-out)'
     r'|"um_is_restrict":true|"pmpro_(restricted|visibility)\w*":(true|\["|\[\d)'
+    r'|"newspackAccessControl(GateIds":\[\d|Rules":\{)|"userStatus":"logged_in"|"loggedout":false'
 )
 
 
@@ -121,20 +124,22 @@ def _without_blocks(content: str) -> str:
 def _without_shortcodes(content: str) -> str:
     found = list(_SHORTCODE.finditer(content))
     closed = {code[2].lower() for code in found if code[1]}
-    by_setting = closed & {c[2].lower() for c in found if _AUDIENCE_SETTING.search(c[3] or "")}
-    codes = [c for c in found if c[2].lower() in by_setting or _RESTRICTING_NAME.search(c[2])]
     kept, at, hiding, depth = [], 0, "", 0
-    for code in codes:
+    for code in found:
         closing, name = code[1], code[2].lower()
         if hiding:
             if name == hiding:
                 depth += -1 if closing else 1
             if not depth:
                 at, hiding = code.end(), ""
-        # Reporters put words in brackets too: "[members of the council] walked out".
-        elif not closing and (
-            name in closed or re.search("[_=]|paywall|^restrict$", code[0][1:-1])
-        ):
+        elif not closing and _hides(code, is_closed=name in closed):
             kept.append(content[at : code.start()])
             hiding, depth = name, 1
     return "".join(kept) + ("" if hiding else content[at:])
+
+
+def _hides(code: re.Match[str], *, is_closed: bool) -> bool:
+    if not _RESTRICTING_NAME.search(code[2]):
+        return is_closed and bool(_AUDIENCE_SETTING.search(code[3] or ""))
+    # Reporters put words in brackets too: "[members of the council] walked out".
+    return is_closed or bool(re.search("[_=]|paywall|^restrict$", code[0][1:-1]))

@@ -15,6 +15,7 @@ EMBEDS = {
     *("embed", "video", "audio", "youtube", "vimeo", "dailymotion", "soundcloud", "spotify"),
     *("tweet", "twitter", "instagram", "facebook", "tiktok", "gist", "slideshare", "scribd"),
     *("googlemaps", "flickr", "ted", "wpvideo", "videopress", "mixcloud", "bandcamp", "iframe"),
+    *("vc_video", "et_pb_video"),
 }
 BY_ID = {
     "youtube": "https://www.youtube.com/watch?v=",
@@ -24,10 +25,14 @@ BY_ID = {
     "wpvideo": "https://videopress.com/v/",
     "videopress": "https://videopress.com/v/",
 }
-CODE = {"code", "sourcecode"}
+CODE = {"code", "sourcecode", "php", "css", "javascript", "python", "sql", "bash"}
 GALLERIES = {"gallery", "slideshow"}
+PICTURES = {"vc_single_image", "et_pb_image"}
+FOOTNOTES = {"ref", "footnote", "efn_note", "mfn"}
+ENCODED = {"vc_raw_html", "vc_raw_js", "vc_gmaps"}  # Their text is base64.
 # These have no words of their own. Other names count as shortcodes only if they look like one.
 WIDGETS = {"playlist", "archives", "sitemap", "polldaddy", "crowdsignal", "contact-form", "toc"}
+WIDGETS |= {"divider", "contact-form-7"}
 KNOWN = {"caption", "wp_caption", *EMBEDS, *CODE, *GALLERIES, *WIDGETS}
 
 _CODE_OR_SHORTCODE = re.compile(
@@ -35,7 +40,14 @@ _CODE_OR_SHORTCODE = re.compile(
     r"|(?P<escaped>\[)?\[(?P<closing>/?)(?P<name>[a-zA-Z][\w-]*+)(?P<settings>[\s=][^\[\]]*+|/)?\]"
     r"(?(escaped)\])"
 )
-_SETTING = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*(?:["”″“]([^"”″]*)|'([^']*)|([^\s'"]+))""")
+_SETTING = re.compile(
+    r"""(?<![\w-])([\w-]++)\s*=\s*(?:"([^"]*+)"|["”″“]([^"”″]*)|'([^']*)|([^\s'"]+))"""
+)
+# Themes and page builders set these apart from the words around them.
+_BLOCK = re.compile(
+    r"(?:^|[_-])(?:col(?:umn)?s?|row|section|text(?:block)?|half|thirds?|fourths?|tabs?|toggle"
+    r"|accordion|spoiler|box|note|blurb|(?:pull|block)?quote|heading|title)(?:$|[_-])"
+)
 _ADDRESS = re.compile(r"https?://[^\s\"'<>”″]+")
 _PICTURE = re.compile(r"(<a\s[^<>]*+>\s*)?(?P<img><img\s[^<>]*+>)(\s*</a>)?", re.IGNORECASE)
 
@@ -107,20 +119,44 @@ class Shortcodes(Struct):
         if name in CODE:
             return f"\n\n<pre><code>{escape(unescape(text.strip()))}</code></pre>\n\n"
         if name in EMBEDS:
-            source = settings.get("src") or settings.get("url") or settings.get("mp4") or written
+            given = (settings.get(key) for key in ("src", "url", "mp4", "m4v", "webm", "ogv"))
+            source = next(filter(None, given), written)
             if address := _ADDRESS.search(unescape(f"{source} {strip_tags(text[:2000])}")):
                 return f"\n\n{embed(address[0])}\n\n"
             id = re.match(r"[\w-]+", settings.get("id") or text.strip() or written.strip(" ="))
             if name in BY_ID and id:
                 return f"\n\n{embed(BY_ID[name] + id[0])}\n\n"
-        kept = ", and its text is kept" if text.strip() else ""
+        if name in PICTURES and (picture_html := self._picture(settings)):
+            return f"\n\n{picture_html}\n\n"
+        words = _words(name, settings, text)
+        kept = ", and its text is kept" if words.strip() else ""
         self.notes.append(f"The shortcode [{name[:40]}] is left out{kept}.")
+        return words
+
+    def _picture(self, settings: dict[str, str]) -> str:
+        if address := settings.get("src"):
+            return OldPicture(unescape(address), unescape(settings.get("alt", ""))).html
+        return "".join(each.html for each in self.pictures([settings.get("image", "")]))
+
+
+def _words(name: str, settings: dict[str, str], text: str) -> str:
+    """What readers saw of a theme's or a plug-in's shortcode."""
+    if name in ENCODED:
+        return ""
+    if name in FOOTNOTES and text.strip():
+        return f" ({text.strip()})"
+    if name.endswith("button") and (address := settings.get("url") or settings.get("link")):
+        return f' <a href="{escape(unescape(address))}">{text}</a> '
+    if not _BLOCK.search(name):
         return text
+    heading = settings.get("text") if "heading" in name else text.strip() and settings.get("title")
+    above = f"<h3>{heading}</h3>" if heading else ""
+    return above + (f"<blockquote>{text}</blockquote>" if "quote" in name else f"\n\n{text}\n\n")
 
 
 def _looks_like_shortcode(name: str, settings: str) -> bool:
     """Unlike a reporter's [sic], or [video of the match]."""
-    if name in KNOWN and (len(settings.split()) <= 1 or "://" in settings):
+    if name in KNOWN and (len(settings.split()) <= 1 or "://" in settings or "-" in name):
         return name not in CODE
     if name in EMBEDS and _SETTING.search(settings):  # Its id may come first.
         return True

@@ -242,3 +242,23 @@ def test_html_past_the_limits_is_refused(html):
 @pytest.mark.parametrize("opening", ["<div>", "<blockquote>", "<ul>", "<ul><li>"])
 def test_words_at_the_deepest_allowed_are_kept(opening):
     assert "words" in convert(opening * (100 // opening.count("<")) + "words")
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('<div class="ListContainerWrapper">A<ul><li>B</li></ul></div>', "A\n\n- B"),
+        ('<h3><button>Why?<span aria-hidden="true">+</span></button></h3>', "### Why?"),
+        ("<blockquote>Yes.<cite>The mayor</cite></blockquote>", "> Yes. *The mayor*"),
+        ('Won <img class="wp-smiley" src="a.png" alt="🎉"> again', "Won 🎉 again"),
+    ],
+)
+def test_words_are_neither_lost_nor_run_together(html, text):
+    assert convert(html) == text
+
+
+def test_a_lazy_picture_has_its_own_address_and_a_captions_lines_stay_apart():
+    html = '<figure><img src="data:," data-lazy-src="a.jpg"><figcaption><p>A</p><p>B<br>C'
+    html += '<span class="image-credit">D</span></figcaption></figure>'
+    written = convert(html, pictures=lambda found: f"{found[0].address}: {found[0].caption}")
+    assert written == "a.jpg: A B C D"

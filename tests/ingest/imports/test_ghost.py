@@ -127,3 +127,25 @@ def test_a_bookmark_becomes_a_card_without_its_preview(one):
 def test_a_scheduled_post_is_scheduled(one):
     post = ghost_post(1, status="scheduled", published_at="2999-01-01 08:00:00")
     assert one(ghost(post))[0].article.due_at == datetime(2999, 1, 1, 8, tzinfo=UTC)
+
+
+def listed(*items, start=1):
+    children = [{"type": "listitem", "children": [each]} for each in items]
+    return {"type": "list", "tag": "ol", "start": start, "children": children}
+
+
+@pytest.mark.parametrize(
+    ("node", "markdown"),
+    [
+        (paragraph(text("A"), {"type": "tab", "text": "\t"}, {"type": "tk", "text": "TK"}), "A TK"),
+        (listed(text("A"), listed(text("B")), text("C"), start=4), "4. A\n   1. B\n5. C"),
+        ({"type": "codeblock", "code": "a", "caption": "B"}, "```\na\n```\n\nB"),
+        ({"type": "call-to-action", "textValue": "<p>A</p>", "buttonText": "Unshown"}, "A"),
+        (
+            {"type": "embed", "html": '<iframe src="https://other.example/a"></iframe>'},
+            '[](https://other.example/a "card")',
+        ),
+    ],
+)
+def test_lexical_loses_none_of_its_words(one, node, markdown):
+    assert one(ghost(ghost_post(1, **lexical(node))))[0].markdown == markdown

@@ -13,7 +13,7 @@ from editorial.teamwork.models import Notification
 from ingest.imports.wordpress import content
 from ingest.imports.wordpress.shortcodes import Shortcodes
 from tests.editorial.public.surfaces import configure
-from tests.ingest.imports.exports import SITE, bring_in, item, wordpress
+from tests.ingest.imports.exports import SITE, attachment, bring_in, item, wordpress
 from tests.newsroom import decide
 
 VIDEO = "https://www.youtube.com/watch?v=abc123"
@@ -77,6 +77,17 @@ def test_an_imported_story_is_edited_like_any_other(one, writer):
         ("Type [[gallery]].", "<p>Type [gallery].</p>"),
         ('[vc_row][vc_column width="1/2"]One[/vc_column][/vc_row]', "<p>One</p>"),
         ('One[contact-form-7 id="4"][playlist]', "<p>One</p>"),
+        ('One[contact-form-7 4 "Write in"][divider]', "<p>One</p>"),
+        ("[one_half]A[/one_half][one_half_last]B[/one_half_last]", "<p>A</p>\n<p>B</p>"),
+        ("[dropcap]O[/dropcap]ne[ref]Or two.[/ref]", "<p>One (Or two.)</p>"),
+        ("[pullquote]A[/pullquote]B", "<blockquote>\n<p>A</p>\n</blockquote>\n<p>B</p>"),
+        ('[tab title="A “B” C"]D[/tab]', "<h3>A “B” C</h3>\n<p>D</p>"),
+        ('[vc_custom_heading text="A"][vc_raw_html]SGk=[/vc_raw_html]', "<h3>A</h3>"),
+        (
+            '[button url="https://b.example/"]A[/button]',
+            '<p><a href="https://b.example/">A</a></p>',
+        ),
+        ('[php]echo "<b>";[/php]', '<pre><code>echo "&lt;b&gt;";\n</code></pre>'),
         ('[caption id="a"]<img src="/a.jpg"> The quay[/caption]', "<p>The quay</p>"),
         ('<!-- wp:block {"ref":2} /-->', "<p>Shared</p>"),
     ],
@@ -93,6 +104,8 @@ def test_content_reads_as_wordpress_showed_it(one, stored, body):
         f"[embed]{VIDEO}[/embed]",
         f"[youtube={VIDEO}]",
         "[youtube abc123]",
+        f'[vc_video link="{VIDEO}"]',
+        f'[video poster="{SITE}/still.jpg" webm="{VIDEO}"]',
         "[youtube abc123 w=500]",
         '<iframe src="https://www.youtube.com/embed/abc123"></iframe>',
         f'<figure class="wp-block-embed"><div class="wp-block-embed__wrapper">\n{VIDEO}\n</div>',
@@ -164,6 +177,20 @@ def test_a_plug_ins_field_that_admits_everyone_restricts_nothing(editor):
         ("A [private]se[private]cr[/private]et[/private]B", "<p>A B</p>"),
         ('A [show_if user_role="editor"]se[show_if]cr[/show_if]et[/show_if]B', None),
         ('A [eyesonly level="administrator"]secret[/eyesonly]B', None),
+        ('[b]A[/b] [b role="editor"]secret[/b][b]B[/b]', None),
+        ('A [vc_row disable_element="yes"]secret[/vc_row]B', None),
+        ('A [et_pb_text disabled_on="on|on|on"]secret[/et_pb_text]B', None),
+        ("A [level-gold]secret[/level-gold]B", None),
+        ('A [am4show have="p1"]secret[/am4show]B', None),
+        *(
+            (f"A <!-- wp:group {{{setting}}} -->secret<!-- /wp:group -->B", None)
+            for setting in (
+                '"newspackAccessControlGateIds":[4]',
+                '"newspackAccessControlRules":{"registration":{"active":true}}',
+                '"contentControls":{"rules":{"user":{"userStatus":"logged_in"}}}',
+                '"editorskit":{"loggedout":false}',
+            )
+        ),
         ('A [student course_id="1"]secret[/student]B', None),
         ('A [mepr-active rule="3"]secret', "<p>A</p>"),
         ("A<!-- wp:jetpack/paywall /-->secret", "<p>A</p>"),
@@ -269,3 +296,13 @@ def test_two_accounts_with_one_name_keep_a_page_each(editor, reader):
 def test_a_post_exported_without_its_address_answers_at_its_slug(editor, reader):
     bring_in(editor, wordpress(item(1, link="")))
     assert reader.get("/story-1/")["Location"] == "/articles/story-1/"
+
+
+def test_a_title_keeps_a_word_that_looks_like_a_tag(one):
+    manuscript, _ = one(wordpress(item(1, title="<em>Our</em> <select> &amp; <Tides>")))
+    assert manuscript.words.title == "Our <select> & <Tides>"
+
+
+def test_a_page_builders_pictures_are_looked_for(one):
+    stored = '[vc_single_image image="2"][et_pb_image src="/b.jpg"][/et_pb_image]'
+    assert "(a.jpg, b.jpg)" in one(wordpress(item(1, stored), attachment(2, "a.jpg")))[1]
