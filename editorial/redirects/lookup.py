@@ -21,7 +21,9 @@ from editorial.redirects.models import Redirect
 from editorial.vocabulary import Kind
 
 # What WordPress and Ghost put after the address of a post or a list.
-_ENDING = re.compile(r"(?<=.)/(page/\d+|[2-9]|amp|embed|comment-page-\d+|(?P<feed>feed|rss))$")
+_ENDING = re.compile(
+    r"(?<=.)/(page/\d+|[2-9]|amp|embed|comment-page-\d+|(?P<feed>feed(/atom|/rss2?)?|rss))$"
+)
 
 
 class Destination(NamedTuple):

@@ -21,6 +21,7 @@ TOPICS = {
     "/category/port/": "/sections/zanzibar/",
     "/category/town/port/page/2/": "/sections/zanzibar/",
     "/category/port/feed/": "/sections/zanzibar/rss.xml",
+    "/category/port/feed/atom/": "/sections/zanzibar/rss.xml",
     "/?cat=7": "/sections/zanzibar/",
     "/category/second/": "/tags/zanzibar-too/",
     "/tag/boats": "/tags/zanzibar-boats/",
