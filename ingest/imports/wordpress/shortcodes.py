@@ -45,7 +45,7 @@ _SETTING = re.compile(
 )
 # Themes and page builders set these apart from the words around them.
 _BLOCK = re.compile(
-    r"(?:^|[_-])(?:col(?:umn)?s?|row|section|text(?:block)?|half|thirds?|fourths?|tabs?|toggle"
+    r"(?:^|[_-])(?:col(?:umn)?s?|row|section|(?:pb|fusion)_text|textblock|half|thirds?|fourths?|tabs?|toggle"
     r"|accordion|spoiler|box|note|blurb|(?:pull|block)?quote|heading|title)(?:$|[_-])"
 )
 _ADDRESS = re.compile(r"https?://[^\s\"'<>”″]+")
@@ -147,9 +147,9 @@ def _words(name: str, settings: dict[str, str], text: str) -> str:
         return f" ({text.strip()})"
     if name.endswith("button") and (address := settings.get("url") or settings.get("link")):
         return f' <a href="{escape(unescape(address))}">{text}</a> '
-    if not _BLOCK.search(name):
-        return text
     heading = settings.get("text") if "heading" in name else text.strip() and settings.get("title")
+    if not (_BLOCK.search(name) and (heading or text)):
+        return text
     above = f"<h3>{heading}</h3>" if heading else ""
     return above + (f"<blockquote>{text}</blockquote>" if "quote" in name else f"\n\n{text}\n\n")
 

@@ -80,6 +80,7 @@ def test_an_imported_story_is_edited_like_any_other(one, writer):
         ('One[contact-form-7 4 "Write in"][divider]', "<p>One</p>"),
         ("[one_half]A[/one_half][one_half_last]B[/one_half_last]", "<p>A</p>\n<p>B</p>"),
         ("[dropcap]O[/dropcap]ne[ref]Or two.[/ref]", "<p>One (Or two.)</p>"),
+        ("A [red_text]B[/red_text] [site_title] C", "<p>A B C</p>"),
         ("[pullquote]A[/pullquote]B", "<blockquote>\n<p>A</p>\n</blockquote>\n<p>B</p>"),
         ('[tab title="A “B” C"]D[/tab]', "<h3>A “B” C</h3>\n<p>D</p>"),
         ('[vc_custom_heading text="A"][vc_raw_html]SGk=[/vc_raw_html]', "<h3>A</h3>"),
