@@ -37,7 +37,8 @@ _ALIGNMENT = re.compile(r"(?:^|text-align\s*:\s*)(left|center|right)\b")
 _ANY_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
 _CLOSING_TAG = re.compile(r"</([a-z][\w:-]*+)\s*+>")
 _MAY_BE_LITERAL = re.compile(
-    r"<(?![/!]|(?:br|p|hr|wbr) ?/?>|[\w:-]++\s++[\w:-]++=)([\w:-]*+)|&(?!#?\w++;)", re.IGNORECASE
+    r"<(?![/!]|(?:br|p|hr|wbr) ?/?>|img\s|[\w:-]++\s++[\w:-]++=)([\w:-]*+)|&(?!#?\w++;)",
+    re.IGNORECASE,
 )
 # Patterns are enough here, since they read only the sanitiser's normalised output.
 _LINK = re.compile(r"<a( [^>]*)?>(.*?)</a>", re.DOTALL)

@@ -131,7 +131,7 @@ def _html(detail: Any) -> str:
         return ""
     if "html" in detail.type:
         html = str(detail.value)
-        if fields.MARKUP.search(html):
+        if "</" in html or fields.MARKUP.search(html):
             return html
         # RSS calls every description HTML, and many are plain text.
         return fields.BLANK_LINE.sub("<p>", markup.with_literals_escaped(html))

@@ -19,6 +19,7 @@ from ingest.kinds.wire.versions import LONGEST_RAW, Status, Unreadable, Version,
 Found = Iterator[Version | Unreadable]
 
 MOST_ITEMS = 10_000  # In one document.
+LONGEST_WRAPPED_LINE = 100
 LAST_ZONE = timezone(timedelta(hours=-12))
 STATUSES = {
     "": Status.USABLE,
@@ -121,8 +122,9 @@ def paragraphs(text: str) -> str:
 
 def has_indents(text: str) -> bool:
     """Agencies wrap their lines as for a teleprinter, and indent each paragraph's first."""
-    later = text.strip().split("\n")[1:]
-    return len({line[0].isspace() for line in later if line.strip()}) == 2
+    lines = text.strip().split("\n")
+    is_wrapped = max(map(len, lines)) <= LONGEST_WRAPPED_LINE
+    return is_wrapped and len({line[0].isspace() for line in lines[1:] if line.strip()}) == 2
 
 
 def as_html(text: str) -> str:

@@ -31,14 +31,13 @@ def read(document: Value, source: Source) -> Found:
 
 
 def _stories_in(item: Value) -> list[Value]:
-    if item["type"].text != "composite":
+    if fields.term_of(item["type"].text) != "composite":
         return []
     given = item["associations"]
     parts = [Value(each) for each in given.members.values()] or given.each
-    stories = [part for part in parts if part["type"].text == "text"]
-    # One with no text only points to a story, but may take it back.
-    is_taken_back = _severity(item["pubstatus"].text)
-    return [s for s in stories if _body(s) or is_taken_back or _severity(s["pubstatus"].text)]
+    stories = [part for part in parts if fields.term_of(part["type"].text) == "text"]
+    # One with no text only points to a story, which outlives the package unless it says otherwise.
+    return [story for story in stories if _body(story) or _severity(story["pubstatus"].text)]
 
 
 def _bound(story: Fields, package: Fields) -> Fields:

@@ -133,13 +133,24 @@ def test_a_list_may_be_called_item_and_terms_may_be_a_list():
     [
         ("canceled", {"pubstatus": "usable", "body_text": "Shut."}, "killed"),
         ("withheld", {"pubstatus": "usable", "body_text": "Shut."}, "withheld"),
-        ("canceled", {}, "killed"),
         ("usable", {"pubstatus": "canceled"}, "killed"),
     ],
 )
 def test_a_story_in_a_package_has_the_stricter_status_and_the_later_embargo(package, story, status):
-    story = {"uri": "b", "type": "text", "embargoed": "2020-01-01T00:00:00Z"} | story
+    story = {"uri": "b", "type": "Text", "embargoed": "2020-01-01T00:00:00Z"} | story
     version, *_ = ninjs(
         type="composite", pubstatus=package, embargoed="2099-01-01T00:00Z", associations=[story]
     )
     assert (version.id, version.status, version.embargo.year) == ("b", status, 2099)
+
+
+def test_a_packages_kill_spares_a_story_that_it_only_points_to():
+    found = ninjs(
+        type="composite", pubstatus="canceled", associations=[{"uri": "b", "type": "text"}]
+    )
+    assert [each.id for each in found] == ["a"]
+
+
+def test_a_stray_space_joins_no_paragraphs_that_have_a_line_each():
+    line = "The quay is shut. " * 9
+    assert ninjs(body_text=f"{line}\n{line}\n {line}")[0].words.body.count("<p>") == 3
