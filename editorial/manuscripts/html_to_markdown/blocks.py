@@ -35,10 +35,8 @@ BLOCKS = {
 }
 UNSEEN = {"style", "title", "template", "noscript", "svg", "button", "xml", "rp", "-comment"}
 INTERACTIVE = {"script", "input", "select", "textarea", "canvas"}
-EMOJI = {
-    "emoji",
-    "wp-smiley",
-}  # Classes of a picture that stands for the character in its alt text.
+# Classes of a picture that stands for the character in its alt text.
+EMOJI = {"emoji", "wp-smiley"}
 RAISED_AND_LOWERED = {"sup": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻", "sub": "₀₁₂₃₄₅₆₇₈₉₊₋₋₋"}
 FIGURES = "0123456789+-\N{MINUS SIGN}\N{EN DASH}"
 

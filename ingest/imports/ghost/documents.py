@@ -107,9 +107,8 @@ def _card(name: str, card: Node, notes: list[str]) -> str:
             pictures = [OldPicture(each["src"], each.get("alt") or "") for each in card["images"]]
             return gallery(pictures, text("caption"))
         case "code" | "codeblock":
-            return f"<pre><code>{escape(text('code'))}</code></pre>" + _element(
-                "p", text("caption")
-            )
+            code = f"<pre><code>{escape(text('code'))}</code></pre>"
+            return code + _element("p", text("caption"))
         case "hr" | "horizontalrule":
             return "<hr>"
         case "embed" | "bookmark" | "video" | "audio":
