@@ -45,6 +45,8 @@ def present_state(history: ArticleHistory) -> list[str]:
 
     if live and history.site.closed:
         lines.append("For now, though, the whole site is closed to readers after a restore.")
+    if live and (cut_off := _cut_off(history)):
+        lines.append(cut_off)
     if standing.schedule and article.due_at and article.state != State.SCHEDULED:
         lines.append(f"{capfirst(_due(history, article.due_at))}.")
     if history.embargo:
@@ -87,7 +89,12 @@ def state_after(history: ArticleHistory, outcome: GateResult) -> str:
         return f"Readers keep manuscript {number}.{schedule}"
     latest = history.latest_number
     older = "" if number == latest else f" The latest, manuscript {latest}, does not."
-    return f"Manuscript {number} goes live at once.{older}{schedule}"
+    return f"Manuscript {number} goes live at once.{older}{schedule} {_cut_off(history)}".strip()
+
+
+def _cut_off(history: ArticleHistory) -> str:
+    why = history.article.origin_rules.why_cut_off(history.article)
+    return why and f"Only an editor can take it down now: {why}."
 
 
 def _schedule_afterwards(history: ArticleHistory, outcome: GateResult) -> str:

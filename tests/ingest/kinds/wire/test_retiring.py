@@ -127,3 +127,14 @@ def test_a_preview_link_stops_when_kills_do(agency, wire, editor):
     assert preview_links.find(token := preview_links.token_of(link))
     retire(wire)
     assert not preview_links.find(token)
+
+
+def test_the_desk_says_that_no_kill_can_reach_a_story_that_stayed(live, wire, editor, client):
+    story, warning = Article.objects.get(), "Only an editor can take it down now: its wire was"
+    review = f"/desk/articles/{story.key}/"
+    client.force_login(editor)
+    assert warning not in client.get(review).text
+    retire(wire)
+    assert warning in client.get(review).text
+    decide(verbs.hold, story, editor)
+    assert warning in client.get(f"{review}lift/", {"digest": story.latest.digest}).text

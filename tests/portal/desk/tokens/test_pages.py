@@ -116,3 +116,10 @@ def test_an_editor_rejects_one_unreadable_item_and_dismisses_another(service, ed
     work(token)
     assert (spoilt.status, KIND.desk_count()) == ("rejected", 0)
     assert AuditEntry.objects.filter(actor="editor").count() == 2
+
+
+def test_an_item_of_a_retired_token_is_promised_no_answer(service, token, desk):
+    _, article = received(service, token)
+    token.update(retired=True)
+    page = text(desk, f"/desk/articles/{article.key}/")
+    assert "the service gets no answer" in page and "keeps it for us" not in page
