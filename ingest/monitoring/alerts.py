@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mail
+from django.db import transaction
 from django.utils import timezone
 
 from editorial.manuscripts.words import printable
@@ -11,7 +12,12 @@ from editorial.signedlog import backlog
 from ingest.models import Alert, Connection
 
 
+@transaction.atomic
 def raise_alert(connection: Connection | None, code: str, *, cause: str, next_step: str) -> None:
+    """A retired connection gets none, even from a poll under way: nothing would close it."""
+    in_use = Connection.objects.in_use().select_for_update(no_key=True)
+    if connection and not in_use.filter(pk=connection.pk).exists():
+        return
     words = {"cause": printable(cause), "next_step": next_step}
     Alert.objects.update_or_create(connection=connection, code=code, closed_at=None, defaults=words)
 

@@ -1,13 +1,14 @@
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.utils import timezone
 
 from editorial.errors import Refused
 from editorial.models import AuditEntry
 from editorial.roles import OPERATOR
 from ingest.models import Connection
 from ingest.monitoring import alerts
-from ingest.network.errors import UpstreamError
-from ingest.schedule import rate_limits
+from ingest.network.errors import Advice, UpstreamError
+from ingest.schedule import polling, rate_limits
 from ingest.setup import connections
 
 pytestmark = pytest.mark.django_db
@@ -118,3 +119,11 @@ def test_one_token_is_pulled_by_one_name_for_each_rule():
     connect(kind="tokens", name="other", secret="another token")
     with pytest.raises(Refused, match="kit pulls this token"):
         connect(kind="tokens", name="all")
+
+
+@pytest.mark.parametrize("advice", [Advice.STOP, Advice.WAIT])
+def test_a_poll_that_fails_after_its_connection_was_retired_leaves_no_alert(advice):
+    polled = connect(**FEED)
+    connections.retire(connection=Connection.objects.get(), by=OPERATOR)
+    polling.failed(polled, UpstreamError("It failed.", advice), timezone.now())
+    assert not polled.alerts.open().exists()
