@@ -154,6 +154,6 @@ def _errors_as_refusals(connection: Connection) -> Iterator[None]:
     try:
         yield
     except UpstreamError as error:
-        if error.status == 401:
-            polling.wake(connection)  # Its poll pauses it and raises the alert.
+        if error.status == 401:  # The dashboard must not wait for a poll to find this out.
+            polling.refused(connection, str(error))
         raise Refused(client.advice(error)) from None

@@ -201,6 +201,14 @@ def test_the_state_shown_is_the_one_that_the_service_answered(service, feed):
     assert feed.sources.get().enabled
 
 
+def test_a_refused_secret_shows_on_the_dashboard_without_a_poll(service, feed):
+    service.fail(401)
+    assert change(feed, "disable", held(service, "site")["id"]).failures
+    feed.refresh_from_db()
+    assert feed.needs_secret
+    assert feed.alerts.open().get().code == "unauthorized"
+
+
 def test_a_missing_source_fails_alone_but_a_shared_failure_stops_the_rest(service, feed):
     keys = list(service.feed().sources)
     outcome = change(feed, "disable", "unknown", keys[0])
