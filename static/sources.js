@@ -1,6 +1,7 @@
 // Changes to a feed go out one after another, each as it stood when it was asked for, and each has
 // its own line in #said. htmx's queue reads a form only when its turn comes, if it is still there.
 const pending = new Set();
+const REFUSALS = { 403: "refused", 404: "retired" }; // The template for each of these statuses.
 let lastInTurn = Promise.resolve();
 
 document.addEventListener("submit", (event) => {
@@ -18,7 +19,7 @@ document.addEventListener("submit", (event) => {
   const line = newLine(request);
   say(line, "waiting", name);
   lastInTurn = lastInTurn
-    .then(() => send(form.action, fields, line))
+    .then(() => send(form.action, fields, line, name))
     .catch(() => say(line, "unanswered", name))
     .finally(() => pending.delete(request));
 });
@@ -48,7 +49,7 @@ function say(line, template, name) {
   line.querySelector("strong").textContent = name;
 }
 
-async function send(action, fields, line) {
+async function send(action, fields, line, name) {
   // The answer holds the list, so it is asked for under the filters that are on show.
   const [url, filters] = [new URL(action), location.search];
   const query = new URLSearchParams(filters);
@@ -60,6 +61,7 @@ async function send(action, fields, line) {
     pending.clear();
     return location.assign(reply.headers.get("HX-Redirect"));
   }
+  if (reply.status in REFUSALS) return say(line, REFUSALS[reply.status], name);
   if (!reply.ok) throw new Error(reply.statusText);
   let page = await reply.text();
   htmx.swap(line, page, { swapStyle: "innerHTML" }, { select: "#said > *" });

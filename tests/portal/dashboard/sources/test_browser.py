@@ -180,6 +180,17 @@ def test_a_network_failure_is_named_in_sight_and_later_clicks_work(page, service
     expect(page.locator("#said .error")).to_have_count(0)
 
 
+def test_a_click_that_the_portal_refuses_is_not_called_unanswered(page, service, feed, editor):
+    feed.update(retired=True)
+    press(page, "Disable @sandbox.open")
+    expect(page.locator("#said")).to_contain_text("has been retired")
+    editor.groups.clear()
+    press(page, "Disable @sandbox.open")
+    expect(page.locator("#said")).to_contain_text("your role has changed")
+    expect(page.locator("#said")).not_to_contain_text("did not answer")
+    assert not sent(service, "PATCH")
+
+
 def test_a_control_that_an_extension_has_styled_is_replaced_within_the_policy(page):
     page.locator("#tick-all").evaluate("box => box.style.outline = 0")
     press(page, "Disable @sandbox.open")
