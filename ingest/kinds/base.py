@@ -15,7 +15,7 @@ from django.db.models import Q
 
 from editorial.models import Article
 from ingest.models import Connection
-from ingest.network.addresses import hiding_path
+from ingest.network.addresses import folder_of, hiding_path
 from ingest.sandbox.demo import StartSandbox
 from ingest.schedule import polling
 
@@ -83,7 +83,7 @@ class ConnectionKind:
 
     def shown_url(self, url: str) -> str:
         """If this hides a part, the whole is sealed, and read as `connection.whole_url`."""
-        return hiding_path(url) if self.url_is_whole else url
+        return hiding_path(url) if self.url_is_whole and not folder_of(url) else url
 
     def begin(self, connection: Connection) -> None:
         """Runs in the transaction that first saves it, under the publication lock."""
